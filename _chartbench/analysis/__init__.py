@@ -1,0 +1,1 @@
+"""What a score means: its interval, its floor, its slices and its causes."""

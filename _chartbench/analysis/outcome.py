@@ -1,0 +1,22 @@
+"""What any task makes of one reply. Intervals, slices, comparison and stability need no more."""
+
+from dataclasses import dataclass
+
+from _chartbench.metric.matrix import Status
+
+Facet = tuple[str, str]  # a slice's dimension and value, such as ("chart_type", "pie")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Outcome:
+    """A task subclasses this to carry what its own summary needs."""
+
+    sample_id: str
+    unit: str  # what was drawn independently: a chart's repeats and variants share it
+    status: Status
+    score: float  # 0 to 1; the headline is its mean
+    answer: object  # what was read from the reply: a matrix, a letter, an expression or None
+    facets: tuple[Facet, ...] = ()
+    floor: float | None = None  # what a blind guess scores here
+    fingerprint: str | None = None
+    mock: bool = False

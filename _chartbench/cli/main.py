@@ -1,0 +1,58 @@
+"""The `chartbench-e` command: finds the subcommand, and turns errors into exit codes."""
+
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from _chartbench.errors import InputError
+from _chartbench.progress import notify
+
+# Each subcommand is the function `command` of its module in this package.
+COMMANDS = {
+    "demo": "demo",
+    "build": "build",
+    "subset": "subset",
+    "audit": "audit",
+    "import": "import_charts",
+    "publish": "publish",
+    "models": "models",
+    "run": "run",
+    "pilot": "pilot",
+    "score": "score",
+    "compare": "compare",
+    "report": "report",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exit with 0 when done, 1 when the work is incomplete or an audit failed, and 2 on bad input."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    try:
+        _application(named or list(COMMANDS))(arguments, prog_name="chartbench-e")
+    except InputError as error:
+        notify(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        notify(
+            f"Error: {place}{error.strerror or error}. Check the path, its permissions and the free space."
+        )
+        sys.exit(2)
+
+
+def _application(names: Sequence[str]) -> typer.Typer:
+    """Holds only the named commands, so that one command never pays for another's imports."""
+    app = typer.Typer(
+        callback=lambda: None,  # keeps a lone command a subcommand
+        help="Measure how well vision-language models read the numbers in charts.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    for name in names:
+        app.command(name)(import_module(f"_chartbench.cli.{COMMANDS[name]}").command)
+    return app

@@ -1,0 +1,1 @@
+"""The row, and the files and folders that hold rows."""

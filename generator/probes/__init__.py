@@ -1,0 +1,1 @@
+"""Sets built as experiments: the same values, shown in different ways."""

@@ -1,0 +1,1 @@
+"""Reply -> matrix -> scores. Flat and self-contained, so that `evaluate` can load it."""

@@ -1,0 +1,1 @@
+"""The prompt builder and its templates."""

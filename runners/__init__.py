@@ -1,0 +1,1 @@
+"""Ask models, keep every reply, and derive the scores."""

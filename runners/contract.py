@@ -1,0 +1,125 @@
+"""The whole contract between tasks and models. Neither knows the other; the run loop knows only this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+from _chartbench.analysis.outcome import Outcome
+
+Part = str | Path  # text, or an image file, which is read only when it is sent
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    id: str
+    parts: tuple[Part, ...]
+    max_tokens: int | None = None  # what the answer alone needs; a model that reasons allows itself more
+    schema: Mapping[str, Any] | None = None  # the answer's JSON schema, for models that can enforce one
+
+
+class Finish(StrEnum):
+    STOP = auto()
+    LENGTH = auto()
+    REFUSAL = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0  # reasoning included
+    reasoning_tokens: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    text: str
+    is_table: bool = False  # a table with the model's own labels, to be aligned by name
+    reasoning: str | None = None
+    finish_reason: Finish = Finish.STOP
+    usage: Usage | None = None
+    latency_seconds: float | None = None
+    served_model: str | None = None
+    mock: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A request that got no reply. It is never scored as an answer, and a resumed run asks again."""
+
+    message: str
+    fatal: bool = False  # every further request to this model would fail too
+
+
+class Model(Protocol):
+    """Turns requests into replies. It knows nothing of charts."""
+
+    @property
+    def batch_size(self) -> int:
+        """The most requests that one call of `answer` takes."""
+
+    async def open(self) -> Mapping[str, object]:
+        """Load or connect, and say what a reviewer should know, such as the weights' revision."""
+
+    async def answer(self, requests: Sequence[Request]) -> Sequence[Reply | Failure]:
+        """One result per request, in order."""
+
+    async def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Replies:
+    """All that has been heard about one item."""
+
+    answer: Reply | Failure | None
+    judgements: Mapping[str, Reply | Failure] = field(default_factory=dict)  # by judge request id
+
+
+class Script(StrEnum):
+    """The two models that a task plays itself."""
+
+    TRUTH = auto()  # --mock-from-truth
+    BLIND = auto()  # baseline:blind
+
+
+class Item(Protocol):
+    """One question with its truth, as a dataclass: a line of `truth_subset.jsonl`."""
+
+    @property
+    def sample_id(self) -> str: ...
+
+
+ItemT = TypeVar("ItemT", bound=Item)
+OutcomeT = TypeVar("OutcomeT", bound=Outcome)
+
+
+class Task(Protocol[ItemT, OutcomeT]):
+    """A benchmark, as pure functions. None of them opens an image."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def headline(self) -> str:
+        """The summary's key for the mean score: "oa" or "accuracy"."""
+
+    @property
+    def truth(self) -> Sequence[ItemT]:
+        """The items as they were loaded. With the task's options, they are enough to score a run again."""
+
+    def items(self, repeat: int) -> Sequence[ItemT]:
+        """The items as a repeat shows them. Repeats count from 1."""
+
+    def request(self, item: ItemT) -> Request:
+        """What to ask. Its id is the item's `sample_id`."""
+
+    def scripted_reply(self, item: ItemT, script: Script) -> str: ...
+
+    def judge_requests(self, item: ItemT, replies: Replies) -> Sequence[Request]:
+        """What a judge must still be asked, given what it has said. Ids are unique within a repeat."""
+
+    def outcome(self, item: ItemT, replies: Replies) -> OutcomeT: ...
+
+    def summary(self, outcomes: Sequence[OutcomeT]) -> dict[str, Any]:
+        """The content of `report.json`, for the outcomes of one repeat or of several."""

@@ -1,0 +1,1 @@
+"""Benchmarks: what is asked, and how a reply is marked."""

@@ -1,0 +1,40 @@
+import os
+from dataclasses import dataclass
+
+import pytest
+
+from _chartbench.cli.main import main
+
+# Tests reach no provider, and tell no library's makers that they ran.
+for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "SILICONFLOW_API_KEY", "SILICONFLOW_BASE_URL"):
+    os.environ.pop(name, None)
+os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    stdout: str
+    stderr: str
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `chartbench-e` in this process."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Finished(stop.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def built_set(tmp_path_factory):
+    """A built folder with one chart of each type in each annotation mode. Tests do not change it."""
+    folder = tmp_path_factory.mktemp("built") / "charts"
+    with pytest.raises(SystemExit) as stop:
+        main(["build", "--out", str(folder), "--total-samples", "54", "--workers", "1"])
+    assert not stop.value.code
+    return folder
