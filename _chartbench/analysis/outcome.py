@@ -1,6 +1,7 @@
 """What any task makes of one reply. Intervals, slices, comparison and stability need no more."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from _chartbench.metric.matrix import Status
 
@@ -20,3 +21,17 @@ class Outcome:
     floor: float | None = None  # what a blind guess scores here
     fingerprint: str | None = None
     mock: bool = False
+    unjudged: bool = False  # a judgement that the score needs failed: no mean counts this outcome
+
+    @property
+    def settled(self) -> bool:
+        """Whether the score is the model's own doing, and not that of a request that failed."""
+        return self.status.answered and not self.unjudged
+
+    def measures(self) -> dict[str, float | None]:
+        """Further figures, to be averaged like the score. None leaves this outcome out of that mean."""
+        return {}
+
+    def agreement_with(self, other: Self) -> float:
+        """How far another repeat gave the same answer, from 0 to 1."""
+        return float(self.answer == other.answer)
