@@ -50,6 +50,8 @@ class Failure:
 
     message: str
     fatal: bool = False  # every further request to this model would fail too
+    transient: bool = False  # worth another attempt, which the run loop makes
+    retry_after: float | None = None  # seconds that the server asked us to wait
 
 
 class Model(Protocol):
@@ -58,6 +60,10 @@ class Model(Protocol):
     @property
     def batch_size(self) -> int:
         """The most requests that one call of `answer` takes."""
+
+    @property
+    def concurrency(self) -> int:
+        """How many calls of `answer` may be in flight. Like `batch_size`, it is read after `open`."""
 
     async def open(self) -> Mapping[str, object]:
         """Load or connect, and say what a reviewer should know, such as the weights' revision."""
