@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from _chartbench.dataset.taxonomy import Scale
 
 Point = tuple[float, float]
+Rectangle = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 class AxisKind(StrEnum):
@@ -19,7 +20,11 @@ class AxisKind(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Axis:
-    """A value axis, which runs from `low` at `point_low` to `high` at `point_high`."""
+    """A value axis, which runs from `low` at `point_low` to `high` at `point_high`.
+
+    An angle axis runs once round `point_low`, clockwise from `point_high` on the rim. A radius axis
+    is drawn for the first spoke; the others follow clockwise at equal angles.
+    """
 
     kind: AxisKind
     scale: Scale
@@ -42,9 +47,26 @@ class Axis:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class PrintedLabel:
+    row: int
+    column: int
+    box: Rectangle  # the text is centred in it
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Geometry:
     anchors: list[list[Point]]  # [row][column]: the point that shows the value
     resolution: list[list[float]]  # [row][column]: value per pixel there
     colors: list[str]  # "#rrggbb" per row; for a pie, per column
     axes: list[Axis]
     axis_of: list[int]  # [row]: an index into `axes`
+
+    # The rest helps to find the marks in the image, and a user's own truth file may leave it out.
+    plot: Rectangle | None = None
+    background: str | None = None  # of the plot
+    slots: list[list[Point]] | None = None  # [row][column]: the mark's place, whatever its value
+    mark_size: float | None = None  # pixels: a bar's or box's breadth, a marker's diameter, a step's width
+    fall_color: str | None = None  # of a waterfall's negative steps
+    labels: list[PrintedLabel] | None = None
+    font: str | None = None  # of the labels: a file that ships with matplotlib
+    font_size: int | None = None  # pixels
