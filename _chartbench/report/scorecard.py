@@ -1,0 +1,70 @@
+"""One report as a table, and the title and notes that any table of scores carries."""
+
+from collections.abc import Mapping, Sequence
+
+from _chartbench.report.table import Column, Table
+from _chartbench.report.wording import (
+    Figures,
+    caveats,
+    counted,
+    percent,
+    percent_range,
+    spoken,
+    tolerance_text,
+)
+
+CAVEAT_NOTES = {
+    "mock": "mock: the replies were made from the truth to test the set-up. They are no model's result.",
+    "incomplete": "incomplete: some replies or judgements are missing. A missing reply counts as 0.",
+}
+
+_DEFINITIONS = {
+    "oa": "values right, over all charts",
+    "spr": "replies parsed",
+    "nra": "values right, over parsed replies",
+    "are": "relative error, capped at 100 a value",
+    "chart_accuracy": "charts with every value right",
+    "rms_f1": "match of the model's own table",
+}
+
+
+def scorecard(report: Figures) -> Table:
+    """Each measure of a `report.json` with its interval, then what became of the replies."""
+    measures = [
+        [spoken(name), percent(report[name]), percent_range(interval), _DEFINITIONS.get(name, "")]
+        for name, interval in report["intervals"].items()
+    ]
+    return Table(
+        title=title_of(report, caveats(report)),
+        columns=[Column("Measure", False), Column("%"), Column("95% interval"), Column("", False)],
+        rows=[
+            *measures,
+            ["Blind floor", percent(report["floor"]), "", "what a guess scores without looking"],
+            ["Cut off", percent(report["cut_off"]), "", "replies that hit the token limit unanswered"],
+        ],
+        notes=[
+            *_tally("Replies", report["status_counts"]),
+            *_tally("Mistakes", report.get("diagnosis", {})),
+            *(CAVEAT_NOTES[caveat] for caveat in caveats(report)),
+        ],
+    )
+
+
+def title_of(report: Figures, warnings: Sequence[str]) -> str:
+    """What was scored, such as "ChartBench-E read: 360 charts, mini set, tolerance 5% (mock)"."""
+    facts = [counted(report["n"], noun_of(report))]
+    if report.get("set"):
+        facts.append(f"{report['set']} set")
+    if "tolerance" in report:
+        facts.append(f"tolerance {tolerance_text(report['tolerance'])}")
+    title = f"ChartBench-E {report['task']}: {', '.join(facts)}"
+    return f"{title} ({', '.join(warnings)})" if warnings else title
+
+
+def noun_of(report: Figures) -> str:
+    return "chart" if report["headline"] == "oa" else "question"
+
+
+def _tally(subject: str, counts: Mapping[str, int]) -> list[str]:
+    present = sorted(filter(counts.get, counts), key=lambda name: -counts[name])
+    return [f"{subject}: {', '.join(f'{counts[name]:,} {name}' for name in present)}."] if present else []

@@ -1,0 +1,77 @@
+"""A table of plain text, and the same table as Markdown and LaTeX."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from _chartbench.report.wording import printable
+
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
+_HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX_SIGNS = str.maketrans(
+    {sign: "\\" + sign for sign in "&%$#_{}"}
+    | {sign: "{" + sign + "}" for sign in "[]*"}  # after a row's \\, these would start its argument
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "–": "--",
+    }
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    title: str
+    numeric: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Every string is plain text: each format escapes what it would take for markup."""
+
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+
+def as_markdown(table: Table) -> str:
+    def escaped(text: str) -> str:
+        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(text)).translate(_HTML_SIGNS)
+
+    rows = [
+        [escaped(column.title) for column in table.columns],
+        ["---:" if column.numeric else ":---" for column in table.columns],
+        *([escaped(cell) for cell in row] for row in table.rows),
+    ]
+    grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return "\n\n".join([f"**{escaped(table.title)}**", grid, *map(escaped, table.notes)]) + "\n"
+
+
+def as_latex(table: Table) -> str:
+    def escaped(text: str) -> str:
+        return printable(text).translate(_LATEX_SIGNS)
+
+    def line(cells: Sequence[str]) -> str:
+        return "    " + " & ".join(map(escaped, cells)) + r" \\"
+
+    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+    lines = [
+        r"% Needs \usepackage{booktabs}",
+        r"\begin{table*}",
+        r"  \centering\small\setlength{\tabcolsep}{4pt}",
+        rf"  \caption{{{escaped(' '.join([table.title + '.', *table.notes]))}}}",
+        rf"  \begin{{tabular}}{{{alignment}}}",
+        r"    \toprule",
+        line([column.title for column in table.columns]),
+        r"    \midrule",
+        *map(line, table.rows),
+        r"    \bottomrule",
+        r"  \end{tabular}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"
