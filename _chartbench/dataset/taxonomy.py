@@ -26,6 +26,18 @@ class Probe(StrEnum):
     MATCH = auto()
 
 
+class Version(StrEnum):
+    """The variants of the `versions` probe. Every probe calls its original `base`."""
+
+    BASE = auto()
+    LABELED = auto()
+    TEXT_ONLY = auto()
+    TEXT_DOMINANT = auto()
+    VISION_ONLY = auto()
+    CONFLICT = auto()
+    BLIND = auto()
+
+
 class ChartType(StrEnum):
     LINE = auto()
     MULTI_LINE = auto()
