@@ -25,3 +25,8 @@ class Status(StrEnum):
 
 def shape_of(matrix: Matrix) -> Shape:
     return len(matrix), len(matrix[0])
+
+
+def fits(matrix: Matrix, shape: Shape) -> bool:
+    rows, columns = shape
+    return len(matrix) == rows and all(len(row) == columns for row in matrix)

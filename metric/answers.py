@@ -1,0 +1,131 @@
+"""Which of a reply's lists is its answer. Drafts, echoed templates and axis ranges are not."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import accumulate
+
+from .brackets import Form, Listing, find_listings
+from .cells import has_number, plain_characters, read_cells
+from .matrix import Matrix, Shape, fits
+from .reasoning import is_refusal
+
+_SPECIAL_TOKEN = re.compile(r"<\|[\w ▁]{1,40}\|>|</?(?:answer|s|eos|pad|end_of_\w{1,20})>|\\boxed\{")
+_NO_VALUES = re.compile(r"""(["']values["']\s*+:\s*+)(?:null|None)\b""")
+_ESCAPE = re.compile(r'\\(["\\]|[nrt](?!imes))')
+
+# The lead is the text that runs up to a list.
+_LEAD_LENGTH = 120
+_DRESSING = re.compile(r"```\w*|[`*$]|\\\[|(?:np|numpy|torch)\.(?:array|tensor)\($")
+_VALUES_KEY = re.compile(r"""(?:(?<!\\)["']values["']|(?:^|[{,\n])\s*values)\s*[:=]\s*["']?\Z""", re.I)
+_OTHER_NAME = re.compile(
+    r"""(?:["']\s*:|\w\s*=|[{,]\s*[a-z]\w*:(?<!\ :))\s*\Z(?<![\n ]\n) | [\w.]\(\Z | \w\Z
+      | \b(?:ticks?|ranges?|spans?|limits|bounds|categories|labels|years|pixels|coordinates
+           |(?:tick|axis|x)[-\ ]values)(?:\ is|\ are)?:?\s*\Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SYNONYM_KEY = re.compile(r"""(?<![\w\\])["']?(?:answer|data|matrix|result)["']?\s*[:=]\s*\Z""", re.I)
+_PRESENTED = re.compile(r"\b(?:answer|values|readings|result|data|json)(?: is| are|:)[:\s]*\Z", re.I)
+_REVISED = re.compile(
+    r"""\b(?:final|finally|correct|corrected|correction|revised|updated|actually|instead|should\ be)\b
+    (?:,?\ (?:it|is|are|the|my|answer|values|matrix|readings?|result|output|json|version))*[:,\s{]*\Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_LINE_END = re.compile(r"[ \t\r`*$.}]{0,20}(?:\n|\Z)")
+_OPENING_LEAD = re.compile(r"""\s*(?:```\w*\s*)?(?:\{?\s*["']?values["']?\s*[:=]\s*)?""", re.I)
+_GAP_WORDS = frozenset(("", "-", "?", "null", "none", "nan", "n/a", "na", "unknown"))
+
+
+class _Claim(Enum):
+    """How a reply offers a list."""
+
+    KEYED = auto()  # under the key that the prompt asks for
+    REVISED = auto()  # as a correction, or as final
+    BARE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    listing: Listing
+    cells: Matrix
+    elided: bool  # has "..." for some cells, so the places of the others are unknown
+    opens_reply: bool
+
+
+def find_answer(speech: str, shape: Shape) -> Answer | None:
+    """The list that the speech settles on, whether or not it has the shape.
+
+    The shape only tells apart lists that the speech itself does not rank.
+    """
+    text = _NO_VALUES.sub(r"\1[]", _SPECIAL_TOKEN.sub("\n", plain_characters(speech)))
+    answer = _choose(text, shape)
+    if answer is None and '\\"' in text:  # serialised twice
+        return _choose(_ESCAPE.sub(lambda escape: escape[1] if escape[1] in '"\\' else "\n", text), shape)
+    return answer
+
+
+def _choose(text: str, shape: Shape) -> Answer | None:
+    claimed: Answer | None = None
+    bare: list[Answer] = []
+    for claim, answer in _offers(text):
+        if claim is _Claim.BARE:
+            bare.append(answer)
+        elif claimed is None or _replaces(text, claimed.listing, answer.listing):
+            claimed = answer
+    if claimed or not bare:
+        return claimed
+    if is_refusal(text):
+        bare = [answer for answer in bare if answer.listing.form is Form.NESTED and _is_apart(text, answer)]
+    fitting = [answer for answer in bare if fits(answer.cells, shape)]
+    if not fitting:
+        return bare[-1] if bare else None
+    return fitting[0] if all(answer.cells == fitting[0].cells for answer in fitting) else None
+
+
+def _offers(text: str) -> Iterator[tuple[_Claim, Answer]]:
+    previous_end = 0
+    for listing in find_listings(text):
+        lead = text[max(previous_end, listing.start - _LEAD_LENGTH) : listing.start]
+        opens_reply = previous_end == 0 and bool(_OPENING_LEAD.fullmatch(text, 0, listing.start))
+        if claim := _claim(text, _DRESSING.sub("", lead), listing, opens_reply):
+            cells = read_cells(listing.rows)
+            words = {cell.lower() for row in listing.rows for cell in row if isinstance(cell, str)}
+            is_blank = claim is _Claim.KEYED and words <= _GAP_WORDS and listing.form is not Form.BROKEN
+            if has_number(cells) or is_blank:  # anything else is a template, with names for numbers
+                elided = any("..." in word or "…" in word for word in words)
+                yield claim, Answer(listing, cells, elided, opens_reply)
+        previous_end = listing.end
+
+
+def _claim(text: str, lead: str, listing: Listing, opens_reply: bool) -> _Claim | None:
+    if _VALUES_KEY.search(lead):
+        return _Claim.KEYED
+    if listing.form is Form.BROKEN:
+        return None
+    if _REVISED.search(lead):
+        return _Claim.REVISED
+    if _OTHER_NAME.search(lead) and not (listing.form is Form.NESTED and _SYNONYM_KEY.search(lead)):
+        return None
+    if listing.form is not Form.FLAT or _PRESENTED.search(lead):
+        return _Claim.BARE
+    # In a sentence, a flat list is as likely a range or a citation.
+    starts_line = opens_reply or lead.rstrip(" \t").endswith("\n")
+    return _Claim.BARE if starts_line and _LINE_END.match(text, listing.end) else None
+
+
+def _is_apart(text: str, answer: Answer) -> bool:
+    return bool(_LINE_END.match(text, answer.listing.end))
+
+
+def _replaces(text: str, earlier: Listing, later: Listing) -> bool:
+    """The last answer counts, unless it only repeats the earlier or lies deeper in the same object."""
+    between = text[earlier.end : min(later.start, earlier.end + 2000)]
+    if between.lstrip().startswith(","):
+        depths = list(accumulate(1 if mark == "{" else -1 for mark in between if mark in "{}"))
+        if depths and min(depths) >= 0 and depths[-1] > 0:
+            return False
+    repeats = text.startswith(text[later.start : later.end].rstrip(), earlier.start)
+    if repeats and later.form is Form.UNFINISHED:
+        return bool(_REVISED.search(_VALUES_KEY.sub("", _DRESSING.sub("", between[-_LEAD_LENGTH:]))))
+    return not repeats

@@ -1,0 +1,47 @@
+"""What a model thought, as against what it answered."""
+
+import re
+from typing import NamedTuple
+
+_TAG = re.compile(
+    r"""(?P<close></(?:think|thinking|thought|reasoning)>|◁/think▷|\[/THINK\]
+        |<\|end_of_thought\|>|<\|channel\|>final)
+      | <(?:think|thinking|thought|reasoning)>|◁think▷|\[THINK\]
+        |<\|begin_of_thought\|>|<\|channel\|>analysis""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_REFUSAL = re.compile(
+    r"""\b(?:can(?:not|['’]?t|\ not)|could(?:\ not|n['’]t)|won['’]t|unable\ to|not\ able\ to|impossible\ to)
+    \ (?:\w+ly\ )?(?:answer|help|assist|give|provide|read|see|tell|determine|extract|estimate)\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Speech(NamedTuple):
+    text: str  # the reply without its reasoning
+    concluded: bool  # a closing tag shows that what follows is no draft
+    still_thinking: bool  # the reply ends inside its reasoning
+
+
+def split_reasoning(reply: str) -> Speech:
+    """Some templates put the opening tag in the prompt, so all before a lone closing tag is reasoning."""
+    spoken: list[str] = []
+    position, thinking, concluded = 0, False, False
+    for tag in _TAG.finditer(reply):
+        if not thinking:
+            spoken = [] if tag["close"] else spoken
+            spoken.append("" if tag["close"] else reply[position : tag.start()])
+        position, concluded = tag.end(), bool(tag["close"])
+        thinking = not concluded
+    if not thinking:
+        spoken.append(reply[position:])
+    return Speech("\n".join(filter(None, spoken)), concluded, thinking)
+
+
+def without_reasoning(reply: str) -> str:
+    return split_reasoning(reply).text
+
+
+def is_refusal(text: str) -> bool:
+    """Whether the text says that its writer cannot or will not answer."""
+    return bool(_REFUSAL.search(text))

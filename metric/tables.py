@@ -1,0 +1,117 @@
+"""Tables with their own labels, as DePlot writes them: lines of cells split by `|`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Self
+
+from rapidfuzz.distance import Levenshtein
+
+from .cells import has_number, plain_characters, read_cells
+from .matrix import Matrix, Status
+from .parse import Reading
+
+_LINE_BREAK = re.compile(r"<0x0A>|\r?\n")
+_MARKDOWN_RULE = re.compile(r"[\s|:]*+-{3}[-\s|:]*+")
+_NUMBERS = re.compile(r"\d+")
+_LEAST_LIKENESS = 0.7  # of a misspelt name to the true one
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    lines: list[list[str]]  # the first is the header, and each starts with its label
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        texts = [line.strip() for line in _LINE_BREAK.split(text) if "|" in line]
+        is_markdown = any(map(_MARKDOWN_RULE.fullmatch, texts))
+        lines = [
+            [cell.strip() for cell in (_without_borders(line) if is_markdown else line).split("|")]
+            for line in texts
+            if not _MARKDOWN_RULE.fullmatch(line)
+        ]
+        if lines and lines[0][0].lower() == "title":
+            return cls(" | ".join(lines[0][1:]), lines[1:])
+        return cls("", lines)
+
+    def transposed(self) -> Self:
+        """With rows and columns exchanged. Cells beyond the header have no label, and are dropped."""
+        width = len(self.lines[0]) if self.lines else 0
+        columns = zip_longest(*(line[:width] for line in self.lines), fillvalue="")
+        return type(self)(self.title, [list(column) for column in columns])
+
+
+def _without_borders(line: str) -> str:
+    return line[1:-1] if line.startswith("|") and line.endswith("|") else line
+
+
+def table_text(
+    values: Matrix, series_names: Sequence[str], categories: Sequence[str], title: str | None = None
+) -> str:
+    """A line for each category and a column for each series. A gap is an empty cell."""
+    lines = [["title", title]] if title else []
+    lines.append(["", *series_names])
+    for category, column in zip(categories, zip(*values, strict=True), strict=True):
+        lines.append([category, *("" if value is None else f"{value:.15g}" for value in column)])
+    return "\n".join(" | ".join(" ".join(cell.replace("|", "/").split()) for cell in line) for line in lines)
+
+
+def read_labelled_table(
+    text: str, series_names: Sequence[str], categories: Sequence[str], *, cut_off: bool | None = None
+) -> Reading:
+    """Place a table's cells by their labels, whichever way it runs. A name it lacks is left unread."""
+    if cut_off:  # the last line may end inside a number
+        text = "\n".join(_LINE_BREAK.split(text)[:-1])
+    table = Table.from_text(text)
+    placed = max(
+        (_place(layout.lines, series_names, categories) for layout in (table, table.transposed())),
+        key=lambda cells: sum(cell is not None for row in cells for cell in row),
+    )
+    values = read_cells(placed)
+    if cut_off and any(None in row for row in placed):
+        return Reading(Status.TRUNCATED)
+    if has_number(values):
+        return Reading(Status.OK, values)
+    gave_numbers = has_number(read_cells([line[1:] for line in table.lines[1:]]))
+    return Reading(Status.WRONG_SHAPE if gave_numbers else Status.NO_ANSWER)
+
+
+def _place(
+    lines: list[list[str]], series_names: Sequence[str], categories: Sequence[str]
+) -> list[list[str | None]]:
+    """Series x category, from a table with a line for each category."""
+    header, *body = lines or [[""]]
+    columns = _pair_names(series_names, header[1:])
+    if len(series_names) == 1 and len(header) == 2:  # a lone series is often not named in the chart
+        columns = [0]
+    rows = _pair_names(categories, [line[0] for line in body])
+
+    def cell(row: int | None, column: int | None) -> str | None:
+        if row is None or column is None or column + 1 >= len(body[row]):
+            return None
+        return body[row][column + 1]
+
+    return [[cell(row, column) for row in rows] for column in columns]
+
+
+def _pair_names(names: Sequence[str], labels: Sequence[str]) -> list[int | None]:
+    """For each name the index of its label, the most alike first, using no label twice."""
+    spellings = [_spelling(label) for label in labels]
+    candidates = sorted(
+        (-likeness, position, index)
+        for position, name in enumerate(map(_spelling, names))
+        for index, label in enumerate(spellings)
+        if (likeness := Levenshtein.normalized_similarity(name, label)) >= _LEAST_LIKENESS
+        and _NUMBERS.findall(name) == _NUMBERS.findall(label)  # 2018 is no misspelling of 2019
+    )
+    paired: list[int | None] = [None] * len(names)
+    for _, position, index in candidates:
+        if paired[position] is None and index not in paired:
+            paired[position] = index
+    return paired
+
+
+def _spelling(name: str) -> str:
+    return "".join(plain_characters(name).casefold().split()).strip("*")
