@@ -1,0 +1,50 @@
+"""The result of `compare` as a table."""
+
+from _chartbench.report.scorecard import CAVEAT_NOTES, noun_of, title_of
+from _chartbench.report.table import Column, Table
+from _chartbench.report.wording import Figures, caveats, counted, percent, points, spoken
+
+
+def comparison_table(comparison: Figures) -> Table:
+    """The overall difference, then the slices in which A and B can be told apart."""
+    differing = [
+        _line(f"{spoken(dimension)}: {value}", figures)
+        for dimension, slices in comparison["slices"].items()
+        for value, figures in slices.items()
+        if figures["significant"]
+    ]
+    titles = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
+    return Table(
+        title=title_of(comparison, caveats(comparison)),
+        columns=[Column(spoken(comparison["headline"]), numeric=False), *map(Column, titles)],
+        rows=[_line("overall", comparison), *differing],
+        notes=_notes(comparison, len(differing)),
+    )
+
+
+def _line(name: str, figures: Figures) -> list[str]:
+    return [
+        name,
+        f"{figures['n']:,}",
+        *(percent(figures[key]) for key in ("floor", "a", "b")),
+        points(figures["difference"]),
+        " to ".join(map(points, figures["interval"])),
+        "<0.001" if figures["p_value"] < 0.001 else f"{figures['p_value']:.3f}",
+    ]
+
+
+def _notes(comparison: Figures, differing: int) -> list[str]:
+    winner = "B beats A." if comparison["difference"] > 0 else "A beats B."
+    notes = [
+        *(f"{side.upper()}: {name}" for side, name in comparison["names"].items()),
+        winner if comparison["significant"] else "Overall, A and B cannot be told apart.",
+    ]
+    if slices := comparison["comparisons"]:
+        notes.append(f"They differ in {differing} of {counted(slices, 'slice')}, corrected for that number.")
+    if unpaired := comparison["unpaired"]:
+        notes.append(f"Left out, as one side has no reply: {counted(unpaired, noun_of(comparison))}.")
+    if unknown := comparison["unknown_ids"]:
+        notes.append(f"Left out, as the truth lacks their ids: {counted(unknown, 'prediction')}.")
+    if comparison["mock"]:
+        notes.append(CAVEAT_NOTES["mock"])
+    return notes

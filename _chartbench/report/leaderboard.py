@@ -1,0 +1,215 @@
+"""The models of one or more runs in order, as a table for people and as `leaderboard.csv`."""
+
+import csv
+import io
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import stdev
+
+from _chartbench.analysis.ledger import Ledger
+from _chartbench.analysis.ranks import Rank, rank_ranges
+from _chartbench.report.merging import check_comparable, condition_notes, named_models
+from _chartbench.report.scorecard import CAVEAT_NOTES, noun_of, title_of
+from _chartbench.report.table import Column, Table
+from _chartbench.report.terminal import print_table
+from _chartbench.report.wording import UNKNOWN, Figures, caveats, percent, percent_range, printable, spoken
+from _chartbench.runners.stored import ModelRun, Run
+
+_FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    name: str
+    run: Run
+    model: ModelRun
+    report: Figures  # of all repeats together
+    rank: Rank
+    repeat_std: float | None  # of the headline; None with one repeat
+
+    @property
+    def score(self) -> float | None:
+        score: float | None = self.report[self.report["headline"]]
+        return score
+
+    @property
+    def interval(self) -> list[float] | None:
+        interval: list[float] | None = self.report["intervals"][self.report["headline"]]
+        return interval
+
+    @property
+    def ranks(self) -> str:
+        """The rank, or the range of those that the data cannot rule out."""
+        return "–".join(map(str, sorted({self.rank.best, self.rank.worst})))
+
+
+@dataclass(frozen=True, slots=True)
+class Leaderboard:
+    runs: Sequence[Run]
+    entries: Sequence[Entry]  # best first
+
+    @property
+    def shared(self) -> Figures:
+        """A report to ask for what all have in common: task, headline, n, set, tolerance and floor."""
+        return self.entries[0].report
+
+    @property
+    def caveats(self) -> list[str]:
+        present = {caveat for entry in self.entries for caveat in caveats(entry.report)}
+        return [caveat for caveat in CAVEAT_NOTES if caveat in present]
+
+    @property
+    def measures(self) -> list[str]:
+        """Those that any model has, the headline first."""
+        return list(dict.fromkeys(name for entry in self.entries for name in entry.report["intervals"]))
+
+
+def rank_models(runs: Sequence[Run]) -> Leaderboard:
+    check_comparable(runs)
+    models = {name: (run, model) for name, run, model in named_models(runs)}
+    ranks = rank_ranges({name: model.outcomes for name, (_, model) in models.items()})
+    return Leaderboard(runs, [_entry(name, *models[name], rank) for name, rank in ranks.items()])
+
+
+def _entry(name: str, run: Run, model: ModelRun, rank: Rank) -> Entry:
+    report = run.task.summary(model.outcomes)
+    report["mock"] |= model.mock  # also before its first reply
+    return Entry(
+        name=name, run=run, model=model, report=report, rank=rank, repeat_std=_repeat_std(run, model)
+    )
+
+
+def _repeat_std(run: Run, model: ModelRun) -> float | None:
+    if len(model.repeats) < 2:
+        return None
+    headline = run.task.headline
+    scores = [Ledger.of(repeat.outcomes, headline).figures()[headline] for repeat in model.repeats]
+    return None if None in scores else stdev(scores)
+
+
+def print_leaderboard(board: Leaderboard) -> None:
+    print_table(leaderboard_table(board))
+
+
+def leaderboard_table(board: Leaderboard) -> Table:
+    """Figures that no model has, such as the cost of local ones, get no column."""
+    headline, *further = board.measures
+    always: dict[Column, Callable[[Entry], str]] = {
+        Column("Rank"): lambda entry: entry.ranks,
+        Column("Model", numeric=False): _name_with_caveats,
+        Column(spoken(headline)): lambda entry: percent(entry.score),
+        Column("95% interval"): lambda entry: percent_range(entry.interval),
+    }
+    columns = {column: list(map(cell, board.entries)) for column, cell in always.items()}
+    columns |= _further_columns(board.entries, further)
+    return Table(
+        title=title_of(board.shared, board.caveats),
+        columns=list(columns),
+        rows=list(zip(*columns.values(), strict=True)),
+        notes=list(_notes(board)),
+    )
+
+
+def _further_columns(entries: Sequence[Entry], measures: Sequence[str]) -> dict[Column, list[str]]:
+    shown = [name for name in measures if name != "are_uncapped"]  # one wild value makes it meaningless
+    columns = {
+        "SD": [percent(entry.repeat_std) for entry in entries],
+        **{spoken(name): [percent(entry.report.get(name)) for entry in entries] for name in shown},
+        "Cut off": [percent(entry.model.cut_off) for entry in entries],
+        "Tokens": [_tokens(entry.model) for entry in entries],
+        "Cost": [_dollars(entry.model.cost) for entry in entries],
+    }
+    return {
+        Column(title): cells
+        for title, cells in columns.items()
+        if title == "Cut off" or set(cells) != {UNKNOWN}
+    }
+
+
+def _name_with_caveats(entry: Entry) -> str:
+    warnings = caveats(entry.report)
+    return f"{entry.name} ({', '.join(warnings)})" if warnings else entry.name
+
+
+def _tokens(model: ModelRun) -> str:
+    return f"{model.usage.input_tokens + model.usage.output_tokens:,}" if model.usage else UNKNOWN
+
+
+def _dollars(cost: float | None) -> str:
+    if cost is None:
+        return UNKNOWN
+    return f"${cost:,.2f}" if cost == 0 or cost >= 0.1 else f"${cost:.4f}"
+
+
+def _notes(board: Leaderboard) -> Iterator[str]:
+    floor = board.shared["floor"]
+    yield "Scores are in percent. " + (
+        f"There is no blind floor for these {noun_of(board.shared)}s."
+        if floor is None
+        else f"The blind floor, which a guess scores without looking, is {percent(floor)}."
+    )
+    if any(entry.repeat_std is not None for entry in board.entries):
+        yield "Scores are means over the repeats, and SD is the standard deviation between them."
+    if ties := list(_ties(board.entries)):
+        yield f"These cannot be told apart (paired tests at 95%, Holm-corrected): {'; '.join(ties)}."
+    yield from condition_notes(board.runs)
+    yield from (CAVEAT_NOTES[caveat] for caveat in board.caveats)
+
+
+def _ties(entries: Sequence[Entry]) -> Iterator[str]:
+    if len(entries) > 2 and all(len(entry.rank.tied_with) == len(entries) - 1 for entry in entries):
+        yield f"all {len(entries)} models"
+        return
+    for place, entry in enumerate(entries):
+        if below := [other.name for other in entries[place + 1 :] if other.name in entry.rank.tied_with]:
+            yield f"{entry.name} from {', '.join(below)}"
+
+
+def leaderboard_csv(board: Leaderboard) -> str:
+    """A row per model, in fractions from 0 to 1. What is not known is an empty cell."""
+    rows = [_csv_row(entry, board.measures) for entry in board.entries]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows({key: _csv_cell(value) for key, value in row.items()} for row in rows)
+    return text.getvalue()
+
+
+def _csv_row(entry: Entry, measures: Sequence[str]) -> dict[str, object]:
+    report, model, usage = entry.report, entry.model, entry.model.usage
+    row: dict[str, object] = {"rank": entry.rank.rank, "model": entry.name, "model_key": model.key}
+    for name in measures:
+        low, high = report["intervals"].get(name) or (None, None)
+        row |= {name: report.get(name), f"{name}_low": low, f"{name}_high": high}
+    return row | {
+        "floor": report["floor"],
+        "n": report["n"],
+        "repeats": len(model.repeats),
+        "repeat_std": entry.repeat_std,
+        "rank_best": entry.rank.best,
+        "rank_worst": entry.rank.worst,
+        "tied_with": "; ".join(entry.rank.tied_with),
+        "mock": report["mock"],
+        "complete": report["complete"],
+        "cut_off": model.cut_off,
+        "input_tokens": usage and usage.input_tokens,
+        "output_tokens": usage and usage.output_tokens,
+        "reasoning_tokens": usage and usage.reasoning_tokens,
+        "cost_usd": model.cost,
+        "latency_seconds": model.latency_seconds,
+        **report["status_counts"],
+        **{name: report.get(name) for name in ("task", "set", "tolerance")},
+        "run_id": entry.run.config.run_id,
+        "intervals": json.dumps(report["intervals"]),
+        "format_version": report["format_version"],
+    }
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text

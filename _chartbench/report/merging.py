@@ -1,0 +1,76 @@
+"""Which runs may share a leaderboard, and what their models are called there."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from _chartbench.dataset.row import Row
+from _chartbench.errors import InputError
+from _chartbench.report.wording import tolerance_text
+from _chartbench.runners.contract import Item
+from _chartbench.runners.stored import ModelRun, Run
+
+# Runs may differ in these, since that is what experiments compare. The table then says so.
+_CONDITIONS = ("prompt_mode", "prompts_dir", "blind", "shuffle_options", "judged", "cot_score", "alpha")
+
+
+def check_comparable(runs: Sequence[Run]) -> None:
+    first, *others = runs
+    for other in others:
+        both = f"{first.folder} and {other.folder}"
+        if first.task.name != other.task.name:
+            raise InputError(
+                f"{both} ran different tasks ({first.task.name} and {other.task.name}). Report each alone."
+            )
+        if difference := _difference_of_charts(first, other):
+            raise InputError(
+                f"{both} are not on the same charts: {difference}. Run both with the same --truth-index "
+                "and --max-samples, or use `chartbench-e compare`, which pairs the charts they share."
+            )
+        tolerances = [tolerance_text(run.config.options.tolerance) for run in (first, other)]
+        if first.task.headline == "oa" and len(set(tolerances)) > 1:
+            raise InputError(
+                f"{both} were scored at tolerances of {' and '.join(tolerances)}. "
+                "Give --tolerance to score both at one."
+            )
+
+
+def named_models(runs: Sequence[Run]) -> Iterator[tuple[str, Run, ModelRun]]:
+    """Every model of every run. One that several runs have is named with its run as well."""
+    uses = Counter(model.name for run in runs for model in run.models)
+    for run, label in zip(runs, run_labels(runs), strict=True):
+        for model in run.models:
+            yield model.name if uses[model.name] == 1 else f"{model.name} ({label})", run, model
+
+
+def run_labels(runs: Sequence[Run]) -> list[str]:
+    ids = [run.config.run_id for run in runs]
+    return ids if len(set(ids)) == len(ids) else [str(run.folder) for run in runs]
+
+
+def condition_notes(runs: Sequence[Run]) -> Iterator[str]:
+    """What a reader must know of how the questions were put."""
+    for name in _CONDITIONS:
+        settings = [getattr(run.config.options, name) for run in runs]
+        if len(set(settings)) > 1:
+            each = (
+                f"{label} {'default' if setting is None else setting}"
+                for label, setting in zip(run_labels(runs), settings, strict=True)
+            )
+            yield f"The runs differ in {name}: {', '.join(each)}."
+    if all(run.config.options.blind for run in runs):
+        yield "blind: the images were withheld."
+
+
+def _difference_of_charts(first: Run, other: Run) -> str | None:
+    ours, theirs = ({item.sample_id: _identity(item) for item in run.task.truth} for run in (first, other))
+    if lone := sorted(ours.keys() ^ theirs.keys()):
+        return f"they have {len(ours):,} and {len(theirs):,}, and only one of them has {lone[0]!r}"
+    changed = next((name for name in ours if ours[name] != theirs[name]), None)
+    return None if changed is None else f"{changed!r} is another chart in each"
+
+
+def _identity(item: Item) -> object:
+    """What makes a question the same one, wherever its images lie."""
+    if isinstance(item, Row):
+        return item.fingerprint, item.values, item.answer
+    return getattr(item, "fingerprint", item)
