@@ -1,5 +1,6 @@
 import os
 from dataclasses import dataclass
+from functools import cache
 
 import pytest
 
@@ -38,3 +39,11 @@ def built_set(tmp_path_factory):
         main(["build", "--out", str(folder), "--total-samples", "54", "--workers", "1"])
     assert not stop.value.code
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    """Gives the folder of a "qwen2_5_vl" or "qwen3_vl" model with random weights. Tests do not change it."""
+    from tests.runners.tiny_models import save_tiny_model
+
+    return cache(lambda name: save_tiny_model(tmp_path_factory.mktemp(name), name))

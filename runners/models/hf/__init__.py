@@ -1,0 +1,1 @@
+"""Weights run in this process, through transformers. Only `checkpoint` can be imported without torch."""

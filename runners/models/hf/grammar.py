@@ -1,0 +1,65 @@
+"""Constrained decoding: llguidance masks every token that would leave a request's JSON schema."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from llguidance import LLMatcher
+from llguidance.hf import from_tokenizer
+from transformers import LogitsProcessor
+
+# JSON allows endless digits and white space, and a small model will write them until it is cut off.
+_NUMBER_BOUNDS = {"minimum": -1e15, "maximum": 1e15, "multipleOf": 1e-6}
+_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ?", "key_separator": ": ?"}
+
+Schema = Mapping[str, Any]
+
+
+def grammar_of(schema: Schema) -> str:
+    """The schema's documents on one line. Some tokenizers begin every reply with a space."""
+    document = json.dumps({**_with_bounded_numbers(schema), "x-guidance": _LAYOUT})
+    return f'start: " "? answer\nanswer: %json {document}'
+
+
+def _with_bounded_numbers(schema: Any) -> Any:
+    if not isinstance(schema, Mapping):
+        return schema
+    bounds = _NUMBER_BOUNDS if schema.get("type") == "number" else {}
+    return bounds | {key: _with_bounded_numbers(value) for key, value in schema.items()}
+
+
+class Grammars:
+    """Compiles schemas for one tokenizer, whose vocabulary takes a second to index."""
+
+    def __init__(self, tokenizer: Any, end_tokens: Sequence[int]) -> None:
+        self._vocabulary = from_tokenizer(tokenizer, eos_token=list(end_tokens))
+
+    def mask(self, schemas: Sequence[Schema | None]) -> "_Mask":
+        """For one batch. A row without a schema is left free."""
+        return _Mask({row: self._matcher(schema) for row, schema in enumerate(schemas) if schema})
+
+    def _matcher(self, schema: Schema) -> LLMatcher:
+        matcher = LLMatcher(self._vocabulary, grammar_of(schema), log_level=0)
+        if matcher.is_error():
+            raise ValueError(f"The schema cannot be enforced: {matcher.get_error()}")
+        return matcher
+
+
+class _Mask(LogitsProcessor):
+    def __init__(self, matchers: Mapping[int, LLMatcher]) -> None:
+        self._matchers = matchers
+        self._started = False
+
+    def __call__(self, tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+        latest = tokens[:, -1].tolist()
+        for row, matcher in self._matchers.items():
+            # A row that has ended is padded, which stops its matcher. It then allows only the end.
+            if self._started and not matcher.is_stopped():
+                matcher.consume_token(latest[row])
+            allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
+            known = min(len(allowed), scores.shape[1])  # a network may have spare rows, or lack added tokens
+            scores[row, known:] = -torch.inf
+            scores[row, :known].masked_fill_(allowed[:known].to(scores.device) == 0, -torch.inf)
+        self._started = True
+        return scores
