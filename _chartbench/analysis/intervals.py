@@ -38,7 +38,12 @@ class Difference:
         return self.p_value < ALPHA
 
     def as_dict(self) -> dict[str, Any]:
-        return {"difference": self.difference, "interval": self.interval, "p_value": self.p_value, "n": self.n}
+        return {
+            "difference": self.difference,
+            "interval": self.interval,
+            "p_value": self.p_value,
+            "n": self.n,
+        }
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -30,7 +31,8 @@ class Ledger:
     def of(cls, outcomes: Sequence[Outcome], headline: str) -> Self:
         further = [outcome.measures() for outcome in outcomes]
         columns = {headline: [None if outcome.unjudged else outcome.score for outcome in outcomes]}
-        columns |= {name: [each[name] for each in further] for name in (further[0] if further else ())}
+        names = dict.fromkeys(chain.from_iterable(further))
+        columns |= {name: [each.get(name) for each in further] for name in names}
         return cls(
             measures={name: np.array(column, dtype=float) for name, column in columns.items()},
             floors=np.array([outcome.floor for outcome in outcomes], dtype=float),

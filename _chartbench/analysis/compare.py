@@ -1,0 +1,55 @@
+"""Whether B beats A on the questions that both answered: overall, and in each slice."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any
+
+from _chartbench.analysis.ledger import facet_places
+from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.paired import Pair, gain, pair_up
+from _chartbench.analysis.slices import Slices, standing
+from _chartbench.errors import InputError
+
+
+def compare(a: Sequence[Outcome], b: Sequence[Outcome], *, headline: str) -> dict[str, Any]:
+    """B minus A in the headline score. The slices are corrected for their number; the whole is one test."""
+    _check_same_questions(a, b)
+    pairs = pair_up(a, b)
+    if not pairs:
+        raise InputError("A and B have no answered sample in common. Compare two runs on the same charts.")
+    facets = list(facet_places([pair.outcome for pair in pairs]))
+    slices: Slices = {}
+    for (dimension, value), places in facets:
+        in_slice = [pairs[place] for place in places]
+        slices.setdefault(dimension, {})[value] = pair_figures(in_slice, comparisons=len(facets))
+    both = [*a, *b]
+    return {
+        **standing(both, headline),
+        **pair_figures(pairs),
+        "unpaired": len({outcome.sample_id for outcome in both}) - len(pairs),
+        "comparisons": len(facets),
+        "slices": slices,
+    }
+
+
+def pair_figures(pairs: Sequence[Pair], *, comparisons: int = 1) -> dict[str, Any]:
+    difference = gain(pairs, comparisons=comparisons)
+    floors = [pair.outcome.floor for pair in pairs if pair.outcome.floor is not None]
+    return {
+        **difference.as_dict(),
+        "n": len(pairs),
+        "significant": difference.significant,
+        "a": fmean(pair.before for pair in pairs),
+        "b": fmean(pair.after for pair in pairs),
+        "floor": fmean(floors) if len(floors) == len(pairs) else None,
+    }
+
+
+def _check_same_questions(a: Sequence[Outcome], b: Sequence[Outcome]) -> None:
+    fingerprints = {outcome.sample_id: outcome.fingerprint for outcome in a if outcome.fingerprint}
+    for outcome in b:
+        if outcome.fingerprint and fingerprints.get(outcome.sample_id) not in (None, outcome.fingerprint):
+            raise InputError(
+                f"{outcome.sample_id} has different fingerprints in A and B, so they answered different "
+                "charts. Ids repeat across seeds and levels: compare two runs on the same build."
+            )

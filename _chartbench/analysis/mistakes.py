@@ -1,0 +1,143 @@
+"""The mistakes that have names, and what each would make of one series of a chart."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from itertools import accumulate
+
+from _chartbench.dataset.geometry import Axis, Geometry
+from _chartbench.dataset.taxonomy import Scale
+
+
+class Mistake(StrEnum):
+    SCALE = auto()
+    CUMULATIVE = auto()
+    SERIES_SWAPPED = auto()
+    SHIFTED = auto()
+    SIGN = auto()
+    LOG_AS_LINEAR = auto()
+    ZERO_BASELINE = auto()
+    WRONG_AXIS = auto()
+    TRANSPOSED = auto()
+    UNEXPLAINED = auto()
+
+
+MEANINGS = {
+    Mistake.SCALE: "values off by a power of ten",
+    Mistake.CUMULATIVE: "running totals given for segments",
+    Mistake.SERIES_SWAPPED: "one series taken for another",
+    Mistake.SHIFTED: "values shifted by one category",
+    Mistake.SIGN: "values with the wrong sign",
+    Mistake.LOG_AS_LINEAR: "a log axis read as linear",
+    Mistake.ZERO_BASELINE: "a truncated axis read as if from zero",
+    Mistake.WRONG_AXIS: "a series read on the other axis",
+    Mistake.TRANSPOSED: "rows and columns exchanged",
+    Mistake.UNEXPLAINED: "no single mistake fits",
+}
+
+Cells = Sequence[float]  # NaN stands for a gap, an unread cell, or a cell that a mistake does not foretell
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """A wrong chart."""
+
+    truth: Sequence[Cells]
+    read: Sequence[Cells]
+    wrong_series: Sequence[int]
+    geometry: Geometry | None
+
+    def axis(self, series: int) -> Axis | None:
+        geometry = self.geometry
+        return geometry.axes[geometry.axis_of[series]] if geometry else None
+
+
+Misreader = Callable[[Case, int], Iterator[Iterable[float]]]  # each way to make one mistake in a series
+
+
+def _scale(case: Case, series: int) -> Iterator[Iterable[float]]:
+    yield map(_at_nearest_power, case.truth[series], case.read[series])
+
+
+def _at_nearest_power(true: float, read: float) -> float:
+    ratio = read / true if true else math.nan
+    return true * 10.0 ** round(math.log10(ratio)) if 1e-15 < ratio < 1e15 else true
+
+
+def _sign(case: Case, series: int) -> Iterator[Iterable[float]]:
+    yield map(math.copysign, case.truth[series], case.read[series])
+
+
+def _cumulative(case: Case, series: int) -> Iterator[Iterable[float]]:
+    if len(case.truth) == 1:  # the steps of a waterfall, or the slices of a pie
+        yield accumulate(case.truth[0])
+        return
+    for stack in (case.truth[: series + 1], case.truth[series:]):
+        if len(stack) > 1:
+            yield map(sum, zip(*stack, strict=True))
+
+
+def _series_swapped(case: Case, series: int) -> Iterator[Iterable[float]]:
+    return (case.truth[other] for other in case.wrong_series if other != series)
+
+
+def _shifted(case: Case, series: int) -> Iterator[Iterable[float]]:
+    truth = case.truth[series]
+    if len(truth) > 2:
+        yield [*truth[1:], math.nan]
+        yield [math.nan, *truth[:-1]]
+
+
+def _transposed(case: Case, series: int) -> Iterator[Iterable[float]]:
+    """The values column by column, poured into the shape that was asked for."""
+    rows, columns = len(case.truth), len(case.truth[0])
+    if rows > 1:
+        places = range(series * columns, (series + 1) * columns)
+        yield (case.truth[place % rows][place // rows] for place in places)
+
+
+def _log_as_linear(case: Case, series: int) -> Iterator[Iterable[float]]:
+    axis = case.axis(series)
+    if axis and axis.scale is Scale.LOG:
+        truth = case.truth[series]
+        yield (axis.low + _fraction(axis, value) * (axis.high - axis.low) for value in truth)
+        yield map(_linear_within_decade, truth)
+
+
+def _linear_within_decade(value: float) -> float:
+    decade, fraction = divmod(math.log10(value) if value > 0 else math.nan, 1)
+    return math.pow(10, decade) * (1 + 9 * fraction)
+
+
+def _zero_baseline(case: Case, series: int) -> Iterator[Iterable[float]]:
+    axis = case.axis(series)
+    if axis and axis.scale is Scale.LINEAR and axis.low * axis.high > 0:
+        near, far = sorted((axis.low, axis.high), key=abs)
+        lengths = [value - near for value in case.truth[series]]
+        yield (length * far / (far - near) for length in lengths)  # the axis stretched to start at zero
+        yield lengths  # the axis slid to start at zero
+
+
+def _wrong_axis(case: Case, series: int) -> Iterator[Iterable[float]]:
+    if case.geometry and (own := case.axis(series)):
+        for other in case.geometry.axes:
+            if other is not own:
+                yield [other.value_at(_fraction(own, value)) for value in case.truth[series]]
+
+
+def _fraction(axis: Axis, value: float) -> float:
+    return axis.fraction_of(value) if value > 0 or axis.scale is Scale.LINEAR else math.nan
+
+
+MISREADERS: dict[Mistake, Misreader] = {
+    Mistake.SCALE: _scale,
+    Mistake.SIGN: _sign,
+    Mistake.WRONG_AXIS: _wrong_axis,
+    Mistake.LOG_AS_LINEAR: _log_as_linear,
+    Mistake.ZERO_BASELINE: _zero_baseline,
+    Mistake.CUMULATIVE: _cumulative,
+    Mistake.TRANSPOSED: _transposed,
+    Mistake.SERIES_SWAPPED: _series_swapped,
+    Mistake.SHIFTED: _shifted,
+}

@@ -1,0 +1,47 @@
+from dataclasses import replace
+
+import pytest
+
+from _chartbench.analysis.compare import compare
+from _chartbench.errors import InputError
+from tests.analysis.charts import outcomes
+
+
+def in_four_slices(scores):
+    return [replace(each, facets=(("type", "abcd"[n % 4]),)) for n, each in enumerate(outcomes(scores))]
+
+
+def test_only_the_slice_that_differs_is_significant_and_it_is_corrected_for_four():
+    a, b = in_four_slices([0.0, 1.0, 1.0, 1.0] * 14), in_four_slices([1.0] * 56)
+    found = compare(a, b, headline="oa")
+    slices = found["slices"]["type"]
+    assert (found["difference"], found["a"], found["b"], found["comparisons"]) == (0.25, 0.75, 1, 4)
+    assert [name for name, figures in slices.items() if figures["significant"]] == ["a"]
+    assert found["p_value"] == pytest.approx(0.000465, rel=0.01)  # z = 14 / sqrt(16)
+    assert slices["a"]["p_value"] == pytest.approx(4 * 0.000465, rel=0.01)
+
+
+def test_pairing_finds_a_small_steady_gain_among_charts_that_vary_widely():
+    a = [number % 10 / 10 for number in range(100)]
+    found = compare(outcomes(a), outcomes([score + 0.05 for score in a])[::-1], headline="oa")
+    assert 0.03 < found["interval"][0] < 0.05 < found["interval"][1] < 0.07
+
+
+def test_a_failed_request_is_left_out_and_counted():
+    found = compare(outcomes([1.0, 1.0]), outcomes([1.0, None]), headline="oa")
+    assert (found["difference"], found["n"], found["unpaired"], found["complete"]) == (0, 1, 1, False)
+
+
+def test_repeats_are_averaged_and_add_no_evidence():
+    a, b = outcomes([0.0] * 5), outcomes([1.0] * 5)
+    assert compare(a * 3, b * 2, headline="oa") == compare(a, b, headline="oa")
+
+
+def test_the_same_ids_on_other_charts_are_refused():
+    with pytest.raises(InputError, match="q0 has different fingerprints"):
+        compare(outcomes([1.0], fingerprint="x"), outcomes([1.0], fingerprint="y"), headline="oa")
+
+
+def test_sides_with_nothing_in_common_are_refused():
+    with pytest.raises(InputError, match="in common"):
+        compare(outcomes([1.0, None]), outcomes([None, 1.0]), headline="oa")
