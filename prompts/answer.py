@@ -1,11 +1,19 @@
-"""The answer that the prompts ask for, as a model's decoder needs to know it."""
+"""The answer that the prompts ask for: its text, its schema and its length."""
 
+import json
+from collections.abc import Sequence
 from typing import Any
 
 # Many tokenizers spend a token on each digit, and many models indent their JSON.
 _TOKENS_PER_CELL = 14
 _TOKENS_PER_ROW = 16
 _TOKENS_AROUND = 96  # a code fence and a sentence or two
+
+
+def answer_text(values: Sequence[Sequence[float | None]]) -> str:
+    """The ideal reply. A whole number has no decimals, as on a chart's label."""
+    cells = [[cell if cell is None or cell % 1 else int(cell) for cell in row] for row in values]
+    return json.dumps({"values": cells})
 
 
 def matrix_schema(shape: tuple[int, int]) -> dict[str, Any]:
