@@ -1,6 +1,6 @@
 """One row of the benchmark, the same in `metadata/index.jsonl` and in the `datasets` features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum, auto
 
 from _chartbench.dataset.geometry import Geometry
@@ -62,6 +62,33 @@ class Row:
     images: list[str] | None = None
     options: list[str] | None = None
     answer: str | None = None
+
+    @property
+    def image_names(self) -> list[str]:
+        """The path of every image that the row shows, once each."""
+        return list(dict.fromkeys(filter(None, [self.image, *(self.images or ())])))
+
+    @property
+    def unit_id(self) -> str:
+        """Names what was drawn independently: a chart, or a base chart with its variants."""
+        return self.pair_id or self.sample_id
+
+
+FIELDS = tuple(field.name for field in fields(Row))
+CHART_FIELDS = FIELDS[: FIELDS.index("probe")]
+PROBE_FIELDS = FIELDS[: FIELDS.index("direction")]
+
+
+def stored_fields(row: Row) -> tuple[str, ...]:
+    """The keys that a file holds for this kind of row: a plain chart, a probe's, or a `match` item."""
+    for names in (CHART_FIELDS, PROBE_FIELDS):
+        if row.task is RowTask.READ and all(getattr(row, name) is None for name in FIELDS[len(names) :]):
+            return names
+    return FIELDS
+
+
+def row_fields(row: Row) -> dict[str, object]:
+    return {name: getattr(row, name) for name in stored_fields(row)}
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,73 @@
+"""Where the charts to run or score come from: an index, a built folder, Parquet files or the Hub."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from _chartbench.dataset.layout import INDEX, require_finished, root_of
+from _chartbench.dataset.row import Row
+from _chartbench.dataset.truth import read_rows
+from _chartbench.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class TruthSource:
+    rows: list[Row]
+    root: Path  # what the rows' image paths are relative to
+
+
+def open_truth(
+    truth_index: Path | None,
+    dataset_root: Path | None = None,
+    data: str | None = None,
+    split: str | None = None,
+    *,
+    images: bool = True,
+) -> TruthSource:
+    """Given both an index and `data`, the index chooses the charts and `data` supplies their images.
+
+    With `images=False`, those inside Parquet files stay there, and the root is not to be used.
+    """
+    if truth_index is None:
+        if data is None:
+            raise InputError(
+                "No charts are named. Give an index such as DIR/metadata/index.jsonl, or --data."
+            )
+        source = _open_data(data, split, images=images)
+    elif truth_index.is_dir() or truth_index.suffix == ".parquet":
+        source = _open_data(str(truth_index), split, images=images)
+    else:
+        require_finished(root_of(truth_index))
+        source = TruthSource(read_rows(truth_index, split=split), root_of(truth_index))
+        if data is not None and images:
+            source = _find_in(data, source.rows)
+    return TruthSource(source.rows, dataset_root or source.root)
+
+
+def _open_data(data: str, split: str | None, *, images: bool) -> TruthSource:
+    path = Path(data).expanduser()
+    require_finished(path)
+    if (path / INDEX).is_file():
+        return TruthSource(read_rows(path / INDEX, split=split), path.absolute())
+    if path.is_file() and path.suffix != ".parquet":
+        return open_truth(path, split=split)
+    # Arrow and the Hub's client are slow to import, and an index needs neither.
+    from _chartbench.dataset.repository import find_shards, read_shards, unpack_images
+
+    shards = find_shards(data, split)
+    rows = read_shards(data, shards, split)
+    return TruthSource(rows, unpack_images(shards) if images else path)
+
+
+def _find_in(data: str, rows: list[Row]) -> TruthSource:
+    whole = _open_data(data, rows[0].split, images=True)
+    held = {row.sample_id: row for row in whole.rows}
+    for row in rows:
+        if row.sample_id not in held or held[row.sample_id].values != row.values:
+            raise InputError(
+                f"{data} does not hold the index's chart {row.sample_id!r} with the same values. "
+                "Give the --data that the index was drawn from."
+            )
+    located = [
+        replace(row, image=held[row.sample_id].image, images=held[row.sample_id].images) for row in rows
+    ]
+    return TruthSource(located, whole.root)

@@ -1,0 +1,143 @@
+"""Truth files: the index of a built folder, a subset of it, or a user's own ids and values."""
+
+import gc
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from _chartbench.dataset.geometry import Geometry
+from _chartbench.dataset.records import by_sample_id, read_records
+from _chartbench.dataset.row import Row, RowTask
+from _chartbench.dataset.taxonomy import Scale, Split
+from _chartbench.errors import InputError
+from _chartbench.metric.cells import read_truth
+from _chartbench.metric.matrix import Shape, shape_of
+
+ALL_SPLITS = "all"
+
+_NAME_FIELDS = ("sample_id", "pair_id", "title", "unit", "difficulty_tier")
+_NAME_LIST_FIELDS = ("series_names", "categories", "options")
+
+
+def read_rows(path: Path, *, split: str | None = None) -> list[Row]:
+    """The rows of one split: by default the file's only one, or else `test`."""
+    return rows_of_split(path, read_all_rows(path), split)
+
+
+def read_all_rows(path: Path) -> list[Row]:
+    with _collector_paused():
+        records = read_records(path, Row, mend=_mend)
+        rows = by_sample_id(path, ((line, _checked(path, line, row)) for line, row in records))
+    if not rows:
+        raise InputError(
+            f"{path} holds no charts. "
+            'Write a line for each, such as {"sample_id": "cb_0000001", "values": [[1, 2]]}.'
+        )
+    return list(rows.values())
+
+
+def row_from(record: Mapping[str, Any]) -> Row:
+    """A checked row from a mapping that no file holds, such as a Dataset's. Raises ValueError."""
+    try:
+        row = msgspec.convert(_mend(dict(record)), Row, strict=False)
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
+    if fault := _fault(row):
+        raise ValueError(fault)
+    return row
+
+
+def rows_of_split(source: object, rows: list[Row], split: str | None) -> list[Row]:
+    wanted = choose_splits(source, {row.split or Split.TEST for row in rows}, split)
+    return [row for row in rows if (row.split or Split.TEST) in wanted]
+
+
+def choose_splits(source: object, present: Collection[str], split: str | None) -> Collection[str]:
+    if split == ALL_SPLITS or (split is None and len(present) == 1):
+        return present
+    split = split or Split.TEST.value
+    if split not in present:
+        raise InputError(
+            f"{source} has no split {split!r}. Give --split with one of: {', '.join(sorted(present))}."
+        )
+    return [split]
+
+
+def _mend(record: dict[str, Any]) -> dict[str, Any]:
+    """Forgive what other tools write: numbers as strings, a flat list, and years where names belong."""
+    if record.get("task") in (None, ""):
+        record.pop("task", None)
+    if record.get("task") == RowTask.MATCH and not record.get("values"):
+        record["values"] = []
+    elif "values" in record:
+        record["values"] = read_truth(record["values"])
+    for field in record.keys() & _NAME_FIELDS:
+        record[field] = _as_name(record[field])
+    for field in record.keys() & _NAME_LIST_FIELDS:
+        if isinstance(record[field], list):
+            record[field] = [_as_name(name) for name in record[field]]
+    if isinstance(record.get("image"), dict):  # as `Dataset.to_json` writes it
+        record["image"] = record["image"].get("path")
+    return record
+
+
+def _as_name(value: object) -> object:
+    return str(value) if type(value) in (int, float) else value
+
+
+def _checked(path: Path, line: int, row: Row) -> Row:
+    if fault := _fault(row):
+        raise InputError(f"{path}, line {line}: {fault}. Mend or remove this record.")
+    return row
+
+
+def _fault(row: Row) -> str | None:
+    if row.task is RowTask.MATCH:
+        return None if row.answer and row.options else "a `match` row needs `options` and `answer`"
+    values = row.values
+    if not any(values):
+        return "`values` is empty"
+    shape = series, categories = shape_of(values)
+    if not _has_shape(values, shape):
+        return "the rows of `values` differ in length"
+    if values[0][0] is None and all(cell is None for cells in values for cell in cells):
+        return "every one of the `values` is null"
+    if row.series_names is not None and len(row.series_names) != series:
+        return f"there are {len(row.series_names)} `series_names` for {series} rows of `values`"
+    if row.categories is not None and len(row.categories) != categories:
+        return f"there are {len(row.categories)} `categories` for {categories} columns of `values`"
+    for field, matrix in (("labeled", row.labeled), ("text_values", row.text_values)):
+        if matrix is not None and not _has_shape(matrix, shape):
+            return f"`{field}` and `values` differ in shape"
+    return None if row.geometry is None else _geometry_fault(row.geometry, shape)
+
+
+def _geometry_fault(geometry: Geometry, shape: Shape) -> str | None:
+    if not (_has_shape(geometry.anchors, shape) and _has_shape(geometry.resolution, shape)):
+        return "`geometry` and `values` differ in shape"
+    axis_of = geometry.axis_of
+    if len(axis_of) != shape[0] or min(axis_of) < 0 or max(axis_of) >= len(geometry.axes):
+        return "`geometry.axis_of` must give an index into `axes` for each row of `values`"
+    for axis in geometry.axes:
+        if axis.low == axis.high or (axis.scale is Scale.LOG and min(axis.low, axis.high) <= 0):
+            return f"a {axis.scale} axis cannot run from {axis.low:g} to {axis.high:g}"
+    return None
+
+
+def _has_shape(matrix: list[list[Any]], shape: Shape) -> bool:
+    return list(map(len, matrix)) == [shape[1]] * shape[0]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, yet searching them for some as they pile up takes longer than decoding them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

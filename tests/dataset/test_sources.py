@@ -1,0 +1,91 @@
+import shutil
+
+import datasets
+import pytest
+
+from _chartbench.dataset import folder
+from _chartbench.dataset.folder import write_folder
+from _chartbench.dataset.layout import INDEX, Format
+from _chartbench.dataset.row import row_fields
+from _chartbench.dataset.sources import TruthSource, open_truth
+from _chartbench.errors import InputError
+from tests.dataset.charts import chart, png, write_lines
+
+ROWS = [chart(number) for number in range(12)]
+
+
+def image_of(name):
+    return png(int(name.removeprefix("images/test_").removesuffix(".png")))
+
+
+@pytest.fixture
+def parquet_only(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "assets")
+    monkeypatch.setattr(folder, "_SHARD_SIZE", 10)
+    write_folder(tmp_path / "charts", ROWS, image_of, format=Format.PARQUET)
+    return tmp_path / "charts"
+
+
+def test_an_index_and_its_folder_give_the_same_charts(tmp_path):
+    write_folder(tmp_path, ROWS, image_of)
+    expected = TruthSource(ROWS, tmp_path)
+    assert (
+        open_truth(tmp_path / INDEX)
+        == open_truth(tmp_path)
+        == open_truth(None, data=str(tmp_path))
+        == expected
+    )
+    assert open_truth(tmp_path / INDEX, tmp_path / "elsewhere").root == tmp_path / "elsewhere"
+
+
+def test_an_index_outside_metadata_is_rooted_in_its_own_folder(tmp_path):
+    assert open_truth(write_lines(tmp_path / "mine.jsonl", map(row_fields, ROWS))).root == tmp_path
+
+
+@pytest.mark.parametrize("suffix", ["", ":imported"])
+def test_parquet_alone_gives_the_rows_and_their_images(parquet_only, suffix):
+    source = open_truth(None, data=f"{parquet_only}{suffix}")
+    assert source.rows == ROWS
+    assert (source.root / ROWS[11].image).read_bytes() == png(11)
+
+
+def test_a_subset_takes_its_images_from_parquet(parquet_only, tmp_path):
+    subset = write_lines(tmp_path / "subset.jsonl", [row_fields(ROWS[5])])
+    source = open_truth(subset, data=str(parquet_only))
+    assert [(source.root / row.image).read_bytes() for row in source.rows] == [png(5)]
+    write_lines(subset, [row_fields(chart(5, values=[[9, 9]]))])
+    with pytest.raises(InputError, match="same values"):
+        open_truth(subset, data=str(parquet_only))
+
+
+def test_parquet_that_datasets_saved_again_keeps_each_image_with_its_row(parquet_only, tmp_path):
+    loaded = datasets.load_dataset(str(parquet_only), split="test", cache_dir=tmp_path / "cache")
+    loaded.map(lambda row: {"image": row["image"].copy()}).to_parquet(tmp_path / "again.parquet")
+    source = open_truth(tmp_path / "again.parquet")
+    assert [(source.root / row.image).read_bytes() for row in source.rows] == [png(n) for n in range(12)]
+
+
+def test_a_copy_that_lost_a_file_is_refused(parquet_only):
+    (parquet_only / "data" / "test-00001.parquet").unlink()
+    with pytest.raises(InputError, match="10 of the test split's 12 rows"):
+        open_truth(parquet_only)
+
+
+def test_parquet_without_a_card_opens(parquet_only):
+    (parquet_only / "README.md").unlink()
+    shutil.rmtree(parquet_only / "metadata")
+    assert open_truth(parquet_only, images=False).rows == ROWS
+
+
+def test_what_holds_no_charts_is_named(parquet_only, tmp_path):
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "text.parquet").write_text("text")
+    for data, message in {
+        None: "No charts are named",
+        f"{tmp_path}/empty": "holds neither",
+        f"{tmp_path}/absent": "no such file or folder",
+        f"{tmp_path}/text.parquet": "not Parquet",
+        f"{parquet_only}:extreme": "no config 'extreme'. Give one of: imported",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            open_truth(None, data=data)
