@@ -75,7 +75,7 @@ def _fit_chart(
 
 
 def _fit_series(foretold: Iterable[float], read: Cells, errors: Cells, tolerance: float) -> _Fit:
-    """A series fits if nearly every cell is near the mistake, and on the whole twice as near as to the truth."""
+    """Nearly every cell must be near the mistake, and on the whole twice as near as to the truth."""
     strays = int(_STRAY_SHARE * len(read))
     compared = explained = 0
     from_mistake = from_truth = 0.0

@@ -26,7 +26,7 @@ def _count_unknown(rows: Sequence[Row], predictions: Mapping[str, Prediction], p
     known = sum(row.sample_id in predictions for row in rows)
     if not known:
         raise InputError(
-            f"{path}: no sample_id matches the truth. The predictions start with {next(iter(predictions))!r}, "
+            f"{path}: no sample_id matches the truth. This file starts with {next(iter(predictions))!r}, "
             f"and the truth with {rows[0].sample_id!r}. Check --truth and --split."
         )
     return len(predictions) - known

@@ -1,0 +1,33 @@
+"""`chartbench-e compare`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from _chartbench.cli.score import DataOption, SplitOption, TaskOption, TruthOption
+from _chartbench.files import check_distinct, write_json
+from _chartbench.runners.tasks.options import TaskOptions
+
+
+def command(
+    a: Annotated[Path, Argument(help="A prediction file, or a model's folder in a run: RUN/models/KEY.")],
+    b: Annotated[Path, Argument(help="Another of either.")],
+    truth: TruthOption = None,
+    data: DataOption = None,
+    split: SplitOption = None,
+    task: TaskOption = None,
+    out: Annotated[Path | None, Option(help="Write the comparison here, as JSON.")] = None,
+    tolerance: Annotated[float | None, Option(help="Default: that of the runs, or else 0.05.")] = None,
+) -> None:
+    """Test whether B beats A on the same charts, overall and in each slice."""
+    from _chartbench.report.comparison import comparison_table
+    from _chartbench.report.terminal import print_table
+    from _chartbench.runners.score_files import compare_saved
+
+    check_distinct(written=[out], read=[a, b, truth, data])
+    options = TaskOptions(truth_index=str(truth) if truth else None, data=data, split=split)
+    comparison = compare_saved(a, b, task, options, tolerance=tolerance)
+    if out:
+        write_json(out, comparison)
+    print_table(comparison_table(comparison))

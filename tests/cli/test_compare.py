@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+from tests.analysis.charts import write_lines
+
+
+@pytest.fixture
+def compare(cli, tmp_path):
+    def run(*arguments):
+        out = tmp_path / "comparison.json"
+        finished = cli("compare", *arguments, "--out", out)
+        return finished, json.loads(out.read_text()) if finished.code == 0 else None
+
+    return run
+
+
+@pytest.fixture
+def files(tmp_path):
+    """A is 20% off on the 20 pies and right on the 20 lines. B is right on all."""
+    rows = [{"sample_id": str(n), "values": [[10]], "chart_type": ("pie", "line")[n % 2]} for n in range(40)]
+    a = [row | {"values": [[12]]} if row["chart_type"] == "pie" else row for row in rows]
+    return [write_lines(tmp_path / name, lines) for name, lines in (("a", a), ("b", rows), ("truth", rows))]
+
+
+@pytest.fixture
+def run_folder(cli, built_set, tmp_path):
+    def run(run_id, *options):
+        index = built_set / "metadata/index.jsonl"
+        assert cli("run", "--truth-index", index, "--out", tmp_path, "--run-id", run_id, *options).code == 0
+        return tmp_path / run_id
+
+    return run
+
+
+def test_two_files_are_compared_overall_and_by_slice(compare, files):
+    a, b, truth = files
+    finished, found = compare(a, b, "--truth", truth)
+    assert found["interval"][0] < found["difference"] == 0.5 < found["interval"][1]
+    assert found["p_value"] < 0.001
+    assert {name: each["difference"] for name, each in found["slices"]["chart_type"].items()} == {
+        "line": 0,
+        "pie": 1,
+    }
+    assert "B beats A" in finished.stdout
+    assert "chart type: pie" in finished.stdout
+    assert "chart type: line" not in finished.stdout
+
+
+def test_at_a_wide_tolerance_the_difference_is_gone(compare, files):
+    a, b, truth = files
+    finished, found = compare(a, b, "--truth", truth, "--tolerance", 0.2)
+    assert (found["difference"], found["p_value"]) == (0, 1)
+    assert "cannot be told apart" in finished.stdout
+
+
+def test_files_need_their_truth(compare, files):
+    finished, _ = compare(*files[:2])
+    assert finished.code == 2
+    assert "--truth" in finished.stderr
+
+
+def test_runs_are_compared_by_their_folders_or_their_prediction_files(
+    compare, run_folder, built_set, tmp_path
+):
+    blind = run_folder("blind", "--models", "baseline:blind")
+    exact = run_folder("exact", "--models", "gpt-5.2", "--mock-from-truth", "--repeats", 2) / "models/gpt-5.2"
+    for b in (exact, exact / "repeat_02/pred.jsonl"):
+        finished, found = compare(blind, b)
+        assert (found["n"], found["mock"]) == (54, True)
+        assert found["difference"] == pytest.approx(1 - found["floor"])
+        assert "mock" in finished.stdout
+    lines = (built_set / "metadata/index.jsonl").read_text().splitlines()
+    subset = write_lines(tmp_path / "subset.jsonl", map(json.loads, lines[:5]))
+    assert compare(blind, exact, "--truth", subset)[1]["n"] == 5
+
+
+def test_runs_at_different_tolerances_need_a_common_one(compare, run_folder):
+    a, b = (
+        run_folder(t, "--models", "baseline:blind", "--max-samples", 6, "--tolerance", t)
+        for t in ("0.05", "0.5")
+    )
+    assert "Give --tolerance" in compare(a, b)[0].stderr
+    assert compare(a, b, "--tolerance", 0.1)[1]["difference"] == 0
