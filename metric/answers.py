@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from .brackets import Form, Listing, find_listings
 from .cells import has_number, plain_characters, read_cells
@@ -12,7 +13,7 @@ from .matrix import Matrix, Shape, fits
 from .reasoning import is_refusal
 
 _SPECIAL_TOKEN = re.compile(r"<\|[\w ▁]{1,40}\|>|</?(?:answer|s|eos|pad|end_of_\w{1,20})>|\\boxed\{")
-_NO_VALUES = re.compile(r"""(["']values["']\s*+:\s*+)(?:null|None)\b""")
+_NO_VALUES = re.compile(r"""(["']values["']\s*+:\s*+)(?:null\b|None\b|\[\s*+\])""")
 _ESCAPE = re.compile(r'\\(["\\]|[nrt](?!imes))')
 
 # The lead is the text that runs up to a list.
@@ -20,7 +21,7 @@ _LEAD_LENGTH = 120
 _DRESSING = re.compile(r"```\w*|[`*$]|\\\[|(?:np|numpy|torch)\.(?:array|tensor)\($")
 _VALUES_KEY = re.compile(r"""(?:(?<!\\)["']values["']|(?:^|[{,\n])\s*values)\s*[:=]\s*["']?\Z""", re.I)
 _OTHER_NAME = re.compile(
-    r"""(?:["']\s*:|\w\s*=|[{,]\s*[a-z]\w*:(?<!\ :))\s*\Z(?<![\n ]\n) | [\w.]\(\Z | \w\Z
+    r"""(?:["']\s*:|\w\s*=|(?:\{|^,)\s*\w+:)\s*\Z | [\w.]\(\Z | \w\Z
       | \b(?:ticks?|ranges?|spans?|limits|bounds|categories|labels|years|pixels|coordinates
            |(?:tick|axis|x)[-\ ]values)(?:\ is|\ are)?:?\s*\Z""",
     re.VERBOSE | re.IGNORECASE,
@@ -45,12 +46,12 @@ class _Claim(Enum):
     BARE = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     listing: Listing
     cells: Matrix
     elided: bool  # has "..." for some cells, so the places of the others are unknown
     opens_reply: bool
+    ends_line: bool
 
 
 def find_answer(speech: str, shape: Shape) -> Answer | None:
@@ -58,7 +59,7 @@ def find_answer(speech: str, shape: Shape) -> Answer | None:
 
     The shape only tells apart lists that the speech itself does not rank.
     """
-    text = _NO_VALUES.sub(r"\1[]", _SPECIAL_TOKEN.sub("\n", plain_characters(speech)))
+    text = _NO_VALUES.sub(r"\1[null]", _SPECIAL_TOKEN.sub("\n", plain_characters(speech)))
     answer = _choose(text, shape)
     if answer is None and '\\"' in text:  # serialised twice
         return _choose(_ESCAPE.sub(lambda escape: escape[1] if escape[1] in '"\\' else "\n", text), shape)
@@ -76,7 +77,7 @@ def _choose(text: str, shape: Shape) -> Answer | None:
     if claimed or not bare:
         return claimed
     if is_refusal(text):
-        bare = [answer for answer in bare if answer.listing.form is Form.NESTED and _is_apart(text, answer)]
+        bare = [answer for answer in bare if answer.listing.form is Form.NESTED and answer.ends_line]
     fitting = [answer for answer in bare if fits(answer.cells, shape)]
     if not fitting:
         return bare[-1] if bare else None
@@ -88,34 +89,33 @@ def _offers(text: str) -> Iterator[tuple[_Claim, Answer]]:
     for listing in find_listings(text):
         lead = text[max(previous_end, listing.start - _LEAD_LENGTH) : listing.start]
         opens_reply = previous_end == 0 and bool(_OPENING_LEAD.fullmatch(text, 0, listing.start))
-        if claim := _claim(text, _DRESSING.sub("", lead), listing, opens_reply):
+        ends_line = bool(_LINE_END.match(text, listing.end))
+        if claim := _claim(lead, listing.form, opens_reply=opens_reply, ends_line=ends_line):
             cells = read_cells(listing.rows)
             words = {cell.lower() for row in listing.rows for cell in row if isinstance(cell, str)}
             is_blank = claim is _Claim.KEYED and words <= _GAP_WORDS and listing.form is not Form.BROKEN
             if has_number(cells) or is_blank:  # anything else is a template, with names for numbers
                 elided = any("..." in word or "…" in word for word in words)
-                yield claim, Answer(listing, cells, elided, opens_reply)
+                yield claim, Answer(listing, cells, elided, opens_reply, ends_line)
         previous_end = listing.end
 
 
-def _claim(text: str, lead: str, listing: Listing, opens_reply: bool) -> _Claim | None:
+@lru_cache(maxsize=1024)  # a model leads up to its answers in few ways
+def _claim(lead: str, form: Form, *, opens_reply: bool, ends_line: bool) -> _Claim | None:
+    lead = _DRESSING.sub("", lead)
     if _VALUES_KEY.search(lead):
         return _Claim.KEYED
-    if listing.form is Form.BROKEN:
+    if form is Form.BROKEN:
         return None
     if _REVISED.search(lead):
         return _Claim.REVISED
-    if _OTHER_NAME.search(lead) and not (listing.form is Form.NESTED and _SYNONYM_KEY.search(lead)):
+    if _OTHER_NAME.search(lead) and not (form is Form.NESTED and _SYNONYM_KEY.search(lead)):
         return None
-    if listing.form is not Form.FLAT or _PRESENTED.search(lead):
+    if form is not Form.FLAT or _PRESENTED.search(lead):
         return _Claim.BARE
     # In a sentence, a flat list is as likely a range or a citation.
     starts_line = opens_reply or lead.rstrip(" \t").endswith("\n")
-    return _Claim.BARE if starts_line and _LINE_END.match(text, listing.end) else None
-
-
-def _is_apart(text: str, answer: Answer) -> bool:
-    return bool(_LINE_END.match(text, answer.listing.end))
+    return _Claim.BARE if starts_line and ends_line else None
 
 
 def _replaces(text: str, earlier: Listing, later: Listing) -> bool:

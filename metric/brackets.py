@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import NamedTuple
 
 
 class Form(Enum):
@@ -16,15 +17,14 @@ class Form(Enum):
     UNFINISHED = auto()  # the text ended inside it
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(NamedTuple):
     start: int
     end: int
     form: Form
     rows: list[list[object]]  # numbers, and the text of every other cell
 
 
-_OPENING = re.compile(r"(?<!\\)\[")  # \[ opens display maths
+_OPENING = re.compile(r"\[(?<!\\\[)(?!\s*+\])")  # not \[, which opens display maths, nor an empty list
 _PLAIN_MATRIX = re.compile(r"\[\s*+(?:\[[-0-9.,\s]++\][,\s]*+)++\]")
 # Strings and line comments are bounded, so that one that never ends cannot make the scan quadratic.
 _TOKEN = re.compile(

@@ -4,22 +4,24 @@ import math
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
 
 from .matrix import Matrix
 
 # Not NFKC, which would turn 10⁴ into 104 and leave the minus sign and the Chinese list comma as they are.
-_PLAIN_FORMS = {
+_PLAIN_FORMS: dict[int, str] = {
     **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},  # full-width ASCII
     **dict.fromkeys(map(ord, "−–‐‑‒﹣"), "-"),
     **dict.fromkeys(map(ord, "“”„"), '"'),
     **dict.fromkeys(map(ord, "‘’"), "'"),
     **dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"), ""),
-    **str.maketrans("、【】\u3000", ",[] "),
+    **dict(zip(map(ord, "、【】\u3000"), ",[] ", strict=True)),
 }
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-")
 _RAISED_POWER = re.compile(r"(?<=10)[⁺⁻]?[⁰¹²³⁴-⁹]+")
 
+_NUMBER_TYPES = (float, int, Real, Decimal)
 _LONGEST_CELL = 80
 _CURRENCY = r"(?:(?:US|[ACR])?\$|[¢£¥€₹₩₽₺₪₫฿]|USD|EUR|GBP|JPY|CNY|CHF|INR)"
 _UNIT = r"(?:%|°[CF]?|percent|pp|pts?|[kmµ]?g|[kcm]m|km/h|mph|ms|min|h|hrs?|t|[kMGT]Wh?|[MGT]B|ppm|units)"
@@ -55,7 +57,7 @@ def read_cell(cell: object) -> float | None:
     if isinstance(cell, str):
         with_point, with_comma = readings(cell)
         return with_comma if with_point is None else with_point
-    if isinstance(cell, bool) or not isinstance(cell, float | int | Real | Decimal):
+    if not isinstance(cell, _NUMBER_TYPES) or isinstance(cell, bool):
         return None
     try:
         number = float(cell)
@@ -66,7 +68,7 @@ def read_cell(cell: object) -> float | None:
 
 def read_cells(rows: Sequence[Sequence[object]]) -> Matrix:
     """Every cell. Beside a decimal comma "1,200" has two readings, and is left unread."""
-    texts = [cell for row in rows for cell in row if isinstance(cell, str)]
+    texts = {cell for row in rows for cell in row if isinstance(cell, str)}
     if not texts or not any(point is None and comma is not None for point, comma in map(readings, texts)):
         return [[read_cell(cell) for cell in row] for row in rows]
     return [[None if _is_ambiguous(cell) else read_cell(cell) for cell in row] for row in rows]
@@ -74,10 +76,13 @@ def read_cells(rows: Sequence[Sequence[object]]) -> Matrix:
 
 def readings(text: str) -> tuple[float | None, float | None]:
     """The text's value if a point marks its decimals, and its value if a comma does."""
-    text = plain_characters(text).strip()
-    if len(text) > _LONGEST_CELL:
-        return None, None
-    text = _RAISED_POWER.sub(lambda power: "^" + power[0].translate(_SUPERSCRIPTS), " ".join(text.split()))
+    text = " ".join(plain_characters(text).split())
+    return _readings(text) if len(text) <= _LONGEST_CELL else (None, None)
+
+
+@lru_cache(maxsize=4096)  # a model caught in a loop writes one cell thousands of times
+def _readings(text: str) -> tuple[float | None, float | None]:
+    text = _RAISED_POWER.sub(lambda power: "^" + power[0].translate(_SUPERSCRIPTS), text)
     if not (cell := _CELL.fullmatch(text)):
         return None, None
     digits = cell["digits"] or cell["factor"] or "1"

@@ -8,12 +8,14 @@ import datasets
 import evaluate
 
 # evaluate copies only the files that this one imports, so the helpers' helpers are named too.
-from .answers import find_answer  # noqa: F401
-from .brackets import find_listings  # noqa: F401
-from .cells import read_cell  # noqa: F401
+# It takes a comment at the end of an import for an address.
+# ruff: noqa: F401
+from .answers import find_answer
+from .brackets import find_listings
+from .cells import read_cell
 from .matrix import shape_of
 from .parse import read_prediction
-from .reasoning import split_reasoning  # noqa: F401
+from .reasoning import split_reasoning
 from .scoring import DEFAULT_TOLERANCE, paired, score
 
 _DESCRIPTION = "How well a model read the numbers in charts: SPR, NRA, OA and ARE."

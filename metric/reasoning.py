@@ -4,10 +4,12 @@ import re
 from typing import NamedTuple
 
 _TAG = re.compile(
-    r"""(?P<close></(?:think|thinking|thought|reasoning)>|◁/think▷|\[/THINK\]
+    r"""(?=[<◁\[])(?:  # the lookahead lets the search skip ahead
+        (?P<close></(?:think|thinking|thought|reasoning)>|◁/think▷|\[/THINK\]
         |<\|end_of_thought\|>|<\|channel\|>final)
       | <(?:think|thinking|thought|reasoning)>|◁think▷|\[THINK\]
-        |<\|begin_of_thought\|>|<\|channel\|>analysis""",
+        |<\|begin_of_thought\|>|<\|channel\|>analysis
+    )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _REFUSAL = re.compile(

@@ -1,0 +1,42 @@
+import pytest
+
+from _chartbench.metric.matrix import Status
+from _chartbench.metric.tables import read_labelled_table, table_text
+
+SERIES, YEARS = ["Imports", "Exports"], ["2018", "2019"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "TITLE | Trade <0x0A> Year | Imports | Exports <0x0A> 2018 | 1 | 3 <0x0A> 2019 | 2 | 4",
+        "Year | exports | Imporls\n2020 | 9 | 9\n2019 | 4 | 2\n2018* | 3% | 1%",
+        " | 2018 | 2019\nImports | 1 | 2\nExports | 3 | 4",
+        "| Year | Imports | Exports |\n|---|--:|--:|\n| 2018 | 1 | 3 |\n| 2019 | 2 | 4 |",
+        table_text([[1, 2], [3, 4]], SERIES, YEARS, "Trade"),
+    ],
+)
+def test_cells_are_placed_by_their_labels(text):
+    assert read_labelled_table(text, SERIES, YEARS).values == [[1, 2], [3, 4]]
+
+
+def test_a_neighbouring_year_is_no_misspelling():
+    reading = read_labelled_table("Year | Imports | Exports\n2017 | 1 | 3\n2019 | 2 | 4", SERIES, YEARS)
+    assert reading.values == [[None, 2], [None, 4]]
+
+
+def test_a_lone_series_needs_no_name():
+    assert read_labelled_table("Year | Value\n2018 | 1\n2019 | 2", ["Imports"], YEARS).values == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cut_off", "status"),
+    [
+        ("", False, Status.NO_ANSWER),
+        ("x | a | b\nc | 1 | 2", False, Status.WRONG_SHAPE),
+        ("Year | Imports | Exports\n2018 | 1 | 3\n2019 | 2 | 4", True, Status.TRUNCATED),
+        ("Year | Imports | Exports\n2018 | 1 | 3\n2019 | 2 | 4\n2019 | 2", True, Status.OK),
+    ],
+)
+def test_status(text, cut_off, status):
+    assert read_labelled_table(text, SERIES, YEARS, cut_off=cut_off).status is status
