@@ -32,6 +32,10 @@ class Outcome:
         """Further figures, to be averaged like the score. None leaves this outcome out of that mean."""
         return {}
 
+    def details(self) -> dict[str, object]:
+        """Further keys for this outcome's line in `pred.jsonl` and in `score --details`."""
+        return {}
+
     def agreement_with(self, other: Self) -> float:
         """How far another repeat gave the same answer, from 0 to 1."""
         return float(self.answer == other.answer)

@@ -48,6 +48,7 @@ def chart_details(outcome: Outcome) -> dict[str, Any]:
         "status": outcome.status,
         "score": None if outcome.unjudged else outcome.score,
         "diagnosis": outcome.diagnosis if isinstance(outcome, ChartOutcome) else None,
+        **outcome.details(),
     }
 
 
