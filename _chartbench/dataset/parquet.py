@@ -32,7 +32,7 @@ def write_samples(path: Path, samples: Iterable[Sample], fields: Sequence[str]) 
 
 
 def count_rows(path: Path) -> int:
-    with _opened(path) as file:
+    with open_parquet(path) as file:
         return int(file.metadata.num_rows)
 
 
@@ -46,7 +46,7 @@ def read_samples(path: Path) -> Iterator[Sample]:
 
 
 def _read(path: Path, *, with_images: bool) -> Iterator[Sample]:
-    with _opened(path) as file:
+    with open_parquet(path) as file:
         columns = [
             column.path
             for column in file.schema
@@ -58,7 +58,7 @@ def _read(path: Path, *, with_images: bool) -> Iterator[Sample]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+def open_parquet(path: Path) -> Iterator[pq.ParquetFile]:
     try:
         with path.open("rb") as stream, pq.ParquetFile(stream, pre_buffer=False) as file:
             yield file
