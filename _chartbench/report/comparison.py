@@ -4,25 +4,26 @@ from _chartbench.report.scorecard import CAVEAT_NOTES, noun_of, title_of
 from _chartbench.report.table import Column, Table
 from _chartbench.report.wording import Figures, caveats, counted, percent, points, spoken
 
+DIFFERENCE_TITLES = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
+
 
 def comparison_table(comparison: Figures) -> Table:
     """The overall difference, then the slices in which A and B can be told apart."""
     differing = [
-        _line(f"{spoken(dimension)}: {value}", figures)
+        difference_line(f"{spoken(dimension)}: {value}", figures)
         for dimension, slices in comparison["slices"].items()
         for value, figures in slices.items()
         if figures["significant"]
     ]
-    titles = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
     return Table(
         title=title_of(comparison, caveats(comparison)),
-        columns=[Column(spoken(comparison["headline"]), numeric=False), *map(Column, titles)],
-        rows=[_line("overall", comparison), *differing],
+        columns=[Column(spoken(comparison["headline"]), numeric=False), *map(Column, DIFFERENCE_TITLES)],
+        rows=[difference_line("overall", comparison), *differing],
         notes=_notes(comparison, len(differing)),
     )
 
 
-def _line(name: str, figures: Figures) -> list[str]:
+def difference_line(name: str, figures: Figures) -> list[str]:
     return [
         name,
         f"{figures['n']:,}",

@@ -1,7 +1,8 @@
 """One report as a table, and the title and notes that any table of scores carries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
+from _chartbench.analysis.intervals import ALPHA
 from _chartbench.report.table import Column, Table
 from _chartbench.report.wording import (
     Figures,
@@ -9,6 +10,7 @@ from _chartbench.report.wording import (
     counted,
     percent,
     percent_range,
+    points,
     spoken,
     tolerance_text,
 )
@@ -39,12 +41,17 @@ def scorecard(report: Figures) -> Table:
         columns=[Column("Measure", False), Column("%"), Column("95% interval"), Column("", False)],
         rows=[
             *measures,
+            *(
+                [name, points(each["difference"]), " to ".join(map(points, each["interval"])), _verdict(each)]
+                for name, each in contrasts(report).items()
+            ),
             ["Blind floor", percent(report["floor"]), "", "what a guess scores without looking"],
             ["Cut off", percent(report["cut_off"]), "", "replies that hit the token limit unanswered"],
         ],
         notes=[
             *_tally("Replies", report["status_counts"]),
             *_tally("Mistakes", report.get("diagnosis", {})),
+            *further_facts(report),
             *(CAVEAT_NOTES[caveat] for caveat in caveats(report)),
         ],
     )
@@ -63,6 +70,34 @@ def title_of(report: Figures, warnings: Sequence[str]) -> str:
 
 def noun_of(report: Figures) -> str:
     return "chart" if report["headline"] == "oa" else "question"
+
+
+def contrasts(report: Figures) -> dict[str, Figures]:
+    """The paired differences in a report, by name: a probe's effects, or MathVerse's gaps."""
+    effects = {f"{spoken(variant)} − base": each for variant, each in report.get("effects", {}).items()}
+    return effects | {spoken(name): each for name, each in report.get("gaps", {}).items() if each}
+
+
+def further_facts(report: Figures) -> list[str]:
+    """Sentences on what only some tasks and probes report."""
+    return list(_further_facts(report))
+
+
+def _further_facts(report: Figures) -> Iterator[str]:
+    if reliance := report.get("text_reliance"):
+        text, image = (
+            f"{percent(reliance[side])}% ({percent_range(reliance['intervals'][side])})"
+            for side in ("follows_text", "follows_image")
+        )
+        yield f"Where table and image disagree, {text} of values follow the table and {image} the image."
+    yield from _tally("Decided by", report.get("decided_by", {}))
+    if unknown := report.get("unknown_ids"):
+        yield f"Left out, as the truth lacks their ids: {counted(unknown, 'prediction')}."
+
+
+def _verdict(contrast: Figures) -> str:
+    pairs = counted(contrast["n"], "pair")
+    return f"points over {pairs}: {'a clear difference' if contrast['p_value'] < ALPHA else 'within chance'}"
 
 
 def _tally(subject: str, counts: Mapping[str, int]) -> list[str]:

@@ -59,5 +59,5 @@ def _text(text: str, style: str = "") -> Text:
     """Text that rich takes for no markup, in characters that stdout can encode."""
     encoding = sys.stdout.encoding or "utf-8"
     if not encoding.lower().startswith("utf"):
-        text = text.replace("–", "-").encode(encoding, "backslashreplace").decode(encoding)
+        text = text.replace("–", "-").replace("−", "-").encode(encoding, "backslashreplace").decode(encoding)
     return Text(printable(text), style)

@@ -1,21 +1,76 @@
 """From run folders to the files that people read."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
+from _chartbench.errors import InputError
 from _chartbench.files import write_text
+from _chartbench.progress import notify
 from _chartbench.report.leaderboard import Leaderboard, leaderboard_csv, leaderboard_table, rank_models
+from _chartbench.report.page import render_page
 from _chartbench.report.table import as_latex, as_markdown
-from _chartbench.runners.stored import Run
+from _chartbench.report.wording import tolerance_text
+from _chartbench.runners.config import read_config
+from _chartbench.runners.derived import write_derived
+from _chartbench.runners.folder import CONFIG, locked
+from _chartbench.runners.stored import Run, open_run
 
 PAGE = "report.html"
+MERGED = Path("output/merged_report")
 
 
 def write_reports(runs: Sequence[Run], out: Path) -> Leaderboard:
-    """Write the leaderboard in three formats into the folder `out`."""
-    board = rank_models(runs)
+    """Write the page and the leaderboard's three formats. `out` is their folder, or the page's own path."""
+    board, page = rank_models(runs), _page_at(out)
     table = leaderboard_table(board)
-    write_text(out / "leaderboard.csv", leaderboard_csv(board))
-    write_text(out / "leaderboard.md", as_markdown(table))
-    write_text(out / "leaderboard.tex", as_latex(table))
+    write_text(page.with_name("leaderboard.csv"), leaderboard_csv(board))
+    write_text(page.with_name("leaderboard.md"), as_markdown(table))
+    write_text(page.with_name("leaderboard.tex"), as_latex(table))
+    write_text(page, render_page(board))
+    notify(f"Report: {page}")
     return board
+
+
+def report_runs(
+    folders: Sequence[Path], out: Path | None, *, tolerance: float | None, dataset_root: Path | None
+) -> Leaderboard:
+    """Score the stored replies again. A lone run is rebuilt in its own folder, unless `out` is another."""
+    configs = {folder.resolve(): read_config(folder) for folder in folders}
+    if len(configs) < len(folders):
+        raise InputError("One run folder is named twice. Name each once.")
+    if dataset_root and not dataset_root.is_dir():
+        raise InputError(f"--dataset-root {dataset_root}: no such folder. Name the one that holds images/.")
+    out = out or (folders[0] if len(folders) == 1 else MERGED)
+    destination = _page_at(out).parent
+    in_place = list(configs) == [destination.resolve()]
+    if not in_place and (destination / CONFIG).exists():
+        raise InputError(
+            f"{destination} is a run folder, whose own report this would replace. Choose another --out."
+        )
+
+    with locked(destination) if in_place else nullcontext():
+        runs = [_open(folder, tolerance, dataset_root) for folder in folders]
+        if in_place:
+            write_derived(runs[0])
+        board = write_reports(runs, out)
+    if in_place and tolerance not in (None, own := configs[destination.resolve()].options.tolerance):
+        notify(f"Without --tolerance, this command brings back the run's own {tolerance_text(own)}.")
+    return board
+
+
+def _open(folder: Path, tolerance: float | None, dataset_root: Path | None) -> Run:
+    run = open_run(folder, tolerance=tolerance)
+    if tolerance is not None and run.task.headline != "oa":
+        raise InputError(
+            f"--tolerance applies to reading charts, and {folder} ran {run.task.name}. Leave it out."
+        )
+    if dataset_root is None:
+        return run
+    options = replace(run.config.options, dataset_root=str(dataset_root))
+    return replace(run, config=replace(run.config, options=options))
+
+
+def _page_at(out: Path) -> Path:
+    return out if out.suffix.lower() == ".html" and not out.is_dir() else out / PAGE

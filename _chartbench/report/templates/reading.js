@@ -1,0 +1,78 @@
+// One reply in full: what the model was shown, what it said and what was made of that.
+
+function readingView(chart, reading) {
+  const cells = reading.cells ?? [];
+  const question = reading.question.map((part) => questionPart(chart, part, cells));
+  return [
+    html("div", { class: "heading" }, html("h3", {}, chart.title || chart.id), verdictLabel(reading)),
+    html("p", { class: "tags" }, [chart.id, ...chart.slices].map((tag) => html("span", {}, tag))),
+    html(
+      "div",
+      { class: "beside" },
+      html("div", { class: "column" }, question.length ? question : absent("There is no image to show.")),
+      html("div", { class: "column" }, replyBlocks(reading)),
+    ),
+    cells.length > 0 && html("div", { class: "scroll" }, valuesTable(chart, cells)),
+  ].filter(Boolean);
+}
+
+// A part is a text, or the place of an image among the chart's pictures.
+function questionPart(chart, part, cells) {
+  if (typeof part === "string") return html("pre", {}, part);
+  const picture = chart.pictures[part];
+  return picture ? pictureFigure(picture, cells) : absent("The image is gone, or has changed since the run.");
+}
+
+function absent(reason) {
+  return html("p", { class: "absent" }, reason);
+}
+
+function verdictLabel({ verdict, score, cells }) {
+  const tone = score === null ? "" : verdict === "right" ? "right" : "wrong";
+  const anyRead = cells?.some((cell) => cell.read !== null);
+  const count = anyRead && `, ${cells.filter((cell) => cell.right).length} of ${cells.length} right`;
+  return html("span", { class: `verdict ${tone}` }, verdict === "right" ? "right" : [spoken(verdict), count]);
+}
+
+function replyBlocks(reading) {
+  const block = (title, text, id) =>
+    typeof text === "string" && html("div", {}, html("h4", {}, title), html("pre", { id }, text || "(empty)"));
+  const speaker = `${reading.model}${reading.mock ? " (mock)" : ""}, repeat ${reading.repeat}`;
+  return [
+    block(`Raw reply of ${speaker}`, reading.reply, "reply"),
+    block(`Failed request to ${speaker}`, reading.failure, "failure"),
+    reading.verdict === "missing" && absent(`No request has been made to ${speaker}.`),
+    block("Answer read from it", reading.answer, "answer"),
+    block("True answer", reading.expected, "expected"),
+  ];
+}
+
+function valuesTable(chart, cells) {
+  const places = (key) => [...new Set(cells.map((cell) => cell[key]))].sort((a, b) => a - b);
+  const columns = places("column");
+  const byPlace = new Map(cells.map((cell) => [`${cell.row},${cell.column}`, cell]));
+  const heading = (column) => html("th", { scope: "col" }, chart.categories?.[column] ?? `Column ${column + 1}`);
+  const line = (row) =>
+    html(
+      "tr",
+      {},
+      html("th", { scope: "row", class: "text" }, chart.series?.[row] ?? `Row ${row + 1}`),
+      columns.map((column) => valueCell(byPlace.get(`${row},${column}`))),
+    );
+  return html(
+    "table",
+    { class: "values" },
+    html("thead", {}, html("tr", {}, html("th", { class: "text" }, "Read, over the truth"), columns.map(heading))),
+    html("tbody", {}, places("row").map(line)),
+  );
+}
+
+function valueCell(cell) {
+  if (!cell) return html("td", { class: "muted" }, "not scored");
+  return html(
+    "td",
+    { class: cell.right ? "right" : "wrong", ...cellAttributes(cell) },
+    html("b", {}, numberText(cell.read)),
+    numberText(cell.true),
+  );
+}
