@@ -1,0 +1,60 @@
+"""Charts that pile their series up, so that a value is the difference of two readings."""
+
+from itertools import accumulate
+
+from _chartbench.generator.charts.page import series_colors, series_legend
+from _chartbench.generator.charts.plane import Plane, sideways_plane, upright_plane
+from _chartbench.generator.scene import Cell, Drawing, Polygon, Shape, Spot
+from _chartbench.generator.spec import ChartSpec
+
+_OVERHANG = 5  # pixels by which a band runs on past its first and last category, to be measurable there
+
+
+def upright_stacks(spec: ChartSpec) -> Drawing:
+    return _stacked_bars(spec, upright_plane(spec, series_legend(spec), _edges(spec)[-1]))
+
+
+def sideways_stacks(spec: ChartSpec) -> Drawing:
+    return _stacked_bars(spec, sideways_plane(spec, series_legend(spec), _edges(spec)[-1]))
+
+
+def stacked_area(spec: ChartSpec) -> Drawing:
+    edges, colors = _edges(spec), series_colors(spec, len(spec.values))
+    plane = upright_plane(spec, series_legend(spec), edges[-1])
+    places = [plane.places[0] - _OVERHANG, *plane.places, plane.places[-1] + _OVERHANG]
+    feet = [plane.point(places[-1], 0), plane.point(places[0], 0)]
+    marks: list[Shape] = [
+        Polygon([*map(plane.point, places, [edge[0], *edge, edge[-1]]), *feet], color)
+        for edge, color in zip(edges[1:], colors, strict=True)
+    ]
+    return _piled(spec, plane, marks, plane.pitch)
+
+
+def _stacked_bars(spec: ChartSpec, plane: Plane) -> Drawing:
+    breadth = plane.pitch * spec.style.bar_share
+    marks: list[Shape] = [
+        Polygon(plane.bar(place, breadth, 0, total).corners, color)
+        for edge, color in zip(_edges(spec)[1:], series_colors(spec, len(spec.values)), strict=True)
+        for place, total in zip(plane.places, edge, strict=True)
+    ]
+    return _piled(spec, plane, marks, breadth)
+
+
+def _edges(spec: ChartSpec) -> list[tuple[float, ...]]:
+    """Zeros, and then the running totals after each series."""
+    return list(
+        zip(*(accumulate(column, initial=0.0) for column in zip(*spec.values, strict=True)), strict=True)
+    )
+
+
+def _piled(spec: ChartSpec, plane: Plane, marks: list[Shape], breadth: float) -> Drawing:
+    """Each mark reaches down to zero and the tallest is drawn first, so no seam shows between them."""
+    edges, colors = _edges(spec), series_colors(spec, len(spec.values))
+    cells: list[list[Cell]] = [[] for _ in colors]
+    for row, color in enumerate(colors):
+        for place, start, end in zip(plane.places, edges[row], edges[row + 1], strict=True):
+            segment = plane.bar(place, breadth, start, end)
+            cells[row].append(plane.cell(place, end, [Spot(segment.centre, (0, 0), segment, color)]))
+    return Drawing(
+        frame=plane.frame, marks=marks[::-1], cells=cells, colors=colors, axes=plane.axes, mark_size=breadth
+    )

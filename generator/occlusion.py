@@ -1,0 +1,44 @@
+"""Places patches over parts of a chart that show no value."""
+
+from collections.abc import Iterable
+from random import Random
+
+from _chartbench.dataset.geometry import Point
+from _chartbench.generator.scene import Box, Drawing, Line, Marker, Text
+from _chartbench.generator.spec import ChartSpec
+
+CLEARANCE = 14  # pixels between a patch and any anchor
+
+_TRIES = 60
+
+
+def place_patches(spec: ChartSpec, drawing: Drawing, labels: Iterable[Text]) -> list[Box]:
+    """Up to four, inside the plot, so never on a legend or a colour bar. They shrink until they fit."""
+    rng = Random(spec.seed + 1)
+    plot, wanted = drawing.frame.plot, 2 + round(2 * spec.style.severity)
+    kept_clear = [text.box.grown(3) for text in (*drawing.frame.texts, *labels)]
+    kept_clear += [Box(*cell.anchor, *cell.anchor).grown(CLEARANCE) for row in drawing.cells for cell in row]
+    patches: list[Box] = []
+    for attempt in range(_TRIES):
+        size = (60 + 40 * spec.style.severity) * (1 - 0.7 * attempt / _TRIES)
+        width, height = size * rng.uniform(0.8, 1.5), size * rng.uniform(0.5, 0.9)
+        patch = Box(*map(round, Box.beside(_target(rng, drawing), width, height)))
+        if plot.holds(patch) and not any(map(patch.overlaps, kept_clear)):
+            patches.append(patch)
+            kept_clear.append(patch.grown(CLEARANCE))
+        if len(patches) == wanted:
+            break
+    return patches
+
+
+def _target(rng: Random, drawing: Drawing) -> Point:
+    """A point on a line or in a filled mark; where there are only markers, anywhere in the plot."""
+    bodies = [mark for mark in drawing.marks if not isinstance(mark, Marker)]
+    if not bodies:
+        plot = drawing.frame.plot
+        return rng.uniform(plot.left, plot.right), rng.uniform(plot.top, plot.bottom)
+    body = rng.choice(bodies)
+    start = rng.randrange(1, len(body.points))
+    end = start - (1 if isinstance(body, Line) else len(body.points) // 2)
+    (x0, y0), (x1, y1), share = body.points[start], body.points[end], rng.uniform(0.2, 0.8)
+    return x0 + (x1 - x0) * share, y0 + (y1 - y0) * share

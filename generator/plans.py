@@ -1,0 +1,130 @@
+"""Chooses a chart's factors: its type and annotation mode, then its tier, then features that give it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate, product
+from random import Random
+from typing import NamedTuple
+
+from _chartbench.dataset.taxonomy import (
+    AnnotationMode,
+    ChallengeLevel,
+    ChartType,
+    Pattern,
+    Perturbation,
+    Tier,
+)
+from _chartbench.generator.charts.catalog import KINDS, Categories, Kind
+from _chartbench.generator.patterns import RULES
+from _chartbench.generator.spec import AxisMode
+from _chartbench.generator.tags import size_points, tier_of, traps_of
+from _chartbench.generator.themes import GROUP_SIZE, Framing
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    tier_shares: tuple[float, float, float, float]
+    size_odds: tuple[float, float, float]  # by size points
+    trap_odds: float  # within a tier, the odds of having each trap
+    perturbation_odds: float
+    severity: tuple[float, float]
+
+
+LEVELS = {
+    ChallengeLevel.STANDARD: Level((0.42, 0.33, 0.16, 0.09), (1, 0.7, 0.4), 0.3, 0.05, (0, 0.5)),
+    ChallengeLevel.ADVANCED: Level((0.22, 0.28, 0.28, 0.22), (1, 1, 1), 0.4, 0.2, (0.2, 0.75)),
+    ChallengeLevel.EXTREME: Level((0.12, 0.15, 0.25, 0.48), (1, 2.5, 4), 0.6, 0.6, (0.5, 1)),
+}
+
+
+class Features(NamedTuple):
+    shape: tuple[int, int]
+    pattern: Pattern
+    axis_mode: AxisMode
+    legend_confusion: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """All of a chart's factors. What is left to sample is its subject, style and values."""
+
+    chart_type: ChartType
+    annotation_mode: AnnotationMode
+    features: Features
+    perturbations: tuple[Perturbation, ...] = ()
+
+
+class Menu:
+    """Every plan for one chart type and annotation mode that carries a tag, by tier."""
+
+    def __init__(self, chart_type: ChartType, mode: AnnotationMode, level: Level, tag: str | None) -> None:
+        self._chart_type, self._mode = chart_type, mode
+        self._forced = [perturbation for perturbation in Perturbation if perturbation == tag]
+        self._free = [perturbation for perturbation in Perturbation if perturbation != tag]
+        # Features that earn the same points form a group, which keeps the menu short.
+        self._groups: dict[tuple[int, int, int], list[Features]] = defaultdict(list)
+        for features in possible_features(chart_type, mode):
+            event = RULES[features.pattern].event
+            traps = traps_of(chart_type, features.axis_mode, features.legend_confusion)
+            if tag is None or self._forced or tag in (event, *traps):
+                added_traps = (features.axis_mode is not AxisMode.ZERO) + features.legend_confusion
+                self._groups[math.prod(features.shape), event is not None, added_traps].append(features)
+        self._odds = {key: list(accumulate(map(_odds, group))) for key, group in self._groups.items()}
+        self._by_tier: dict[Tier, dict[tuple[tuple[int, int, int], int], float]] = defaultdict(dict)
+        for key, extra in product(self._groups, range(len(self._free) + 1)):
+            cells, events, added_traps = key
+            odds = self._odds[key][-1] * level.size_odds[size_points(cells)] * level.trap_odds**added_traps
+            odds *= math.comb(len(self._free), extra) * level.perturbation_odds**extra
+            tier = tier_of(cells, mode, events, added_traps, len(self._forced) + extra)
+            self._by_tier[tier][key, extra] = odds
+
+    @property
+    def tiers(self) -> list[Tier]:
+        return sorted(self._by_tier)
+
+    def sample(self, rng: Random, tier: Tier) -> Plan:
+        options = self._by_tier[tier]
+        key, extra = rng.choices(list(options), list(options.values()))[0]
+        features = rng.choices(self._groups[key], cum_weights=self._odds[key])[0]
+        chosen = self._forced + rng.sample(self._free, extra)
+        return Plan(self._chart_type, self._mode, features, tuple(p for p in Perturbation if p in chosen))
+
+
+@cache
+def menu_for(chart_type: ChartType, mode: AnnotationMode, level: ChallengeLevel, tag: str | None) -> Menu:
+    return Menu(chart_type, mode, LEVELS[level], tag)
+
+
+def possible_features(chart_type: ChartType, mode: AnnotationMode) -> Iterator[Features]:
+    kind = KINDS[chart_type]
+    most = kind.most_cells if mode is AnnotationMode.UNLABELED else kind.most_labeled
+    for shape in product(*(range(least, greatest + 1) for least, greatest in (kind.rows, kind.columns))):
+        if math.prod(shape) > most:
+            continue
+        confusions = (False, True) if kind.has_series_legend(shape[0]) else (False,)
+        for pattern in Pattern:
+            if _suits(kind, shape, pattern):
+                # A steep pattern comes too near zero for a truncated axis.
+                modes = [m for m in kind.axis_modes if not (m is AxisMode.TRUNCATED and RULES[pattern].steep)]
+                yield from (Features(shape, pattern, *rest) for rest in product(modes, confusions))
+
+
+def _suits(kind: Kind, shape: tuple[int, int], pattern: Pattern) -> bool:
+    rule, (rows, columns) = RULES[pattern], shape
+    if pattern not in kind.patterns or columns < rule.least_points:
+        return False
+    if pattern is Pattern.CROSSOVER and (rows < 2 or kind.framing is not Framing.SERIES):
+        return False
+    if pattern is Pattern.LONG_TAIL:  # a ranking
+        return kind.categories is not Categories.TIMES and columns <= GROUP_SIZE
+    return not (rule.needs_time and kind.categories is Categories.NAMES)
+
+
+def _odds(features: Features) -> float:
+    """Small charts are the more common, so the patterns that only larger ones can show are favoured there."""
+    rule, columns = RULES[features.pattern], features.shape[1]
+    suits_axis = 3 if rule.geometric and features.axis_mode is AxisMode.LOG else 1
+    return suits_axis * rule.least_points / columns**2

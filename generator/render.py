@@ -1,0 +1,88 @@
+"""Spec -> PNG. Shapes go straight to matplotlib's Agg renderer: a Figure would cost most of the time."""
+
+import math
+
+import imagecodecs
+import numpy as np
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from _chartbench.generator.colors import channels
+from _chartbench.generator.compose import compose
+from _chartbench.generator.glyphs import text_mask
+from _chartbench.generator.perturb import perturb
+from _chartbench.generator.scene import Line, Marker, Polygon, Scene, Shape, Text
+from _chartbench.generator.spec import ChartSpec
+from _chartbench.generator.styles import MarkerShape, Style
+
+# One pixel across. The square and the diamond are sized to look as heavy as the circle.
+_OUTLINES = {
+    shape: radius
+    * np.array([(math.cos(a), math.sin(a)) for a in np.arange(corners) * math.tau / corners + turn])
+    for shape, corners, radius, turn in [
+        (MarkerShape.CIRCLE, 20, 0.5, 0),
+        (MarkerShape.SQUARE, 4, 0.64, math.tau / 8),
+        (MarkerShape.DIAMOND, 4, 0.62, 0),
+    ]
+}
+
+
+def render(spec: ChartSpec) -> bytes:
+    pixels = np.asarray(perturb(paint(compose(spec)), spec))
+    return bytes(imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.UP))
+
+
+def paint(scene: Scene) -> Image.Image:
+    """The scene in RGB, before noise, blur and JPEG."""
+    style = scene.style
+    patches = [Polygon(patch.corners, style.backdrop.patch) for patch in scene.patches]
+    plates = [Polygon(text.box.corners, text.plate) for text in scene.texts if text.plate]
+    image = _paint_shapes(style, [*scene.drawing.frame.shapes, *scene.drawing.marks, *patches, *plates])
+    for text in scene.texts:
+        _paint_text(image, style, text)
+    return image
+
+
+def _paint_shapes(style: Style, shapes: list[Shape]) -> Image.Image:
+    renderer = RendererAgg(style.width, style.height, dpi=72)  # a point is then a pixel
+    pixels = renderer.buffer_rgba()
+    np.asarray(pixels).view(np.uint32)[:] = np.frombuffer(
+        bytes.fromhex(style.backdrop.canvas[1:] + "ff"), np.uint32
+    )
+    downward = Affine2D().scale(1, -1).translate(0, style.height)
+    brush, pen = renderer.new_gc(), renderer.new_gc()
+    brush.set_linewidth(0)
+    brush.set_snap(False)
+    pen.set_snap(False)
+    for shape in shapes:
+        if isinstance(shape, Line):
+            pen.set_foreground((*channels(shape.color), 1), isRGBA=True)
+            pen.set_linewidth(shape.width)
+            pen.set_dashes(0, [5, 4] if shape.dashed else None)
+            renderer.draw_path(pen, _path(shape.points), downward)
+        else:
+            outline = (
+                _OUTLINES[shape.shape] * shape.size + shape.centre
+                if isinstance(shape, Marker)
+                else shape.points
+            )
+            renderer.draw_path(brush, _path(outline), downward, channels(shape.color))
+    return Image.frombytes("RGB", (style.width, style.height), pixels, "raw", "RGBX")
+
+
+def _path(points: ArrayLike) -> Path:
+    path = Path(points)
+    path.should_simplify = False  # it would follow the user's rcParams
+    return path
+
+
+def _paint_text(image: Image.Image, style: Style, text: Text) -> None:
+    mask = text_mask(text.text, style.font.bold if text.bold else style.font.regular, text.size)
+    if text.turned:
+        mask = np.rot90(mask)
+    height, width = mask.shape
+    left = text.box.left + 1 + (text.box.width - 2 - width) * (1 - text.side) / 2
+    image.paste(text.color, (round(left), round(text.box.centre[1] - height / 2)), Image.fromarray(mask))
