@@ -12,6 +12,7 @@ from _chartbench.errors import InputError
 from _chartbench.progress import notify
 
 OUR_TEMPLATES = Path(__file__).parent
+IMPORTED_TEMPLATES = OUR_TEMPLATES / "imported"  # users' tables follow the scale of their charts
 UNIFIED = "chart_reading_prompt.txt"
 BY_TYPE = "chart_types"
 

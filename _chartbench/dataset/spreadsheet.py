@@ -1,0 +1,102 @@
+"""CSV files as spreadsheets save them: any separator, in Unicode or a Windows code page."""
+
+import csv
+import io
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from _chartbench.errors import InputError
+from _chartbench.metric.cells import read_cell
+from _chartbench.progress import notify
+
+MAX_TABLE_BYTES = 1_000_000  # the table of a dense chart has 2,000
+
+_DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_NON_LATIN_CODE_PAGES = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "cp950"]
+_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{4}")
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int  # in the file, from 1
+    cells: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    path: Path
+    separator: str
+    lines: list[Line]  # empty ones too
+
+    def error(self, line: Line, column: int, message: str) -> InputError:
+        """`column` counts from 0."""
+        place = f"line {line.number}, column {column + 1} (cell {_letters(column)}{line.number})"
+        return InputError(f"{self.path}, {place}: {message}")
+
+
+def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise InputError(f"{path}: larger than the limit of {MAX_TABLE_BYTES:,} bytes. Keep what is drawn.")
+    text = _decode(path, encoding).lstrip("\ufeff").rstrip("\x1a")
+    if "\0" in text:
+        raise InputError(f"{path}: this is not a text file. Save the sheet as CSV.")
+    if declared := _DECLARED_SEPARATOR.match(text):
+        return _split(path, text[declared.end() :], declared[1])
+    # The comma comes last, because it is also found inside the numbers of the other kinds.
+    separator = next((mark for mark in "\t;|" if _separates(text, mark)), ",")
+    return _split(path, text, separator)
+
+
+def _decode(path: Path, encoding: str | None) -> str:
+    content = path.read_bytes()
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        pass
+    chosen = encoding or _guess_code_page(content)
+    try:
+        text = content.decode(chosen)
+    except LookupError:
+        raise InputError(f"Unknown --encoding {chosen!r}. Give a name such as cp1250 or gbk.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: this is not {chosen} text. Give --encoding, or save as UTF-8.") from None
+    if not encoding:
+        notify(f"{path} is not UTF-8, and is read as {chosen}. If its names look wrong, give --encoding.")
+    return text
+
+
+def _guess_code_page(content: bytes) -> str:
+    """Detection needs whole foreign words. On a few accents it does worse than the commonest page."""
+    from charset_normalizer import from_bytes
+
+    if not _NON_LATIN_WORD.search(content):
+        return "cp1252"
+    best = from_bytes(content, cp_isolation=_NON_LATIN_CODE_PAGES).best()
+    return best.encoding if best else "cp1252"
+
+
+def _separates(text: str, mark: str) -> bool:
+    """Whether numbers stand alone between such marks, in lines that commas do not explain better."""
+    rows = [line.split(mark)[1:] for line in text.splitlines()]
+    with_numbers = sum(any(read_cell(cell.strip(" \"'()")) is not None for cell in row) for row in rows)
+    return with_numbers > 0 and sum(map(bool, rows)) >= max(
+        2, sum("," in line for line in text.splitlines()) / 2
+    )
+
+
+def _split(path: Path, text: str, separator: str) -> Sheet:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    lines, number = [], 1
+    try:
+        for cells in reader:
+            lines.append(Line(number, [" ".join(cell.split()) for cell in cells]))
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}, line {number}: {error}. Look for a quote that is never closed.") from None
+    return Sheet(path, separator, lines)
+
+
+def _letters(column: int) -> str:
+    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
