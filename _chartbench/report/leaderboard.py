@@ -52,7 +52,7 @@ class Leaderboard:
     @property
     def shared(self) -> Figures:
         """A report to ask for what all have in common: task, headline, n, set, tolerance and floor."""
-        return self.entries[0].report
+        return {**self.entries[0].report, "blind": all(run.config.options.blind for run in self.runs)}
 
     @property
     def caveats(self) -> list[str]:

@@ -57,8 +57,6 @@ def condition_notes(runs: Sequence[Run]) -> Iterator[str]:
                 for label, setting in zip(run_labels(runs), settings, strict=True)
             )
             yield f"The runs differ in {name}: {', '.join(each)}."
-    if all(run.config.options.blind for run in runs):
-        yield "blind: the images were withheld."
 
 
 def _difference_of_charts(first: Run, other: Run) -> str | None:

@@ -41,6 +41,7 @@ def scorecard(report: Figures) -> Table:
         columns=[Column("Measure", False), Column("%"), Column("95% interval"), Column("", False)],
         rows=[
             *measures,
+            *(() if report["headline"] == "oa" else _main_slices(report)),
             *(
                 [name, points(each["difference"]), " to ".join(map(points, each["interval"])), _verdict(each)]
                 for name, each in contrasts(report).items()
@@ -57,11 +58,21 @@ def scorecard(report: Figures) -> Table:
     )
 
 
+def _main_slices(report: Figures) -> Iterator[list[str]]:
+    """A published benchmark is quoted by its first dimension, such as direction or version."""
+    headline = report["headline"]
+    for value, figures in next(iter(report["slices"].values()), {}).items():
+        interval = percent_range(figures["intervals"][headline])
+        yield [f"  {spoken(value)}", percent(figures[headline]), interval, counted(figures["n"], "question")]
+
+
 def title_of(report: Figures, warnings: Sequence[str]) -> str:
     """What was scored, such as "ChartBench-E read: 360 charts, mini set, tolerance 5% (mock)"."""
     facts = [counted(report["n"], noun_of(report))]
     if report.get("set"):
         facts.append(f"{report['set']} set")
+    if report.get("blind"):
+        facts.append("images withheld")
     if "tolerance" in report:
         facts.append(f"tolerance {tolerance_text(report['tolerance'])}")
     title = f"ChartBench-E {report['task']}: {', '.join(facts)}"
@@ -75,7 +86,9 @@ def noun_of(report: Figures) -> str:
 def contrasts(report: Figures) -> dict[str, Figures]:
     """The paired differences in a report, by name: a probe's effects, or MathVerse's gaps."""
     effects = {f"{spoken(variant)} − base": each for variant, each in report.get("effects", {}).items()}
-    return effects | {spoken(name): each for name, each in report.get("gaps", {}).items() if each}
+    gaps = {spoken(name).replace(" - ", " − "): each for name, each in report.get("gaps", {}).items()}
+    steps = report.get("cot", {}).get("gap")
+    return effects | gaps | ({"CoT score − accuracy": steps} if steps else {})
 
 
 def further_facts(report: Figures) -> list[str]:
@@ -90,7 +103,20 @@ def _further_facts(report: Figures) -> Iterator[str]:
             for side in ("follows_text", "follows_image")
         )
         yield f"Where table and image disagree, {text} of values follow the table and {image} the image."
+    if report.get("all") is not None:
+        yield f"All, the published mean over the versions with an image: {percent(report['all'])}%."
     yield from _tally("Decided by", report.get("decided_by", {}))
+    if bias := report.get("position_bias"):
+        leanings = ", ".join(f"{letter} {points(each['bias'])}" for letter, each in bias.items())
+        yield f"Chosen more often than true, in points: {leanings}."
+    if (spread := report.get("shuffle", {}).get("spread")) is not None:
+        yield f"The best and the worst order of options are {percent(spread)} points apart."
+    if cot := report.get("cot"):
+        yield (
+            f"Steps were marked in {counted(cot['scored'], 'reply', 'replies')}, and could not be in "
+            f"{cot['failed']:,}. Right answers by wrong steps: {cot['right_by_wrong_steps']:,}."
+        )
+        yield from _tally("Wrong steps", cot["errors"])
     if unknown := report.get("unknown_ids"):
         yield f"Left out, as the truth lacks their ids: {counted(unknown, 'prediction')}."
 

@@ -17,6 +17,7 @@ MEASURES = {
     "are_uncapped": "ARE uncapped",
     "chart_accuracy": "Chart accuracy",
     "rms_f1": "RMS F1",
+    "cot_score": "CoT score",
 }
 
 # Controls move a terminal's cursor, direction marks reorder a line, and half characters cannot be saved.

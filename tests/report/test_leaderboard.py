@@ -1,0 +1,69 @@
+import csv
+import io
+import json
+
+import pytest
+
+from _chartbench.report.leaderboard import leaderboard_csv, leaderboard_table, rank_models
+from _chartbench.runners.contract import Finish, Usage
+from _chartbench.runners.cost import Prices
+from tests.report.runs import exact, off_by, tagged_rows, write_run
+
+ROWS = tagged_rows(40)
+
+
+def shown(run):
+    table = leaderboard_table(rank_models([run]))
+    titles = [column.title for column in table.columns]
+    return table, [dict(zip(titles, row, strict=True)) for row in table.rows]
+
+
+def stored(run):
+    return list(csv.DictReader(io.StringIO(leaderboard_csv(rank_models([run])))))
+
+
+def test_ranks_that_cannot_be_told_apart_show_as_a_range(tmp_path):
+    readers = {"poor": off_by(1.3), "nearly": off_by(1.3, lambda row: row == ROWS[0]), "exact": exact}
+    table, rows = shown(write_run(tmp_path, ROWS, readers))
+    assert [(row["Rank"], row["Model"], row["OA"]) for row in rows] == [
+        ("1–2", "exact", "100.0"),
+        ("1–2", "nearly", "97.5"),
+        ("3", "poor", "0.0"),
+    ]
+    assert rows[0]["95% interval"] == "91.2–100.0"  # Wilson's: 40 / (40 + 1.96 ** 2)
+    assert any(note.endswith(": exact from nearly.") for note in table.notes)
+
+
+def test_a_mock_and_an_incomplete_model_are_marked_in_every_format(tmp_path):
+    readers = {"whole": exact, "half": lambda row: row.values if row in ROWS[:20] else None}
+    run = write_run(tmp_path, ROWS, readers, model={"mock": True})
+    table, rows = shown(run)
+    assert table.title.endswith("(mock, incomplete)")
+    assert [row["Model"] for row in rows] == ["whole (mock)", "half (mock, incomplete)"]
+    assert [(row["mock"], row["complete"], row["missing"]) for row in stored(run)] == [
+        ("true", "true", "0"),
+        ("true", "false", "20"),
+    ]
+
+
+def test_tokens_cost_and_cut_off_replies_are_counted_over_all_repeats(tmp_path):
+    def reader(row):
+        finish = Finish.LENGTH if row in ROWS[:10] else Finish.STOP
+        return {"response": "Well,", "finish_reason": finish, "usage": Usage(1000, 500)}
+
+    run = write_run(tmp_path, ROWS, {"paid": reader}, repeats=2, model={"prices": Prices(input=2, output=10)})
+    _, [row] = shown(run)
+    assert (row["Cut off"], row["Tokens"], row["Cost"]) == ("25.0", "120,000", "$0.56")
+
+
+def test_the_csv_holds_fractions_with_their_intervals(tmp_path):
+    [row] = stored(write_run(tmp_path, ROWS, {"half": off_by(1.3, lambda row: row in ROWS[:20])}))
+    assert (float(row["oa"]), float(row["spr"]), row["n"], row["cost_usd"]) == (0.5, 1, "40", "")
+    assert json.loads(row["intervals"])["oa"] == [float(row["oa_low"]), float(row["oa_high"])]
+    assert (float(row["oa_low"]), float(row["oa_high"])) == pytest.approx((0.352, 0.648), abs=0.002)
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+a", "-a", "@a", " =a"])
+def test_a_spreadsheet_takes_no_name_for_a_formula(tmp_path, name):
+    rows = stored(write_run(tmp_path, ROWS[:2], {name: exact, "other": exact}))
+    assert (rows[0]["model"], rows[1]["tied_with"]) == (f"'{name}", f"'{name}")

@@ -1,0 +1,39 @@
+from _chartbench.analysis.read_report import read_report
+from _chartbench.metric.matrix import Status
+from _chartbench.report.scorecard import scorecard
+from tests.analysis.charts import chart, read
+
+
+def figures(table):
+    return {row[0]: row[1] for row in table.rows}
+
+
+def test_a_report_shows_in_percent_with_what_became_of_the_replies():
+    rows = [chart([[100, 200]], sample_id=name) for name in "abcd"]
+    outcomes = [
+        read(rows[0], [[100, 200]]),
+        read(rows[1], [[1000, 2000]]),
+        read(rows[2], status=Status.TRUNCATED),
+        read(rows[3], status=Status.REQUEST_FAILED, mock=True),
+    ]
+    table = scorecard(read_report(outcomes, unknown_ids=2))
+    assert table.title.endswith("4 charts, custom set, tolerance 5% (mock, incomplete)")
+    assert (
+        figures(table).items() >= {"OA": "25.0", "SPR": "50.0", "Cut off": "33.3", "Blind floor": "–"}.items()
+    )
+    assert table.notes[:3] == [
+        "Replies: 2 ok, 1 truncated, 1 request_failed.",
+        "Mistakes: 1 scale.",
+        "Left out, as the truth lacks their ids: 2 predictions.",
+    ]
+
+
+def test_a_probe_shows_each_variant_against_its_base():
+    outcomes = [
+        read(chart([[10]], sample_id=f"{pair}{variant}", pair_id=str(pair), variant=variant), [[answer]])
+        for pair in range(30)
+        for variant, answer in [("base", 10), ("blur", 10), ("log_scale", 13)]
+    ]
+    rows = {row[0]: row[1:] for row in scorecard(read_report(outcomes)).rows}
+    assert rows["log scale − base"][::2] == ["-100.0", "points over 30 pairs: a clear difference"]
+    assert rows["blur − base"][::2] == ["+0.0", "points over 30 pairs: within chance"]
