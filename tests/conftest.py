@@ -47,3 +47,21 @@ def tiny_model(tmp_path_factory):
     from tests.runners.tiny_models import save_tiny_model
 
     return cache(lambda name: save_tiny_model(tmp_path_factory.mktemp(name), name))
+
+
+@pytest.fixture
+def bench(tmp_path, cli, monkeypatch):
+    """Six tiny charts and a loopback provider, with OPENAI_* pointing at it."""
+    from tests.runners.bench import serving
+
+    with serving(tmp_path, cli, monkeypatch) as ready:
+        yield ready
+
+
+@pytest.fixture(scope="module")
+def ray_cluster():
+    """Two Ray nodes of one CPU each. See `tests.cluster.Cluster`."""
+    from tests.cluster import two_nodes
+
+    with two_nodes() as cluster:
+        yield cluster

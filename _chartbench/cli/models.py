@@ -1,0 +1,31 @@
+"""`chartbench-e models`"""
+
+from typing import Annotated
+
+from typer import Exit, Option
+
+from _chartbench.cli.run import LIMITS, RegistryOption, RetriesOption, TimeoutOption
+from _chartbench.runners.options import Limits, RunOptions
+
+
+def command(
+    registry: RegistryOption = None,
+    check: Annotated[bool, Option("--check", help="Send each model one chart. This costs money.")] = False,
+    models: Annotated[str, Option(help="The models to --check, named as for run.")] = "all",
+    max_retries: RetriesOption = LIMITS.max_retries,
+    timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
+) -> None:
+    """List the registry's models and which keys are set, or check that the models answer."""
+    from _chartbench.report.run_tables import check_table, registry_table
+    from _chartbench.report.terminal import print_table
+    from _chartbench.runners.registry import read_registry
+
+    if not check:
+        print_table(registry_table(read_registry(registry)))
+        return
+    from _chartbench.runners.check import check_models
+
+    limits = Limits(max_retries=max_retries, timeout_seconds=timeout_seconds)
+    checks = check_models(RunOptions(models=tuple(models.split(",")), registry=registry, limits=limits))
+    print_table(check_table(checks))
+    raise Exit(0 if all(each.outcome.settled for each in checks) else 1)

@@ -1,0 +1,78 @@
+"""`chartbench-e pilot`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from _chartbench.cli.run import (
+    LIMITS,
+    MaxTokensOption,
+    MockOption,
+    RegistryOption,
+    RepeatsOption,
+    RetriesOption,
+    TimeoutOption,
+    ToleranceOption,
+    WorkersOption,
+    exit_after,
+)
+from _chartbench.files import write_text
+from _chartbench.generator.recipe import Recipe
+from _chartbench.progress import notify
+from _chartbench.runners.models.local_options import LocalOptions
+from _chartbench.runners.options import Limits, RunOptions
+from _chartbench.runners.tasks.options import TaskOptions
+
+_SEED = Recipe().seed
+_TOLERANCE = TaskOptions().tolerance
+
+
+def command(
+    models: Annotated[
+        str | None, Option(help="Named as for run. Default: the registry's first enabled model.")
+    ] = None,
+    out: Annotated[Path, Option(help="For the charts, both runs and the comparison.")] = Path(
+        "output/prompt_ab_pilot"
+    ),
+    baseline_prompts: Annotated[
+        Path | None, Option(help="Templates laid out like prompts/. Default: our unified prompt.")
+    ] = None,
+    mock_from_truth: MockOption = False,
+    seed: Annotated[int, Option(help="Of the charts.")] = _SEED,
+    repeats: RepeatsOption = 1,
+    tolerance: ToleranceOption = _TOLERANCE,
+    registry: RegistryOption = None,
+    max_workers: WorkersOption = LIMITS.max_workers,
+    max_retries: RetriesOption = LIMITS.max_retries,
+    timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
+    max_tokens: MaxTokensOption = None,
+) -> None:
+    """Compare the baseline prompt with the type-specific ones on 54 charts. The same --out resumes."""
+    from _chartbench.report.run_tables import pilot_table
+    from _chartbench.report.table import as_markdown
+    from _chartbench.report.terminal import print_table
+    from _chartbench.report.writing import write_reports
+    from _chartbench.runners.pilot import COMPARISON, run_pilot
+    from _chartbench.runners.registry import read_registry
+
+    options = RunOptions(
+        task_options=TaskOptions(tolerance=tolerance),
+        models=tuple(models.split(",") if models else read_registry(registry).enabled[:1]),
+        repeats=repeats,
+        registry=registry,
+        local=LocalOptions(max_tokens=max_tokens),
+        limits=Limits(max_workers=max_workers, max_retries=max_retries, timeout_seconds=timeout_seconds),
+        mock_from_truth=mock_from_truth,
+        out=out,
+    )
+    pilot = run_pilot(options, seed=seed, baseline_prompts=baseline_prompts)
+    for arm in pilot.arms:
+        write_reports([arm.run], arm.run.folder)
+    tables = [pilot_table(model, comparison) for model, comparison in pilot.comparisons.items()]
+    for table in tables:
+        print_table(table)
+    if tables:
+        write_text((out / COMPARISON).with_suffix(".md"), "\n".join(map(as_markdown, tables)))
+        notify(f"The comparison is in {out / COMPARISON}")
+    exit_after(pilot.arms)

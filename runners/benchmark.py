@@ -1,0 +1,103 @@
+"""A run from its first request to its last file."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from _chartbench.errors import InputError
+from _chartbench.files import write_json_lines
+from _chartbench.progress import notify
+from _chartbench.runners.config import write_config
+from _chartbench.runners.contract import Model
+from _chartbench.runners.cost import Budget, dollars
+from _chartbench.runners.derived import write_derived
+from _chartbench.runners.folder import TRUTH, locked, run_folder
+from _chartbench.runners.growth import grown_config, grown_truth, model_config, with_details, with_model
+from _chartbench.runners.interruption import run_until_interrupted
+from _chartbench.runners.judging import Docket, judge_dockets
+from _chartbench.runners.loop import Loop
+from _chartbench.runners.models.names import ModelSpec
+from _chartbench.runners.options import RunOptions, command_line
+from _chartbench.runners.plan import Plan, make_plan, prepare
+from _chartbench.runners.shortfall import shortfalls
+from _chartbench.runners.stored import Run, open_run
+from _chartbench.runners.tasks.table import truth_records
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunResult:
+    run: Run
+    shortfalls: list[str]  # what is missing and why, in sentences
+    interrupted: bool
+    error: InputError | None  # of a model that could not be opened, raised once the rest is reported
+
+
+def run_benchmark(options: RunOptions) -> RunResult:
+    """Ask what the run still lacks, and write its folder. Bad input is refused before any request."""
+    folder = run_folder(options.out, options.run_id)
+    order = prepare(replace(options, run_id=folder.name))
+    models = {spec: spec.create() for spec in [*order.specs, *filter(None, [order.judge])]}
+    with locked(folder):
+        plan = make_plan(order, folder)
+        try:
+            return _Proceedings(plan, models).conduct()
+        except OSError as error:
+            raise InputError(
+                f"Cannot write {error.filename or folder}: {error.strerror or error}. The replies so far are "
+                f"kept. Free space or mend the permissions, and resume with: {command_line(order.options)}"
+            ) from error
+
+
+class _Proceedings:
+    """One command's work in a locked folder."""
+
+    def __init__(self, plan: Plan, models: Mapping[ModelSpec, Model]) -> None:
+        self._plan = plan
+        self._truth = grown_truth(plan)
+        self._config = grown_config(plan, self._truth)
+        limits = plan.order.options.limits
+        budget = Budget(limits.max_cost, plan.spent(self._config))
+        self._loop = Loop(models, max_retries=limits.max_retries, budget=budget, on_open=self._note_details)
+
+    def conduct(self) -> RunResult:
+        plan, loop = self._plan, self._loop
+        write_config(plan.folder, self._config)  # first, since it is what marks the folder as a run's
+        write_json_lines(plan.folder / TRUTH, truth_records(self._truth))
+        notify(f"Run folder: {plan.folder}\nResume with: {self._config.command}")
+        if kept := len(self._truth) - len(plan.order.task.truth):
+            notify(f"{kept:,} samples that were answered earlier stay in the run and its reports.")
+
+        interrupted = run_until_interrupted(self._ask(), loop.halt)
+
+        for spec, reason in loop.stops.items():
+            stopped = replace(model_config(self._config, plan, spec), stopped=reason)
+            self._config = with_model(self._config, plan, spec, stopped)
+        write_config(plan.folder, self._config)
+        run = open_run(plan.folder)
+        write_derived(run, scored=self._config.scored)
+        return RunResult(
+            run=run,
+            shortfalls=list(self._shortfalls(run)),
+            interrupted=interrupted,
+            error=next(iter(loop.errors), None),
+        )
+
+    async def _ask(self) -> None:
+        plan, order = self._plan, self._plan.order
+        await self._loop.ask_all(list(plan.questions()))
+        if order.judge:
+            dockets = [
+                Docket(order.task.items(each.repeat), each.answers.history.results, each.judgements)
+                for each in plan.sittings.values()
+            ]
+            await judge_dockets(self._loop, order.judge, order.task, dockets)
+
+    def _note_details(self, spec: ModelSpec, details: Mapping[str, object]) -> None:
+        self._config = with_details(self._config, self._plan, spec, details)
+        write_config(self._plan.folder, self._config)
+
+    def _shortfalls(self, run: Run) -> Iterator[str]:
+        lacks = list(shortfalls(run, self._plan))
+        budget = self._loop.budget
+        if lacks and budget.exhausted:
+            yield f"--max-cost is reached, with {dollars(budget.spent)} spent. Raise it to go on."
+        yield from lacks

@@ -1,0 +1,63 @@
+"""`models --check`: one easy chart for each model, to learn whether a long run would work."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from _chartbench.analysis.outcome import Outcome
+from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, Tier
+from _chartbench.errors import InputError
+from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.samples import make_samples
+from _chartbench.runners.contract import Failure, Replies, Reply
+from _chartbench.runners.digests import Digests
+from _chartbench.runners.interruption import run_until_interrupted
+from _chartbench.runners.journal import Journal
+from _chartbench.runners.loop import Loop
+from _chartbench.runners.models.names import resolve_models
+from _chartbench.runners.options import RunOptions
+from _chartbench.runners.plan import Shown
+from _chartbench.runners.tasks.options import TaskOptions
+from _chartbench.runners.tasks.read import ReadTask
+
+_EASY = Recipe(chart_types=(ChartType.BAR_V,), tiers=(Tier.L1,), annotation_modes=(AnnotationMode.LABELED,))
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    model: str
+    result: Reply | Failure
+    outcome: Outcome
+
+
+def check_models(options: RunOptions) -> list[Check]:
+    """A missing key fails the check of its own models alone."""
+    specs = resolve_models(options)
+    models, refusals = {}, {}
+    for spec in specs:
+        try:
+            models[spec] = spec.create()
+        except InputError as error:
+            refusals[spec] = str(error)
+    loop = Loop(models, max_retries=options.limits.max_retries)
+    with TemporaryDirectory() as scratch:
+        task = _one_chart(Path(scratch))
+        [row] = task.truth
+        shown = Shown(row, task.request(row), Digests().of(task.request(row)))
+        journals = {spec: Journal(Path(scratch, f"{place}.jsonl")) for place, spec in enumerate(specs)}
+        questions = [shown.put_to(spec, task, journals[spec]) for spec in models]
+        run_until_interrupted(loop.ask_all(questions), loop.halt)
+    checks = []
+    for spec in specs:
+        unasked = Failure((refusals | loop.stops).get(spec, "Interrupted."))
+        result = journals[spec].history.results.get(row.sample_id, unasked)
+        checks.append(Check(spec.name, result, task.outcome(row, Replies(result))))
+    return checks
+
+
+def _one_chart(root: Path) -> ReadTask:
+    [sample] = make_samples(_EASY, Split.TEST, 0)
+    for name, content in sample.images.items():
+        (root / name).parent.mkdir(exist_ok=True)
+        (root / name).write_bytes(content)
+    return ReadTask([sample.row], TaskOptions(dataset_root=str(root)))

@@ -1,0 +1,90 @@
+"""The prompt pilot: the baseline prompt against the type-specific ones, on the same few charts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from _chartbench.analysis.compare import compare
+from _chartbench.analysis.paired import pair_up
+from _chartbench.analysis.slices import FORMAT_VERSION
+from _chartbench.dataset.folder import write_folder
+from _chartbench.dataset.layout import INDEX
+from _chartbench.dataset.row import Sample
+from _chartbench.dataset.taxonomy import ChartType, Split, Tier
+from _chartbench.files import write_json
+from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.samples import make_samples
+from _chartbench.prompts.templates import find_template
+from _chartbench.runners.benchmark import RunResult, run_benchmark
+from _chartbench.runners.models.names import resolve_models
+from _chartbench.runners.options import RunOptions
+from _chartbench.runners.tasks.options import PromptMode
+
+COMPARISON = "comparison.json"
+
+_TIERS = (Tier.L1, Tier.L2, Tier.L3)
+
+
+@dataclass(frozen=True, slots=True)
+class Pilot:
+    arms: list[RunResult]  # the baseline's run, then the other unless the first was interrupted
+    comparisons: dict[str, dict[str, Any]]  # by model, for those that answered in both; B is type-specific
+
+
+def run_pilot(options: RunOptions, *, seed: int, baseline_prompts: Path | None) -> Pilot:
+    """Build the charts under `options.out`, run both arms beside them, and write the comparison."""
+    for spec in resolve_models(options):  # refuse bad input before the charts are drawn
+        spec.create()
+    for chart_type in ChartType:
+        find_template(chart_type, baseline_prompts)
+    charts = options.out / "charts"
+    samples = list(_samples(seed))
+    images = {name: content for sample in samples for name, content in sample.images.items()}
+    write_folder(charts, [sample.row for sample in samples], images.__getitem__)
+
+    specific = replace(options.task_options, truth_index=str(charts / INDEX))
+    baseline = (
+        replace(specific, prompts_dir=str(baseline_prompts))
+        if baseline_prompts
+        else replace(specific, prompt_mode=PromptMode.UNIFIED)
+    )
+    suffix = "_mock" if options.mock_from_truth else ""  # so that a rehearsal leaves the names free
+    arms = []
+    for name, task_options in (("baseline", baseline), ("type_specific", specific)):
+        arms.append(
+            run_benchmark(replace(options, task_options=task_options, run_id=name + suffix, run_eval=True))
+        )
+        if arms[-1].interrupted or arms[-1].error:
+            return Pilot(arms, {})
+    pilot = Pilot(arms, dict(_comparisons(*arms)))
+    write_json(options.out / COMPARISON, _report(pilot))
+    return pilot
+
+
+def _samples(seed: int) -> Iterator[Sample]:
+    """A build cycles through the chart types, so each round of them takes one tier."""
+    for index in range(len(_TIERS) * len(ChartType)):
+        recipe = Recipe(seed=seed, tiers=(_TIERS[index // len(ChartType)],))
+        yield from make_samples(recipe, Split.TEST, index)
+
+
+def _comparisons(baseline: RunResult, specific: RunResult) -> Iterator[tuple[str, dict[str, Any]]]:
+    earlier = {model.name: model for model in baseline.run.models}
+    for b in specific.run.models:
+        if (a := earlier.get(b.name)) and pair_up(a.outcomes, b.outcomes):
+            comparison = compare(a.outcomes, b.outcomes, headline=specific.run.task.headline)
+            yield b.name, comparison | {"cut_off": {"a": a.cut_off, "b": b.cut_off}}
+
+
+def _report(pilot: Pilot) -> dict[str, Any]:
+    a, b = (arm.run for arm in pilot.arms)
+    return {
+        "format_version": FORMAT_VERSION,
+        "a": a.config.run_id,
+        "b": b.config.run_id,
+        "n": len(a.task.truth),
+        "mock": any(model.mock for model in a.models),
+        "complete": a.complete and b.complete,
+        "models": pilot.comparisons,
+    }

@@ -1,0 +1,109 @@
+"""The main task: a model sees a chart and returns its numbers."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from _chartbench.analysis.floor import blind_guess
+from _chartbench.analysis.read_report import read_report
+from _chartbench.analysis.reading import ChartOutcome, chart_outcome
+from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.predictions import Prediction
+from _chartbench.dataset.row import Row
+from _chartbench.errors import InputError
+from _chartbench.metric.matrix import Status, shape_of
+from _chartbench.metric.scoring import check_tolerance
+from _chartbench.prompts.answer import matrix_schema, token_limit
+from _chartbench.prompts.builder import build_prompt
+from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, Script
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions, refuse_options
+
+_STATUS_OF_FINISH = {Finish.STOP: Status.OK, Finish.LENGTH: Status.TRUNCATED, Finish.REFUSAL: Status.REFUSED}
+
+
+@dataclass(frozen=True)
+class ReadTask:
+    truth: Sequence[Row]
+    options: TaskOptions
+
+    name = "read"
+    headline = "oa"
+
+    def __post_init__(self) -> None:
+        options = self.options
+        refuse_options(options, self.name, "blind", "shuffle_options", "cot_score")
+        if options.judged:
+            raise InputError("--judge does not apply to the task read, which rules score. Leave it out.")
+        if options.prompt_mode in (PromptMode.DIRECT, PromptMode.COT):
+            raise InputError(
+                f"--prompt-mode {options.prompt_mode} is not for charts. Give type_specific or unified."
+            )
+        try:
+            check_tolerance(options.tolerance)
+        except ValueError as error:
+            raise InputError(f"--tolerance: {error}") from None
+
+    def items(self, repeat: int) -> Sequence[Row]:
+        return self.truth
+
+    def request(self, item: Row) -> Request:
+        if item.image is None and item.probe is None:
+            raise InputError(
+                f'The row {item.sample_id} names no image. Give it an "image" path in the index.'
+            )
+        shape = shape_of(item.values)
+        image = item.image and locate_image(Path(self.options.dataset_root or "."), item.image)
+        parts = tuple(part for part in (image, self._prompt(item)) if part)
+        return Request(item.sample_id, parts, max_tokens=token_limit(shape), schema=matrix_schema(shape))
+
+    def scripted_reply(self, item: Row, script: Script) -> str:
+        values = item.values if script is Script.TRUTH else blind_guess(item)
+        return json.dumps({"values": values}) if values else "This chart has no known axis to guess from."
+
+    def judge_requests(self, item: Row, replies: Replies) -> Sequence[Request]:
+        return ()
+
+    def outcome(self, item: Row, replies: Replies) -> ChartOutcome:
+        answer = replies.answer
+        prediction = answer and _prediction(item.sample_id, answer)
+        if (
+            prediction
+            and isinstance(answer, Reply)
+            and answer.reasoning
+            and prediction.status is Status.TRUNCATED
+        ):
+            # The reasoning came apart, so a whole matrix in the text is an answer and no draft.
+            whole = chart_outcome(item, replace(prediction, status=None), self.options.tolerance)
+            if whole.status is Status.OK:
+                return whole
+        return chart_outcome(item, prediction, self.options.tolerance)
+
+    def summary(self, outcomes: Sequence[ChartOutcome]) -> dict[str, Any]:
+        return read_report(outcomes)
+
+    def _prompt(self, row: Row) -> str:
+        # A probe's prompt is part of its experiment, and an imported chart's says how its table was written.
+        imported = row.chart_type is None and not self.options.prompts_dir
+        if row.prompt is not None and (row.probe or imported):
+            return row.prompt
+        return build_prompt(
+            None if self.options.prompt_mode is PromptMode.UNIFIED else row.chart_type,
+            row.series_names,
+            row.categories,
+            shape=shape_of(row.values),
+            directory=Path(self.options.prompts_dir) if self.options.prompts_dir else None,
+        )
+
+
+def _prediction(sample_id: str, answer: Reply | Failure) -> Prediction:
+    if isinstance(answer, Failure):
+        return Prediction(sample_id=sample_id, status=Status.REQUEST_FAILED)
+    return Prediction(
+        sample_id=sample_id,
+        response=answer.text,
+        is_table=answer.is_table,
+        status=_STATUS_OF_FINISH[answer.finish_reason],
+        mock=answer.mock,
+    )

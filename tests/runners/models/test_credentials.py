@@ -1,0 +1,92 @@
+import pytest
+
+from _chartbench.runners.models.credentials import find_credentials
+from _chartbench.runners.registry import OPENAI, SILICONFLOW
+from tests.runners.bench import KEY
+from tests.runners.loopback import Loopback, Response, completion, error
+
+
+def test_each_key_goes_to_its_own_address_with_nothing_of_the_other(bench, monkeypatch):
+    with Loopback(bench.truth) as siliconflow:
+        monkeypatch.setenv("SILICONFLOW_API_KEY", "sf-key-0123456789")
+        monkeypatch.setenv("SILICONFLOW_BASE_URL", siliconflow.url)
+        monkeypatch.setenv("OPENAI_ORG_ID", "org-private")
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", f"authorization: Bearer {KEY}\nX-Gateway: private")
+        bench.run("--models", "gpt-5.2,glm-4.6v", "--max-samples", 1)
+
+    [ours], [theirs] = bench.server.requests, siliconflow.requests
+    assert (ours.key, ours.model, ours.headers["openai-organization"]) == (KEY, "gpt-5.2", "org-private")
+    assert (theirs.key, theirs.model) == ("sf-key-0123456789", "zai-org/GLM-4.6V")
+    assert "private" not in str(theirs.headers)
+
+
+def test_without_its_key_siliconflow_borrows_the_key_and_the_address_together(bench, monkeypatch):
+    with Loopback(bench.truth) as siliconflow:
+        monkeypatch.setenv("SILICONFLOW_BASE_URL", siliconflow.url)
+        finished = bench.run("--models", "glm-4.6v", "--max-samples", 1)
+
+    assert ([received.key for received in bench.server.requests], siliconflow.requests) == ([KEY], [])
+    assert "SILICONFLOW_API_KEY is not set" in finished.stderr
+
+
+def test_a_key_without_an_address_resolves_to_its_own_provider(monkeypatch):
+    monkeypatch.setenv("SILICONFLOW_API_KEY", " sf-key\n")
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1")
+
+    credentials = find_credentials(SILICONFLOW, "any")
+
+    assert (credentials.key, credentials.base_url) == ("sf-key", "https://api.siliconflow.cn/v1")
+
+
+def test_one_missing_key_stops_the_run_before_any_request(bench, monkeypatch):
+    monkeypatch.setenv("SILICONFLOW_API_KEY", KEY)
+    monkeypatch.setenv("SILICONFLOW_BASE_URL", bench.server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "")
+
+    finished = bench.run("--models", "glm-4.6v,gpt-5.2")
+
+    assert (finished.code, bench.asked, bench.folder.exists()) == (2, [], False)
+    assert "OPENAI_API_KEY" in finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("OPENAI_API_KEY", "sk-“secret”"), ("OPENAI_BASE_URL", "secret:80")]
+)
+def test_a_mistyped_variable_is_named_but_not_shown(bench, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+
+    finished = bench.run()
+
+    assert (finished.code, name in finished.stderr, "secret" in finished.stderr) == (2, True, False)
+
+
+def test_a_key_that_the_server_echoes_reaches_no_file_or_message(bench):
+    echoes = [
+        completion(f"Your key is {KEY}.", reasoning_content=KEY),
+        Response({"model": KEY, "choices": [{"message": {"refusal": KEY}}]}),
+        Response(f"<p>{'x' * 370}{KEY}</p>".encode(), 500),
+        Response(b'{"detail": "%s"}' % KEY.replace("s", "\\u0073").encode(), 400),
+        error(401, f"Incorrect API key: {KEY}"),
+    ]
+    bench.server.respond = lambda received: echoes[received.number - 1]
+
+    finished = bench.run("--max-workers", 1, "--max-retries", 0, "--run-eval")
+
+    written = [path.read_text() for path in bench.folder.rglob("*") if path.is_file()]
+    assert all("[redacted]" in str(line) for line in bench.record())
+    assert KEY[:12] not in "".join([*written, finished.stdout, finished.stderr])
+
+
+def test_a_placeholder_key_never_alters_an_answer(bench, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "10")
+
+    bench.run("--max-samples", 1)
+
+    assert bench.record()[0]["response"] == '{"values": [[10, 20]]}'
+
+
+def test_the_address_that_is_shown_has_no_password_or_query(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://me:secret@127.0.0.1:1/v1?token=secret")
+
+    assert find_credentials(OPENAI, "any").address == "http://127.0.0.1:1/v1"
