@@ -18,6 +18,7 @@ READABLE_PIXELS = 40.01  # 5% of it is 2 pixels, even after the row has rounded 
 LEAST_COLOR_DISTANCE = 14  # CIE76: six just-noticeable steps
 
 _LEAST_MARK = 10  # pixels
+_TEXT_CLEARANCE = 11  # pixels between an anchor and a numeral inside the plot
 
 
 def is_fair(spec: ChartSpec) -> bool:
@@ -77,9 +78,11 @@ def _confusable_marks(spec: ChartSpec, scene: Scene) -> Iterator[str]:
         if any(math.dist(a.anchor, b.anchor) < drawing.clearance for a, b in combinations(column, 2)):
             yield "two marks hide each other"
     if spec.legend_confusion:
-        colors = [*drawing.colors, spec.style.backdrop.plot, spec.style.backdrop.patch]
+        colors = [*drawing.colors, spec.style.backdrop.patch]
         if any(distance(*pair) < LEAST_COLOR_DISTANCE for pair in combinations(colors, 2)):
             yield "two colours cannot be told apart"
+        if any(distance(color, spec.style.backdrop.plot) < 2 * LEAST_COLOR_DISTANCE for color in colors):
+            yield "a colour fades into the background"
     if Perturbation.OCCLUSION in spec.perturbations and not scene.patches:
         yield "a patch has no room"
 
@@ -93,5 +96,7 @@ def _bad_texts(spec: ChartSpec, scene: Scene) -> Iterator[str]:
     if any(second.left < first.right and first.overlaps(second) for first, second in combinations(boxes, 2)):
         yield "two texts collide"
     in_plot = [box for box in boxes if box.overlaps(drawing.frame.plot)]
-    if any(box.distance_to(c.anchor) < _LEAST_MARK for box in in_plot for row in drawing.cells for c in row):
+    if any(
+        box.distance_to(c.anchor) < _TEXT_CLEARANCE for box in in_plot for row in drawing.cells for c in row
+    ):
         yield "a text hides a mark"

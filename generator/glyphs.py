@@ -12,32 +12,33 @@ from _chartbench.generator.fonts import line_height
 
 Mask = NDArray[np.uint8]
 
-_BLEED = 3  # pixels by which a glyph may reach beyond its advance
+BLEED = 3  # pixels by which a glyph may reach beyond its advance
 
 
 @lru_cache(maxsize=2048)
 def text_mask(text: str, font_file: str, size: int) -> Mask:
     """One line high, with capitals centred, and as wide as its ink. Not to be written to."""
-    glyphs = [_glyph(character, font_file, size) for character in text]
-    width = round(sum(advance for _, advance in glyphs)) + 2 * _BLEED + 2
+    glyphs = [glyph(character, font_file, size) for character in text]
+    width = round(sum(advance for _, advance in glyphs)) + 2 * BLEED + 2
     mask = np.zeros((line_height(size), width), np.uint8)
     pen = 0.0
-    for glyph, advance in glyphs:
-        cell = mask[:, round(pen) : round(pen) + glyph.shape[1]]
-        np.maximum(cell, glyph, out=cell)
+    for ink, advance in glyphs:
+        cell = mask[:, round(pen) : round(pen) + ink.shape[1]]
+        np.maximum(cell, ink, out=cell)
         pen += advance
     inked = np.flatnonzero(mask.any(axis=0))
     return mask[:, inked[0] : inked[-1] + 1]
 
 
 @cache  # bounded: four fonts, a score of sizes and a hundred characters
-def _glyph(character: str, font_file: str, size: int) -> tuple[Mask, float]:
+def glyph(character: str, font_file: str, size: int) -> tuple[Mask, float]:
+    """A character's coverage, with `BLEED` pixels to spare on each side, and its advance."""
     font = _font(font_file, size)
     # Hinting rounds advances to whole pixels, which would add up; a large size gives the true one.
     advance = _font(font_file, 1000).getlength(character) * size / 1000
-    image = Image.new("L", (round(advance) + 2 * _BLEED, line_height(size)))
+    image = Image.new("L", (round(advance) + 2 * BLEED, line_height(size)))
     baseline = round(line_height(size) / 2 + 0.35 * size)
-    ImageDraw.Draw(image).text((_BLEED, baseline), character, fill=255, font=font, anchor="ls")
+    ImageDraw.Draw(image).text((BLEED, baseline), character, fill=255, font=font, anchor="ls")
     return np.asarray(image), advance
 
 

@@ -87,7 +87,7 @@ class _Placer:
         if not (spot.within or self.plot).holds(box) or any(map(box.overlaps, self.taken)):
             return False
         own = box.distance_to(anchor)
-        left, top, right, bottom = box.grown(9 if spot.within else own + _LEAD)
+        left, top, right, bottom = box.grown(10 if spot.within else own + _LEAD)
         return own >= _OWN_CLEARANCE and not any(
             left < x < right and top < y < bottom and (x, y) != anchor for x, y in self.anchors
         )

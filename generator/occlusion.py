@@ -18,6 +18,7 @@ def place_patches(spec: ChartSpec, drawing: Drawing, labels: Iterable[Text]) -> 
     plot, wanted = drawing.frame.plot, 2 + round(2 * spec.style.severity)
     kept_clear = [text.box.grown(3) for text in (*drawing.frame.texts, *labels)]
     kept_clear += [Box(*cell.anchor, *cell.anchor).grown(CLEARANCE) for row in drawing.cells for cell in row]
+    kept_clear += [box.grown(CLEARANCE) for box in drawing.kept_clear]
     patches: list[Box] = []
     for attempt in range(_TRIES):
         size = (60 + 40 * spec.style.severity) * (1 - 0.7 * attempt / _TRIES)

@@ -28,7 +28,8 @@ class PatternRule:
 
     @property
     def can_cross_zero(self) -> bool:
-        return not self.steep and self.family is not PatternFamily.COMPARISON
+        """Values must keep clear of zero, and the gap which that opens would spoil some patterns."""
+        return not (self.steep or self.family is PatternFamily.COMPARISON or self.shape is _seasonal_trend)
 
 
 def sample_shape(pattern: Pattern, rng: Random, count: int) -> list[float]:

@@ -34,9 +34,9 @@ class Level:
 
 
 LEVELS = {
-    ChallengeLevel.STANDARD: Level((0.42, 0.33, 0.16, 0.09), (1, 0.7, 0.4), 0.3, 0.05, (0, 0.5)),
-    ChallengeLevel.ADVANCED: Level((0.22, 0.28, 0.28, 0.22), (1, 1, 1), 0.4, 0.2, (0.2, 0.75)),
-    ChallengeLevel.EXTREME: Level((0.12, 0.15, 0.25, 0.48), (1, 2.5, 4), 0.6, 0.6, (0.5, 1)),
+    ChallengeLevel.STANDARD: Level((0.42, 0.33, 0.16, 0.09), (1, 0.8, 0.6), 0.3, 0.05, (0, 0.5)),
+    ChallengeLevel.ADVANCED: Level((0.22, 0.28, 0.28, 0.22), (1, 2.5, 4), 0.4, 0.2, (0.2, 0.75)),
+    ChallengeLevel.EXTREME: Level((0.12, 0.15, 0.25, 0.48), (1, 8, 30), 0.6, 0.6, (0.5, 1)),
 }
 
 
@@ -127,4 +127,4 @@ def _odds(features: Features) -> float:
     """Small charts are the more common, so the patterns that only larger ones can show are favoured there."""
     rule, columns = RULES[features.pattern], features.shape[1]
     suits_axis = 3 if rule.geometric and features.axis_mode is AxisMode.LOG else 1
-    return suits_axis * rule.least_points / columns**2
+    return suits_axis * (rule.least_points / columns) ** 2

@@ -2,7 +2,6 @@
 
 import math
 
-import imagecodecs
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
@@ -14,6 +13,7 @@ from _chartbench.generator.colors import channels
 from _chartbench.generator.compose import compose
 from _chartbench.generator.glyphs import text_mask
 from _chartbench.generator.perturb import perturb
+from _chartbench.generator.png import encode_png
 from _chartbench.generator.scene import Line, Marker, Polygon, Scene, Shape, Text
 from _chartbench.generator.spec import ChartSpec
 from _chartbench.generator.styles import MarkerShape, Style
@@ -31,8 +31,7 @@ _OUTLINES = {
 
 
 def render(spec: ChartSpec) -> bytes:
-    pixels = np.asarray(perturb(paint(compose(spec)), spec))
-    return bytes(imagecodecs.png_encode(pixels, level=2, filter=imagecodecs.PNG.FILTER.UP))
+    return encode_png(perturb(paint(compose(spec)), spec))
 
 
 def paint(scene: Scene) -> Image.Image:

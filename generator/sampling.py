@@ -9,8 +9,6 @@ from functools import cache
 from itertools import accumulate
 from random import Random
 
-import msgspec
-
 from _chartbench.dataset.taxonomy import (
     AnnotationMode,
     ChallengeLevel,
@@ -37,13 +35,8 @@ _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 def random_stream(recipe: Recipe, split: Split, index: int | str) -> Random:
     """A stream of its own for each sample, unrelated to that of any other seed, split or index."""
-    key = [
-        GENERATOR_VERSION,
-        msgspec.json.encode(replace(recipe, seed=0)).decode(),
-        recipe.seed,
-        split,
-        index,
-    ]
+    filters = (*recipe.chart_types, *recipe.tiers, *recipe.annotation_modes, recipe.require_tag, recipe.probe)
+    key = (GENERATOR_VERSION, recipe.seed, split, recipe.challenge_level, recipe.task_mode, *filters, index)
     return Random(int.from_bytes(hashlib.sha256("|".join(map(str, key)).encode()).digest()))
 
 

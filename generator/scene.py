@@ -134,6 +134,7 @@ class Drawing:
     axis_of: list[int] | None = None  # None: every row is on the first axis
     fall_color: str | None = None
     background: str | None = None  # None: the backdrop's colour for plots
+    kept_clear: Sequence[Box] = ()  # what a reader needs besides the anchors, so no patch may cover it
     clearance: float = 0  # the pixels that must lie between the anchors of one category
 
 

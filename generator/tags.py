@@ -11,7 +11,7 @@ _SIZE_LIMITS = (10, 20)  # the most values that earn 0 points, and 1
 _ANNOTATION_POINTS = {AnnotationMode.LABELED: 0, AnnotationMode.PARTIAL: 1, AnnotationMode.UNLABELED: 2}
 _TIER_LIMITS = (2, 4, 6)  # the most points in L1, L2 and L3
 _TIERS = tuple(Tier)
-_AXIS_TRAPS = {AxisMode.TRUNCATED: Trap.TRUNCATED_AXIS, AxisMode.LOG: Trap.LOG_SCALE}
+AXIS_TRAPS = {AxisMode.TRUNCATED: Trap.TRUNCATED_AXIS, AxisMode.LOG: Trap.LOG_SCALE}
 
 
 def events(spec: ChartSpec) -> list[Event]:
@@ -30,7 +30,7 @@ def tier(spec: ChartSpec) -> Tier:
 
 def traps_of(chart_type: ChartType, axis_mode: AxisMode, legend_confusion: bool) -> list[Trap]:
     confusion = Trap.LEGEND_CONFUSION if legend_confusion else None
-    return [trap for trap in (_AXIS_TRAPS.get(axis_mode), confusion, KINDS[chart_type].inherent_trap) if trap]
+    return [trap for trap in (AXIS_TRAPS.get(axis_mode), confusion, KINDS[chart_type].inherent_trap) if trap]
 
 
 def size_points(cells: int) -> int:

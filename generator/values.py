@@ -97,7 +97,7 @@ def _unsigned(rng: Random, blank: ChartSpec, least: float, count: int) -> list[l
         shape = sample_shape(blank.pattern, rng, blank.shape[1])
         if blank.pattern is Pattern.CROSSOVER and index % 2:
             shape.reverse()
-        if blank.pattern is Pattern.DIP and _may_show_zero(blank) and rng.random() < 0.3:
+        if blank.pattern is Pattern.DIP and _may_show_zero(blank) and rng.random() < 0.6:
             low = 0
         rows.append([top * (low ** (1 - x) if rule.geometric else low + (1 - low) * x) for x in shape])
     return rows

@@ -44,6 +44,7 @@ def waterfall(spec: ChartSpec) -> Drawing:
         axes=plane.axes,
         mark_size=breadth,
         fall_color=fall,
+        kept_clear=[plane.bar(x, 0, start, start) for x, start in zip(plane.places, totals, strict=False)],
     )
 
 

@@ -9,9 +9,9 @@ from _chartbench.generator.colors import blend
 from _chartbench.generator.scene import Cell, Drawing, Line, Marker, Polygon, Shape, Spot
 from _chartbench.generator.spec import ChartSpec
 
-MARKER_SIZE = 12
-MARKER_CLEARANCE = MARKER_SIZE + 6  # between centres
-LINE_WIDTH = 2.5
+MARKER_SIZE = 14
+MARKER_CLEARANCE = MARKER_SIZE + 5  # between centres
+LINE_WIDTH = 3
 
 _HALO = 3
 _STEP_WIDTH = 4

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from _chartbench.dataset.geometry import Point
+from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.generator.colors import shades
 from _chartbench.generator.fonts import line_height
 from _chartbench.generator.numerals import shared_decimals, write_number
@@ -48,7 +49,8 @@ def write_upward(style: Style, text: str, point: Point, side: Point, room: float
 
 def numerals(spec: ChartSpec, numbers: Sequence[float], axis: int = 0) -> list[str]:
     """The numbers as this chart prints them. On a linear axis all have the same decimals."""
-    unit = spec.subject.quantities[axis].unit if spec.style.unit_signs else ""
+    signs = spec.style.unit_signs or spec.chart_type is ChartType.PIE  # which has no caption to give its unit
+    unit = spec.subject.quantities[axis].unit if signs else ""
     decimals = 0 if spec.axis_mode is AxisMode.LOG else shared_decimals(numbers)
     return [write_number(number, spec.style.number_format, unit, decimals) for number in numbers]
 

@@ -8,6 +8,7 @@ from _chartbench.dataset.geometry import AxisKind, Point
 from _chartbench.dataset.taxonomy import Scale
 from _chartbench.generator.charts import lines
 from _chartbench.generator.charts.page import GAP, numerals, open_page, series_colors, series_legend, write
+from _chartbench.generator.colors import blend
 from _chartbench.generator.fonts import SMALLEST_TYPE, line_height
 from _chartbench.generator.rulers import Ruler, fit_ruler, resolution_at
 from _chartbench.generator.scene import Box, Cell, Drawing, Frame, Line, Polygon, Shape, Spot
@@ -71,6 +72,7 @@ def pie(spec: ChartSpec) -> Drawing:
         colors=colors,
         axes=[axis],
         mark_size=2 * dial.radius,
+        kept_clear=[Box(*dial.centre, *dial.centre)],
         background=style.backdrop.canvas,
     )
 
@@ -85,8 +87,9 @@ def radar(spec: ChartSpec) -> Drawing:
     axis = ruler.laid(AxisKind.RADIUS, dial.centre, dial.point(0))
     turns = [index / len(categories) for index in range(len(categories))]
 
+    web = blend(style.backdrop.plot, style.backdrop.ink, 0.28)  # the only scale there is, so never faint
     shapes = [*page.shapes, Polygon(dial.arc(0, 1), style.backdrop.plot)]
-    shapes += [Line([dial.centre, dial.point(turn)], style.backdrop.grid, 1.5) for turn in turns]
+    shapes += [Line([dial.centre, dial.point(turn)], web, 1.5) for turn in turns]
     texts = [*page.texts, caption]
     texts += [
         write(style, name, *dial.outside(t, GAP + 2)) for name, t in zip(categories, turns, strict=True)
@@ -94,7 +97,7 @@ def radar(spec: ChartSpec) -> Drawing:
     size = max(SMALLEST_TYPE, round(0.8 * style.type_size))
     for tick, numeral in zip(ruler.ticks[1:], numerals(spec, ruler.ticks[1:]), strict=True):
         reach = axis.fraction_of(tick)
-        shapes.append(Line(dial.arc(0, 1, reach), style.backdrop.grid, 1.5))
+        shapes.append(Line(dial.arc(0, 1, reach), web, 1.5))
         # Between two spokes, where no marker is; the lowest pair leaves the most room.
         between = (len(turns) // 2 + 0.5) / len(turns)
         texts.append(

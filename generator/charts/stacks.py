@@ -1,6 +1,7 @@
 """Charts that pile their series up, so that a value is the difference of two readings."""
 
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from _chartbench.generator.charts.page import series_colors, series_legend
 from _chartbench.generator.charts.plane import Plane, sideways_plane, upright_plane
@@ -27,7 +28,21 @@ def stacked_area(spec: ChartSpec) -> Drawing:
         Polygon([*map(plane.point, places, [edge[0], *edge, edge[-1]]), *feet], color)
         for edge, color in zip(edges[1:], colors, strict=True)
     ]
-    return _piled(spec, plane, marks, plane.pitch)
+    drawing = _piled(spec, plane, marks, plane.pitch)
+    for cells, band, color in zip(drawing.cells, pairwise(edges), colors, strict=True):
+        for end, inward in ((0, 1), (-1, -1)):
+            spot = _inside_band(plane, band, end, inward, color)
+            cells[end] = cells[end]._replace(spots=[spot, *cells[end].spots])
+    return drawing
+
+
+def _inside_band(plane: Plane, band: Sequence[Sequence[float]], end: int, inward: int, color: str) -> Spot:
+    """A label's place at the first or last category, where a centred one would hang over the band's end."""
+    place, reach = plane.places[end], 0.45 * plane.pitch
+    lower, upper = ((edge[end], 0.55 * edge[end] + 0.45 * edge[end + inward]) for edge in band)
+    floor = max(lower)
+    room = plane.bar(place + inward * reach / 2, reach + 2, floor, max(floor, min(upper)))
+    return Spot((place, room.centre[1]), (inward, 0), room, color)
 
 
 def _stacked_bars(spec: ChartSpec, plane: Plane) -> Drawing:
