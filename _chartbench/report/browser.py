@@ -25,7 +25,7 @@ from _chartbench.runners.contract import Failure, Item, Part, Reply, Request, Sc
 from _chartbench.runners.digests import Digests
 from _chartbench.runners.stored import Repeat
 
-MOST_CHARTS = 240
+MOST_CHARTS = 200
 MOST_REPEATS = 3
 MOST_CHARACTERS = 4000  # of a reply or a question
 

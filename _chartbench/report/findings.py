@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import chain, islice
 
 from _chartbench.analysis.intervals import mean_interval, paired_difference
-from _chartbench.analysis.mistakes import MEANINGS, Mistake
+from _chartbench.analysis.mistakes import Mistake
 from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.paired import mean_score
 from _chartbench.dataset.taxonomy import Probe, Version
@@ -59,6 +59,12 @@ class Finding:
     facet: Facet | None = None  # with `verdict`: where the browser shows examples
     verdict: str | None = None
 
+    @property
+    def topic(self) -> str:
+        """Misreading log scales and being weak on them are one topic."""
+        kind = self.facet or kinds.trap_behind(self.verdict or "")
+        return describe(kind) if kind else self.claim
+
 
 @dataclass(frozen=True, slots=True)
 class Headline:
@@ -92,13 +98,17 @@ def headlines(findings: dict[str, list[Finding]]) -> list[Headline]:
     for model, own in findings.items():
         for finding in own:
             if finding.stake:
-                groups[finding.claim].append(Headline(model, finding))
+                groups[finding.topic].append(Headline(model, finding))
     chosen = []
     for group in sorted(groups.values(), key=lambda group: -sum(each.finding.stake for each in group)):
         first, *others = sorted(group, key=lambda each: -each.finding.stake)
-        chosen.append(replace(first, also=[each.model for each in others]))
+        chosen.append(
+            replace(
+                first, also=list(dict.fromkeys(each.model for each in others if each.model != first.model))
+            )
+        )
     rest = (Headline(model, each) for model, own in findings.items() for each in own if not each.stake)
-    return list(islice(chain(chosen, rest), SHOWN))
+    return sorted(islice(chain(chosen, rest), SHOWN), key=lambda each: -each.finding.stake)
 
 
 def _effects(search: Search, outcomes: Sequence[Outcome], report: Figures) -> Iterator[Finding]:
@@ -140,10 +150,11 @@ def _weaknesses(search: Search, outcomes: Sequence[Outcome], report: Figures) ->
 
 
 def _weak_slice(gap: Gap, noun: str, *, is_rest: bool) -> Finding:
+    opening = "Leaving out what its larger weaknesses explain, it" if is_rest else "It"
     evidence = (
-        f"{'With its larger weaknesses set aside, it' if is_rest else 'It'} scores {percent(gap.score)}% on "
+        f"{opening} scores {percent(gap.score)}% on "
         f"{counted(_samples(gap.outcomes), f'such {noun}')} (interval {percent_range(gap.interval)}) and "
-        f"{percent(gap.rest)}% on the others. Closing the gap would add {percent(gap.stake)} points overall."
+        f"{percent(gap.rest)}% on the others."
     )
     if cause := commonest_cause(gap.outcomes):
         evidence += f" In {counted(cause[1], 'reply', 'replies')} it {_CLAIMS[cause[0]].lower()}."
@@ -158,14 +169,11 @@ def _weak_slice(gap: Gap, noun: str, *, is_rest: bool) -> Finding:
 
 
 def _recurring_failure(cause: Cause, replies: int) -> Finding:
-    meaning = next((f" ({text})" for mistake, text in MEANINGS.items() if mistake == cause.verdict), "")
-    evidence = (
-        f"{len(cause.outcomes):,} of {replies:,} replies count as {cause.verdict}{meaning}, "
-        f"and they cost {percent(cause.stake)} points overall."
-    )
-    if cause.home:
+    trap = kinds.trap_behind(cause.verdict)
+    evidence = f"It does so in {len(cause.outcomes):,} of {replies:,} replies, counted as {cause.verdict}."
+    if cause.home and not trap:
         evidence += f" Most are on {describe(cause.home)}."
-    remedy = kinds.remedy_for_cause(cause.verdict, cause.home, cause.outcomes)
+    remedy = kinds.remedy_for_cause(trap or cause.home, cause.outcomes)
     if cause.verdict == Status.TRUNCATED:
         remedy = replace(
             remedy, note="First raise --max-tokens: the same --run-id asks only for these again."

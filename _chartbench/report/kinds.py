@@ -1,7 +1,5 @@
 """A slice in words, and the `build` command that makes training charts of that kind."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +10,6 @@ from _chartbench.report.wording import spoken
 
 _TRAINING_CHARTS = 2000
 _HELD_OUT_CHARTS = 200
-_MOST_TYPES = 4
 
 _PHRASES = {
     "bar_v": "vertical bar charts",
@@ -60,7 +57,7 @@ _FILTERS = {
         ("event_tags", "perceptual_tags", "semantic_risk_tags", "variant"), ("--require-tag", TAGS)
     ),
 }
-_TRAPS_BEHIND = {
+_TRAPS_BEHIND: dict[str, Trap] = {
     Mistake.LOG_AS_LINEAR: Trap.LOG_SCALE,
     Mistake.ZERO_BASELINE: Trap.TRUNCATED_AXIS,
     Mistake.WRONG_AXIS: Trap.DUAL_AXIS,
@@ -77,9 +74,9 @@ class Remedy:
 
     @property
     def command(self) -> str:
-        folder = "_".join(["train", *(re.sub(r"\W", "_", value) for value in self.options[1::2])])
+        folder = "_".join(["train", *(value.split(",")[0] for value in self.options[1::2])])
         sizes = f"--train-samples {_TRAINING_CHARTS} --total-samples {_HELD_OUT_CHARTS}"
-        return " ".join([f"chartbench-e build --out output/{folder}", sizes, *self.options])
+        return " ".join(["chartbench-e build", *self.options, sizes, f"--out output/{folder}"])
 
 
 _PROBE_NOTE = "These questions are not ours to generate. This builds our closest kind: {}."
@@ -112,23 +109,24 @@ def remedy_for_slice(facet: Facet, members: Sequence[Outcome]) -> Remedy:
     if value in known:
         return Remedy((option, value))
     if dimension == "morphology":
-        return remedy_by_type(members)
+        return _by_type(members)
     return Remedy(note=f"build cannot filter by this. Keep the rows whose {dimension} is {value}.")
 
 
-def remedy_for_cause(verdict: str, home: Facet | None, cases: Sequence[Outcome]) -> Remedy:
-    if trap := next((trap for mistake, trap in _TRAPS_BEHIND.items() if mistake == verdict), None):
-        return Remedy(("--require-tag", trap))
-    return remedy_for_slice(home, cases) if home else remedy_by_type(cases)
-
-
-def remedy_by_type(outcomes: Sequence[Outcome]) -> Remedy:
-    """The chart types that are commonest among these."""
-    types = Counter(
-        value
-        for outcome in outcomes
-        for dimension, value in outcome.facets
-        if dimension == "chart_type" and value in tuple(ChartType)
+def remedy_for_cause(home: Facet | None, cases: Sequence[Outcome]) -> Remedy:
+    return (
+        remedy_for_slice(home, cases)
+        if home
+        else Remedy(note="It is not shown to go with one kind of chart. For an even mix:")
     )
-    names = sorted(name for name, _ in types.most_common(_MOST_TYPES))
+
+
+def trap_behind(verdict: str) -> Facet | None:
+    """The only kind of chart on which this mistake can be made, if there is one."""
+    return ("semantic_risk_tags", _TRAPS_BEHIND[verdict]) if verdict in _TRAPS_BEHIND else None
+
+
+def _by_type(outcomes: Sequence[Outcome]) -> Remedy:
+    facets = {facet for outcome in outcomes for facet in outcome.facets}
+    names = [name for name in ChartType if ("chart_type", name) in facets]
     return Remedy(("--chart-types", ",".join(names))) if names else Remedy()

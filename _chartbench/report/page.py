@@ -68,7 +68,6 @@ def _environment() -> Environment:
         wording.points,
         wording.spoken,
         wording.tolerance_text,
-        plots.heat_style,
         plots.tolerance_curve,
         plots.tolerance_position,
         contrasts,
@@ -91,6 +90,7 @@ def _context(board: Leaderboard) -> dict[str, Any]:
         "headlines": headlines(findings),
         "findings": findings,
         "bands": plots.heat_bands(board.shared),
+        "browsable": {facet for outcome in board.entries[0].model.outcomes for facet in outcome.facets},
         "verdicts": verdicts,
         "meanings": {
             verdict: meaning

@@ -10,7 +10,7 @@ from _chartbench.analysis.read_report import read_report
 from _chartbench.dataset.truth import read_rows
 from _chartbench.metric.matrix import Status
 from _chartbench.report.findings import Basis, findings_of, headlines
-from _chartbench.report.kinds import TASK_REMEDIES, remedy_for_cause, remedy_for_slice
+from _chartbench.report.kinds import TASK_REMEDIES, remedy_for_cause, remedy_for_slice, trap_behind
 from tests.analysis.charts import read
 from tests.report.runs import exact, off_by, scored, tagged_rows
 
@@ -47,7 +47,7 @@ def test_two_weaknesses_come_in_the_order_of_their_cost():
 
     first, second, third = findings_of(*scored(ROWS, reader))
     assert (first.claim, first.stake) == ("Gets the power of ten wrong", pytest.approx(1 / 6))
-    assert first.evidence.startswith("40 of 240 replies")
+    assert first.evidence.startswith("It does so in 40 of 240 replies")
     assert first.evidence.endswith("Most are on box plots.")
     assert (second.facet, second.stake) == (
         ("axis_scale", "log"),
@@ -127,8 +127,8 @@ def test_a_users_own_tag_never_reaches_the_command():
         (remedy_for_slice(("chart_type", "radar"), []), lambda row: row.chart_type == "radar"),
         (remedy_for_slice(("difficulty_tier", "L4"), []), lambda row: row.difficulty_tier == "L4"),
         (remedy_for_slice(("annotation_mode", "partial"), []), lambda row: row.annotation_mode == "partial"),
-        (remedy_for_cause(Mistake.WRONG_AXIS, None, []), lambda row: len(row.geometry.axes) == 2),
-        (remedy_for_cause(Mistake.ZERO_BASELINE, None, []), lambda row: row.y_axis_truncated),
+        (remedy_for_cause(trap_behind(Mistake.WRONG_AXIS), []), lambda row: len(row.geometry.axes) == 2),
+        (remedy_for_cause(trap_behind(Mistake.ZERO_BASELINE), []), lambda row: row.y_axis_truncated),
         (TASK_REMEDIES["scifibench"], lambda row: row.task == "match"),
         (TASK_REMEDIES["mathverse"], lambda row: row.probe == "versions"),
     ],

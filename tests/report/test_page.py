@@ -41,7 +41,7 @@ def test_the_selection_holds_a_rare_mistake_and_every_slice(tmp_path):
     rows = tagged_rows(600)
     rows[77] = replace(rows[77], theme_domain="rare")
     charts = charts_in(page_of(write_run(tmp_path, rows, {"a": off_by(10, lambda row: row is rows[333])})))
-    assert len(charts) == 240
+    assert len(charts) == 200
     assert {"cb_0077", "cb_0333"} <= {chart["id"] for chart in charts}
 
 

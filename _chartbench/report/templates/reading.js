@@ -4,7 +4,7 @@ function readingView(chart, reading) {
   const cells = reading.cells ?? [];
   const question = reading.question.map((part) => questionPart(chart, part, cells));
   return [
-    html("div", { class: "heading" }, html("h3", {}, chart.title || chart.id), verdictLabel(reading)),
+    html("div", { class: "heading" }, html("h3", {}, chart.title || chart.id), verdictLabel(reading, cells)),
     html("p", { class: "tags" }, [chart.id, ...chart.slices].map((tag) => html("span", {}, tag))),
     html(
       "div",
@@ -27,11 +27,11 @@ function absent(reason) {
   return html("p", { class: "absent" }, reason);
 }
 
-function verdictLabel({ verdict, score, cells }) {
-  const tone = score === null ? "" : verdict === "right" ? "right" : "wrong";
-  const anyRead = cells?.some((cell) => cell.read !== null);
-  const count = anyRead && `, ${cells.filter((cell) => cell.right).length} of ${cells.length} right`;
-  return html("span", { class: `verdict ${tone}` }, verdict === "right" ? "right" : [spoken(verdict), count]);
+function verdictLabel({ verdict, score }, cells = []) {
+  const tone = verdict === "right" ? "right" : "wrong";
+  const right = cells.filter((cell) => cell.right).length;
+  const count = cells.some((cell) => cell.read !== null) && `: ${right} of ${cells.length} values right`;
+  return html("span", { class: score === null ? "verdict" : `verdict ${tone}` }, spoken(verdict), count);
 }
 
 function replyBlocks(reading) {
