@@ -1,0 +1,29 @@
+"""`chartbench-e audit`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from _chartbench.dataset.layout import INDEX, SUMMARY
+from _chartbench.files import check_distinct, write_json
+
+
+def command(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A built folder, or an index or subset in one.")],
+    out: Annotated[Path | None, Option(help="Write the report, with every miss, here as JSON.")] = None,
+    split: Annotated[str | None, Option(help="Default: every split.")] = None,
+    workers: Annotated[int | None, Option(help="Processes. Default: one for each CPU.")] = None,
+) -> None:
+    """Read every value back from the images' pixels, and exit with 1 if they do not bear out the truth."""
+    from _chartbench.generator.audit.folder import audit_folder
+    from _chartbench.report.audit import audit_table
+    from _chartbench.report.terminal import print_table
+
+    check_distinct(written=[out], read=[folder, folder / INDEX, folder / SUMMARY])
+    report = audit_folder(folder, split=split, workers=workers)
+    print_table(audit_table(report))
+    if out:
+        write_json(out, report)
+    if not report.passed:
+        raise Exit(1)

@@ -1,0 +1,102 @@
+"""Finds edges, markers and lines among the colours of a track, to a fraction of a pixel."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from _chartbench.generator.audit.tracks import Floats
+
+# Distances between colours, in levels of 255.
+_GREY_COST = 15  # of taking a grey for a patch, text or grid line that hides whatever lies beneath
+_FOREIGN_COST = 60  # the same for any other colour
+
+_EDGE_REACH = 3  # pixels over which blur and JPEG spread an edge
+_MARKER_CORE = 8  # pixels that the smallest marker fills along any line through its middle
+_MARKER_REACH = 11  # pixels from its core to beyond its rim
+_THINNEST_LINE = 3
+_LEAST_COVERAGE = 0.3  # that blur and JPEG leave of such a line
+_CHROMA_LEFT = 0.4  # the share of its chroma that a thin line keeps under JPEG, at the least
+
+
+def find_edges(track: Floats, colors: Sequence[Floats], background: Floats) -> list[float] | None:
+    """Where each colour gives way to the next. None unless all but the background are there, in order."""
+    hidden = np.minimum(distances(track[:, 1:], 0) + _GREY_COST, _FOREIGN_COST)
+    costs = [np.minimum(distances(track, color), hidden) for color in colors]
+    cuts = _cheapest_cuts(costs)
+    for color, cost, start, end in zip(colors, costs, [0, *cuts], [*cuts, len(track)], strict=True):
+        if (color != background).any() and not (cost[start:end] < hidden[start:end]).any():
+            return None
+    return [refine_edge(track, cut, *colors[index : index + 2]) for index, cut in enumerate(cuts)]
+
+
+def refine_edge(track: Floats, cut: int, before: Floats, after: Floats) -> float:
+    """Adds up how much of each pixel near the cut belongs to the colour before it."""
+    start = max(cut - 2 * _EDGE_REACH, 0)
+    near, contrast = track[start : cut + 2 * _EDGE_REACH], max(math.dist(before, after), 1)
+    # A pixel like neither, as in the gap between two slices, counts half to each.
+    lean = np.minimum(distances(near, after), contrast) - np.minimum(distances(near, before), contrast)
+    shares, edge = ((1 + lean / contrast) / 2).tolist(), float(cut - start)
+    for _ in range(2):  # the second time round, the window is centred on the edge
+        first = max(round(edge) - _EDGE_REACH, 0)
+        edge = first + sum(shares[first : first + 2 * _EDGE_REACH])
+    return start + edge
+
+
+def find_marker(track: Floats, color: Floats, background: Floats) -> float | None:
+    """The centre of the solid stretch that is most like the colour."""
+    unlikeness, contrast = distances(track, color), math.dist(color, background)
+    misfits = np.convolve(unlikeness**2, np.full(_MARKER_CORE, 1 / _MARKER_CORE), "valid")
+    if misfits.min() >= (0.6 * contrast) ** 2:
+        return None
+    # The middle between its rims, as the lines that meet a marker would pull its centre of mass aside.
+    likeness = np.maximum(1 - unlikeness / contrast, 0)
+    inside = int(misfits.argmin()) + _MARKER_CORE // 2
+    return inside + (_way_to_rim(likeness[inside:]) - _way_to_rim(likeness[inside - 1 :: -1])) / 2
+
+
+def coverage(track: Floats, color: Floats, background: Floats) -> Floats:
+    """The share of each pixel that the colour covers. Greys count for nothing, however dark."""
+    change, full = track - background, color - background
+    shares: Floats = change @ full / max(full @ full, 1)
+    chroma = np.minimum(change[:, 1:] @ color[1:], track[:, 1:] @ color[1:]) / max(color[1:] @ color[1:], 1)
+    return np.minimum(shares, chroma / _CHROMA_LEFT)
+
+
+def covered_runs(shares: Floats) -> list[tuple[int, int]]:
+    """The start and end of each stretch that a mark covers. A spine or grid line is too thin to count."""
+    covered = np.convolve(shares, np.full(_THINNEST_LINE, 1 / _THINNEST_LINE), "same") > _LEAST_COVERAGE
+    changes = np.flatnonzero(np.diff(covered, prepend=False, append=False)).tolist()
+    return list(zip(changes[::2], changes[1::2], strict=True))
+
+
+def centre_of(weights: Floats, near: int, reach: int) -> float:
+    """The centre of mass of the positive weights within reach of a position."""
+    start = max(near - reach, 0)
+    mass = np.maximum(weights[start : near + reach], 1e-9)
+    return start + 0.5 + float(mass @ np.arange(len(mass)) / mass.sum())
+
+
+def distances(track: Floats, color: Floats | float) -> Floats:
+    lengths: Floats = np.sqrt(np.square(track - color) @ np.ones(track.shape[1]))
+    return lengths
+
+
+def _way_to_rim(likeness: Floats) -> float:
+    """How far the likeness holds up. What comes after its first fall is another shape."""
+    falling = np.minimum.accumulate(likeness[:_MARKER_REACH])
+    return float((falling - falling[-1]).sum() / max(falling[0] - falling[-1], 1e-9))
+
+
+def _cheapest_cuts(costs: Sequence[Floats]) -> list[int]:
+    """Cuts a track into one run for each row of costs, in order, at the least total cost."""
+    totals = np.zeros((len(costs), len(costs[0]) + 1))
+    np.cumsum(costs, axis=1, out=totals[:, 1:])
+    best, entries = totals[0], []  # best[i]: the cost of the first i samples, ending in the latest run
+    for total in totals[1:]:
+        entries.append(best - total)
+        best = np.minimum.accumulate(entries[-1]) + total
+    cuts = [len(best) - 1]
+    for entry in reversed(entries):
+        cuts.append(int(entry[: cuts[-1] + 1].argmin()))
+    return cuts[:0:-1]

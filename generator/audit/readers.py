@@ -1,0 +1,192 @@
+"""Image and clues -> values, with a reader for each way in which a chart shows a number."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
+
+import numpy as np
+
+from _chartbench.dataset.geometry import Point
+from _chartbench.dataset.taxonomy import ChartType
+from _chartbench.generator.audit import marks
+from _chartbench.generator.audit.clues import Clues
+from _chartbench.generator.audit.tracks import (
+    Pixels,
+    Track,
+    along_axis,
+    band,
+    color_around,
+    round_centre,
+    ycbcr,
+)
+from _chartbench.metric.matrix import Matrix
+
+Series = list[float | None]
+_Reader = Callable[[Pixels, Clues], Matrix]
+
+# Pixels to each side of a centre line that are averaged, which is what defeats the noise.
+_WIDEST_REACH = 10
+_MARKER_BAND = band(3)
+_AREA_BAND = band(1)  # the edges of a stacked area slope, so only its centre line shows the value
+_WHISKER_GAP = 3
+_TILE_REACHES = (12, 3)
+
+_PIE_REACH = 0.85  # of the radius: near the rim, where a degree is longest
+_LINE_REACH = 4
+
+
+def read_values(pixels: Pixels, clues: Clues) -> Matrix:
+    """None stands for a value whose mark is not there."""
+    height, width, _ = pixels.shape
+    ends = [point for axis in clues.axes for point in (axis.point_low, axis.point_high)]
+    if not all(0 <= x < width and 0 <= y < height for x, y in chain(ends, *clues.slots)):
+        return [[None] * len(slots) for slots in clues.slots]
+    return _READERS[clues.chart_type](pixels, clues)
+
+
+def _each_series(*readers: Callable[[Pixels, Clues, int, Point], float | None]) -> _Reader:
+    """For marks that stand alone. The last reader serves every further series."""
+
+    def read(pixels: Pixels, clues: Clues) -> Matrix:
+        return [
+            [readers[min(row, len(readers) - 1)](pixels, clues, row, slot) for slot in slots]
+            for row, slots in enumerate(clues.slots)
+        ]
+
+    return read
+
+
+def _marker(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
+    track = along_axis(pixels, clues.axes[row], slot, _MARKER_BAND)
+    centre = marks.find_marker(track.colors, ycbcr(clues.colors[row]), ycbcr(clues.background))
+    return None if centre is None else track.value_at(centre)
+
+
+def _step(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
+    track = _through_mark(pixels, clues, row, slot)
+    shares = marks.coverage(track.colors, ycbcr(clues.colors[row]), ycbcr(clues.background))
+    if not marks.covered_runs(shares):
+        return None
+    return track.value_at(marks.centre_of(shares - 0.15, int(shares.argmax()), _LINE_REACH + 1))
+
+
+def _bar(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
+    """A bar starts at zero or at the axis's low end, so its value is the end that is further from zero."""
+    ends = _ends(_through_mark(pixels, clues, row, slot), clues.colors[row], clues.background)
+    return max(ends, key=abs) if ends else None
+
+
+def _waterfall(pixels: Pixels, clues: Clues) -> Matrix:
+    """A step is its bar's length, and its colour is its sign."""
+    steps: Series = []
+    for slot in clues.slots[0]:
+        track = _through_mark(pixels, clues, 0, slot)
+        found = [
+            sign * (ends[1] - ends[0])
+            for sign, color in ((1, clues.colors[0]), (-1, clues.fall_color))
+            if color and (ends := _ends(track, color, clues.background))
+        ]
+        steps.append(max(found, key=abs, default=None))
+    return [steps]
+
+
+def _stacked_bars(pixels: Pixels, clues: Clues) -> Matrix:
+    return _stacks([_through_mark(pixels, clues, 0, slot) for slot in clues.slots[0]], clues)
+
+
+def _stacked_area(pixels: Pixels, clues: Clues) -> Matrix:
+    return _stacks([along_axis(pixels, clues.axes[0], slot, _AREA_BAND) for slot in clues.slots[0]], clues)
+
+
+def _stacks(tracks: Sequence[Track], clues: Clues) -> Matrix:
+    colors = [*clues.colors, clues.background]
+    return _transposed([_segments(track, colors, clues.background)[:-1] for track in tracks])
+
+
+def _pie(pixels: Pixels, clues: Clues) -> Matrix:
+    return [
+        _segments(round_centre(pixels, clues.axes[0], _PIE_REACH, band(6)), clues.colors, clues.background)
+    ]
+
+
+def _heatmap(pixels: Pixels, clues: Clues) -> Matrix:
+    """Each tile's colour is looked up on the colour bar of the same image."""
+    axis = clues.axes[0]
+    bar = along_axis(pixels, axis, axis.point_low, band(_WIDEST_REACH))
+    first = round(bar.start)
+    scale = bar.colors[first : first + round(bar.length)]
+
+    def look_up(slot: Point) -> float:
+        misfits = marks.distances(scale, color_around(pixels, slot, *_TILE_REACHES))
+        # Neighbouring rows of the bar differ by less than the noise, so all that fit about as well count.
+        return bar.value_at(first + marks.centre_of(misfits.min() + 3 - misfits, int(misfits.argmin()), 20))
+
+    return [[look_up(slot) for slot in slots] for slots in clues.slots]
+
+
+def _boxes(pixels: Pixels, clues: Clues) -> Matrix:
+    return _transposed([_box(pixels, clues, slot) for slot in clues.slots[0]])
+
+
+def _box(pixels: Pixels, clues: Clues, slot: Point) -> Series:
+    """Beside the whisker, a track meets a cap, the body with the median as a gap in it, and a cap."""
+    offsets = band(min(clues.mark_size / 3 - 1, _WIDEST_REACH + _WHISKER_GAP), _WHISKER_GAP)
+    track = along_axis(pixels, clues.axes[0], slot, offsets)
+    color, ground = ycbcr(clues.colors[0]), ycbcr(clues.background)
+    shares = marks.coverage(track.colors, color, ground)
+    runs = marks.covered_runs(shares)
+    if len(runs) < 3 or runs[-2][1] - runs[1][0] <= 2 * _LINE_REACH:
+        return [None] * 5
+    least, most = (marks.centre_of(shares - 0.15, sum(run) // 2, _LINE_REACH) for run in (runs[0], runs[-1]))
+    start, end = runs[1][0], runs[-2][1]
+    body = shares[start:end]
+    dips = np.minimum(body[: -2 * _LINE_REACH], body[2 * _LINE_REACH :]) - body[_LINE_REACH:-_LINE_REACH]
+    median = marks.centre_of(0.85 - shares, start + _LINE_REACH + int(dips.argmax()), _LINE_REACH)
+    lower = marks.refine_edge(track.colors, start, ground, color)
+    upper = marks.refine_edge(track.colors, end, color, ground)
+    return [track.value_at(position) for position in (least, lower, median, upper, most)]
+
+
+def _through_mark(pixels: Pixels, clues: Clues, row: int, slot: Point) -> Track:
+    return along_axis(pixels, clues.axes[row], slot, band(min(clues.mark_size / 2 - 2, _WIDEST_REACH)))
+
+
+def _ends(track: Track, color: str, background: str) -> list[float]:
+    """The values between which a bar of this colour runs; empty if there is none."""
+    ground = ycbcr(background)
+    edges = marks.find_edges(track.colors, [ground, ycbcr(color), ground], ground)
+    return [track.value_at(edge) for edge in edges or ()]
+
+
+def _segments(track: Track, colors: Sequence[str], background: str) -> Series:
+    """How much of the axis each colour takes up, from its low end on."""
+    edges = marks.find_edges(track.colors, [ycbcr(color) for color in colors], ycbcr(background))
+    if edges is None:
+        return [None] * len(colors)
+    totals = [track.axis.low, *map(track.value_at, edges), track.axis.high]
+    return [end - start for start, end in pairwise(totals)]
+
+
+def _transposed(columns: Sequence[Series]) -> Matrix:
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+_READERS: dict[ChartType, _Reader] = {
+    ChartType.LINE: _each_series(_marker),
+    ChartType.MULTI_LINE: _each_series(_marker),
+    ChartType.STEP: _each_series(_step),
+    ChartType.AREA: _each_series(_marker),
+    ChartType.SCATTER: _each_series(_marker),
+    ChartType.BAR_V: _each_series(_bar),
+    ChartType.GROUPED_BAR_V: _each_series(_bar),
+    ChartType.WATERFALL: _waterfall,
+    ChartType.COMBO: _each_series(_bar, _marker),
+    ChartType.BAR_H: _each_series(_bar),
+    ChartType.GROUPED_BAR_H: _each_series(_bar),
+    ChartType.STACKED_BAR_V: _stacked_bars,
+    ChartType.STACKED_BAR_H: _stacked_bars,
+    ChartType.STACKED_AREA: _stacked_area,
+    ChartType.PIE: _pie,
+    ChartType.RADAR: _each_series(_marker),
+    ChartType.HEATMAP: _heatmap,
+    ChartType.BOX: _boxes,
+}
