@@ -6,6 +6,7 @@ from _chartbench.dataset.row import Row, Sample
 from _chartbench.dataset.taxonomy import TAGS, Probe, Split
 from _chartbench.errors import InputError
 from _chartbench.generator.probes.bases import check_filters
+from _chartbench.generator.probes.match import draft_match
 from _chartbench.generator.probes.pairs import draft_pairs
 from _chartbench.generator.probes.versions import draft_versions
 from _chartbench.generator.recipe import Recipe
@@ -22,6 +23,7 @@ _DRAFTERS: dict[Probe | None, Callable[[Recipe, Split, int], list[Draft]]] = {
     None: _draft_chart,
     Probe.PAIRS: draft_pairs,
     Probe.VERSIONS: draft_versions,
+    Probe.MATCH: draft_match,
 }
 
 

@@ -44,6 +44,7 @@ async def judge_dockets(
 
 def judge_answers(
     task: Task[Any, Any],
+    items: Sequence[Item],
     answers: Mapping[str, Reply | Failure],
     judge: str,
     registry: Path | None,
@@ -52,7 +53,7 @@ def judge_answers(
     """Judge answers that no run of ours collected. Judgements are kept in `record`, and never asked twice."""
     options = RunOptions(registry=registry)
     spec = resolve_judge(judge, options)
-    docket = Docket(task.truth, answers, Journal(record))
+    docket = Docket(items, answers, Journal(record))
     if others := {entry.model for entry in docket.journal.history.replies} - {spec.name}:
         raise InputError(f"{record} holds judgements by {min(others)}. Move it away, or name that --judge.")
     loop = Loop({spec: spec.create()}, max_retries=options.limits.max_retries)
@@ -60,7 +61,7 @@ def judge_answers(
         raise KeyboardInterrupt
     if loop.errors:
         raise loop.errors[0]
-    return gather_replies(task.truth, answers, docket.journal.history)
+    return gather_replies(items, answers, docket.journal.history)
 
 
 def _questions(

@@ -37,7 +37,7 @@ def _lack(model: ModelRun, pending: int) -> str | None:
     counts = {
         "failed": failed,
         "not asked": missing,
-        "not judged": sum(outcome.unjudged for outcome in outcomes),
+        "not judged": sum(outcome.status.answered and not outcome.settled for outcome in outcomes),
         "cut off and not yet answered under the higher limit": max(0, pending - failed - missing),
     }
     if not any(counts.values()):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum, auto
 
 from _chartbench.dataset.geometry import Geometry
+from _chartbench.dataset.taxonomy import Split
 from _chartbench.metric.matrix import Matrix
 
 
@@ -59,6 +60,7 @@ class Row:
 
     # Only in the `match` task.
     direction: str | None = None
+    question: str | None = None  # the part of the prompt that stays when the options are shuffled
     images: list[str] | None = None
     options: list[str] | None = None
     answer: str | None = None
@@ -67,6 +69,11 @@ class Row:
     def image_names(self) -> list[str]:
         """The path of every image that the row shows, once each."""
         return list(dict.fromkeys(filter(None, [self.image, *(self.images or ())])))
+
+    @property
+    def split_name(self) -> str:
+        """Charts that name no split are there to be tested on."""
+        return str(self.split or Split.TEST)
 
     @property
     def unit_id(self) -> str:

@@ -38,6 +38,18 @@ class Version(StrEnum):
     BLIND = auto()
 
 
+class Distractors(StrEnum):
+    """The variants of the `match` probe."""
+
+    ADVERSARIAL = auto()
+    RANDOM = auto()
+
+
+class Direction(StrEnum):
+    CHART_TO_CAPTION = auto()
+    CAPTION_TO_CHART = auto()
+
+
 class ChartType(StrEnum):
     LINE = auto()
     MULTI_LINE = auto()

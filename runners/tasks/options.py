@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
+from _chartbench.errors import InputError
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE
 
 
@@ -30,3 +31,10 @@ class TaskOptions:
     judged: bool = False  # whether a judge is at hand
     cot_score: bool = False
     alpha: float = 0.7
+
+
+def refuse_options(options: TaskOptions, task: str, *names: str) -> None:
+    """An option that a task would ignore is a mistake, and may be an expensive one."""
+    for name in names:
+        if getattr(options, name):
+            raise InputError(f"--{name.replace('_', '-')} does not apply to the task {task}. Leave it out.")

@@ -1,0 +1,115 @@
+"""Five charts that differ in one value, each with a caption that is true of it alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import pairwise, product
+from random import Random
+
+from _chartbench.dataset.taxonomy import ChartType, Morphology, Split
+from _chartbench.generator import tags
+from _chartbench.generator.charts.catalog import KINDS
+from _chartbench.generator.fairness import is_fair
+from _chartbench.generator.numerals import NumberFormat, shared_decimals, write_number
+from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.sampling import choices_of, random_stream, sample_spec
+from _chartbench.generator.spec import ChartSpec
+from _chartbench.generator.themes import Framing
+
+OPTIONS = 5
+LEAST_RATIO = 1.11  # between neighbouring options: no reading is within 5% of both
+
+_RATIOS = (1.12, 1.25)
+_LADDERS_PER_CHART = 25
+_MOST_CHARTS = 500
+_STATISTICS = ("minimum", "lower quartile", "median", "upper quartile", "maximum")
+
+Cell = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Captioned:
+    spec: ChartSpec
+    caption: str
+
+
+def sample_family(recipe: Recipe, split: Split, index: int) -> list[Captioned]:
+    """All five are fair and share their axes. None is marked as the original, so any can be the true one."""
+    rng = random_stream(recipe, split, f"family {index}")
+    stride = len(choices_of(recipe)) * 6 * 10**9  # whole cycles of the types and their annotation modes
+    for attempt in range(_MOST_CHARTS):
+        chart = sample_spec(recipe, split, index + attempt * stride)
+        for cell, twins in _candidates(chart, rng):
+            if _are_alike(twins, chart) and all(map(is_fair, twins)):
+                decimals = shared_decimals(twin.values[cell[0]][cell[1]] for twin in twins)
+                return [Captioned(twin, _caption(twin, cell, decimals)) for twin in twins]
+    raise RuntimeError(f"No chart with room for {OPTIONS} values of one mark was found for {recipe}.")
+
+
+def _candidates(chart: ChartSpec, rng: Random) -> Iterator[tuple[Cell, list[ChartSpec]]]:
+    rows, columns = chart.shape
+    ladders = list(product(range(rows), range(columns), range(OPTIONS)))
+    rng.shuffle(ladders)
+    for row, column, rung in ladders[:_LADDERS_PER_CHART]:
+        ratio, start = rng.uniform(*_RATIOS), chart.values[row][column]
+        values = [round(start * ratio ** (step - rung), _places(chart, row)) for step in range(OPTIONS)]
+        if all(low and high / low >= LEAST_RATIO for low, high in pairwise(values)):
+            yield (row, column), [_with_value(chart, (row, column), value) for value in values]
+
+
+def _places(chart: ChartSpec, row: int) -> int:
+    """The last decimal place that the series uses; -2 if it counts in hundreds."""
+    return max(-int(Decimal(repr(value)).normalize().as_tuple().exponent) for value in chart.values[row])
+
+
+def _with_value(chart: ChartSpec, cell: Cell, value: float) -> ChartSpec:
+    row, column = cell
+    values, old = [list(series) for series in chart.values], chart.values[row][column]
+    framing = KINDS[chart.chart_type].framing
+    if framing is Framing.SHARES:  # the largest other slice makes room
+        giver = max(set(range(len(values[0]))) - {column}, key=values[0].__getitem__)
+        values[0][giver] = round(values[0][giver] + old - value, _places(chart, 0))
+    elif framing is Framing.STATISTICS:  # the whole box moves, or its statistics would cross
+        for place, series in enumerate(values):
+            series[column] = round(series[column] * value / old, _places(chart, place))
+    values[row][column] = value
+    return replace(chart, values=tuple(map(tuple, values)))
+
+
+def _are_alike(twins: list[ChartSpec], chart: ChartSpec) -> bool:
+    """With the same axes, no option can be ruled out without reading the mark."""
+    largest = max(max(twin.numbers) for twin in twins)
+    if (
+        any(quantity.unit == "%" for quantity in chart.subject.quantities)
+        and max(chart.numbers) <= 100 < largest
+    ):
+        return False
+    if any(tags.events(twin) != tags.events(chart) for twin in twins) or not all(map(_is_drawable, twins)):
+        return False
+    draw = KINDS[chart.chart_type].draw
+    axes = draw(twins[0]).axes
+    return all(draw(twin).axes == axes for twin in reversed(twins[1:]))
+
+
+def _is_drawable(chart: ChartSpec) -> bool:
+    return KINDS[chart.chart_type].framing is not Framing.SHARES or min(chart.numbers) > 0
+
+
+def _caption(chart: ChartSpec, cell: Cell, decimals: int) -> str:
+    (row, column), subject, framing = cell, chart.subject, KINDS[chart.chart_type].framing
+    series, category = subject.series_names[row], subject.categories[column]
+    unit = subject.quantities[row if framing is Framing.TWO_MEASURES else 0].unit
+    number = write_number(chart.values[row][column], NumberFormat.GROUPED, decimals=decimals)
+    amount = f"{number}%" if unit == "%" or framing is Framing.SHARES else f"{number} {unit}".strip()
+    if framing is Framing.SHARES:
+        fact = f"The share of {category} is"
+    elif framing is Framing.STATISTICS:
+        fact = f"The {_STATISTICS[row]} for {category} is"
+    elif chart.chart_type is ChartType.WATERFALL:
+        fact = f"The step for {category} is"
+    elif len(subject.series_names) == 1:
+        fact = f"The value for {category} is"
+    else:
+        mark = "segment" if KINDS[chart.chart_type].morphology is Morphology.STACKED else "value"
+        fact = f"For {category}, the {mark} of {series} is"
+    return f"{subject.title}. {fact} about {amount}."

@@ -1,0 +1,79 @@
+"""What the tasks that may call a judge share: hearing a reply, and counting who decided."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from _chartbench.analysis.outcome import Outcome
+from _chartbench.metric.matrix import Status
+from _chartbench.metric.reasoning import is_refusal, without_reasoning
+from _chartbench.runners.contract import Failure, Finish, Replies, Reply
+
+_QUOTED_CHARACTERS = 12_000  # of a reply, from its end, so that a runaway one costs a judge little
+_LONGEST_REFUSAL = 400  # characters; a longer text may give up on one step and still reach an answer
+
+
+class Decider(StrEnum):
+    RULES = auto()
+    JUDGE = auto()
+    UNDECIDED = auto()  # the rules failed and there was no judge: it counts as wrong
+    JUDGE_FAILED = auto()  # the judge gave no usable reply: it counts neither way
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JudgedOutcome(Outcome):
+    decided_by: Decider | None  # None where no reply came
+
+    def details(self) -> dict[str, object]:
+        return {"decided_by": self.decided_by}
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """A model's answer, without its reasoning."""
+
+    text: str
+    fate: Status  # its status if no answer is found in the text
+    mock: bool = False
+
+    @property
+    def cut_off(self) -> bool:
+        return self.fate is Status.TRUNCATED
+
+    @property
+    def worth_judging(self) -> bool:
+        """Silence, a refusal and an unfinished reply hold no answer for a judge to find."""
+        return self.fate is Status.NO_ANSWER and bool(self.text)
+
+    @property
+    def decider_without_judge(self) -> Decider | None:
+        return Decider.RULES if self.fate.answered else None
+
+
+def hear(answer: Reply | Failure | None) -> Heard:
+    if not isinstance(answer, Reply):
+        return Heard("", Status.MISSING if answer is None else Status.REQUEST_FAILED)
+    text = without_reasoning(answer.text).strip()
+    if answer.finish_reason is Finish.LENGTH:
+        return Heard(text, Status.TRUNCATED, answer.mock)
+    refused = answer.finish_reason is Finish.REFUSAL or (len(text) <= _LONGEST_REFUSAL and is_refusal(text))
+    return Heard(text, Status.REFUSED if refused else Status.NO_ANSWER, answer.mock)
+
+
+def judgement(replies: Replies, request_id: str) -> str | None:
+    """What the judge said, or None if it was not reached or did not finish."""
+    reply = replies.judgements.get(request_id)
+    if isinstance(reply, Reply) and reply.finish_reason is Finish.STOP:
+        return without_reasoning(reply.text).strip()
+    return None
+
+
+def quoted(reply: str) -> str:
+    """A reply as a judge's prompt shows it."""
+    return f"<reply>\n{reply[-_QUOTED_CHARACTERS:].replace('</reply>', '')}\n</reply>"
+
+
+def count_deciders(outcomes: Sequence[JudgedOutcome]) -> dict[str, int]:
+    counts = Counter(outcome.decided_by for outcome in outcomes)
+    return {decider.value: counts[decider] for decider in Decider}

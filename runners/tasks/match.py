@@ -1,0 +1,61 @@
+"""The match probe: our own charts and captions, posed as SciFIBench poses its figures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from _chartbench.analysis.paired import paired
+from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.row import Row, RowTask
+from _chartbench.dataset.taxonomy import Distractors
+from _chartbench.errors import InputError
+from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
+from _chartbench.runners.tasks.choice import ChoiceItem, ChoiceOutcome, ChoiceTask
+from _chartbench.runners.tasks.options import TaskOptions, refuse_options
+
+_FACETS = ("variant", "direction", "chart_type", "annotation_mode", "axis_scale", "difficulty_tier")
+
+
+class MatchTask(ChoiceTask):
+    def __init__(self, rows: Sequence[Row], options: TaskOptions) -> None:
+        refuse_options(options, RowTask.MATCH, "prompt_mode", "prompts_dir", "cot_score")
+        root = Path(options.dataset_root or ".")
+        super().__init__(RowTask.MATCH.value, [_question(row, root) for row in rows], options)
+        self._rows = rows
+
+    @property
+    def truth(self) -> Sequence[Row]:
+        return self._rows
+
+    def summary(self, outcomes: Sequence[ChoiceOutcome]) -> dict[str, Any]:
+        """Adds what the near misses cost, each against the same question with random distractors."""
+        random, adversarial = (
+            [outcome for outcome in outcomes if ("variant", variant) in outcome.facets]
+            for variant in (Distractors.RANDOM, Distractors.ADVERSARIAL)
+        )
+        gap = paired(random, adversarial, key=lambda each: (each.unit, dict(each.facets).get("direction")))
+        return super().summary(outcomes) | {"gaps": {"adversarial - random": gap.as_dict()} if gap else {}}
+
+
+def _question(row: Row, root: Path) -> ChoiceItem:
+    options, images = row.options or [], row.images or row.image_names
+    count = len(options)
+    if (
+        not 2 <= count <= MAX_OPTIONS
+        or len(images) not in (1, count)
+        or row.answer not in option_letters(count)
+    ):
+        raise InputError(
+            f"The row {row.sample_id} is no `match` item. Give it 2 to {MAX_OPTIONS} `options`, "
+            "one image or an image each, and an option's letter as its `answer`."
+        )
+    return ChoiceItem(
+        sample_id=row.sample_id,
+        fingerprint=row.fingerprint,
+        unit=row.unit_id,
+        question=row.question or row.prompt or "",
+        captions=tuple(options) if len(images) == 1 else ("",) * count,
+        images=tuple(str(locate_image(root, name)) for name in images),
+        answer=str(row.answer),
+        facets=tuple((name, value) for name in _FACETS if (value := getattr(row, name))),
+    )

@@ -1,0 +1,122 @@
+"""Finds the formulas in a sentence, each with its unit and the words that lead up to it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from _chartbench.runners.tasks.maths.formula import FUNCTIONS
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    quantity: str  # "length" also for areas and volumes, whose gold answers often have the wrong power
+    size: float  # of one unit, before its power
+    power: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    lead: str  # the words since the previous claim, in lower case
+    text: str
+    unit: Unit | None = None
+    continues: bool = False  # it follows an equals sign, as the 12 does in "3 cm * 4 cm = 12 cm^2"
+
+
+_UNITS = {
+    r"mm|millimet(?:er|re)s?": Unit("length", 0.001),
+    r"cm|centimet(?:er|re)s?": Unit("length", 0.01),
+    r"km|kilomet(?:er|re)s?": Unit("length", 1000),
+    r"m|[Mm]et(?:er|re)s?|米": Unit("length", 1),
+    r"inch(?:es)?": Unit("length", 0.0254),
+    r"ft|feet|foot": Unit("length", 0.3048),
+    r"yd|yards?": Unit("length", 0.9144),
+    r"m[lL]|millilit(?:er|re)s?": Unit("length", 0.01, 3),
+    r"[Ll]it(?:er|re)s?|(?<=\d )L": Unit("length", 0.1, 3),
+    r"kg|kilograms?": Unit("mass", 1000),
+    r"g|grams?": Unit("mass", 1),
+    r"°(?: ?T)?": Unit("angle", 1),
+    r"rad(?:ians?)?": Unit("angle", 57.29577951308232),
+    r"%": Unit("share", 0.01),
+    r"units?": None,
+}
+_POWERS = {"square": 2, "sq": 2, "squared": 2, "cubic": 3, "cubed": 3, "2": 2, "3": 3}
+_UNIT = re.compile(
+    rf"(?<=[\dπ)}}a-z]) ?(?:(?P<before>square|sq|cubic)\.? )?(?<![A-Za-z'])(?P<name>{'|'.join(_UNITS)})"
+    r"(?: ?\^? ?\{? ?(?P<power>[23])(?![\d.]\d|\d)(?: ?\})?| (?P<after>squared|cubed))?(?: ?/ ?[hs]\b)?(?![A-Za-z(])"
+)
+_TOKEN = re.compile(
+    rf"(?P<maths>(?:{'|'.join(FUNCTIONS)}|[xyz]{{2,3}}|[A-Z]+)(?![a-z'])|\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|"
+    r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|(?<=\d):(?=\d)|(?<=\d) : (?=\d)|(?<=\d)!(?=[ ]?[-+*/)}=])|"
+    r"[-+*/^_=≈<>≤≥±√∛⁄∪∞α-ω|(){}\[\] ])|[A-Za-z']+|.",
+    re.DOTALL,
+)
+# Numbers that are not answers.
+_ASIDE = re.compile(
+    r"\b\d+ ?(?:decimal(?: places?)?|d\.? ?p\b\.?|s\.? ?f\b\.?|sig\w*\.? fig\w*|significant digits?)|"
+    r"\bnearest [\d.]+|\b(?:[Ss]tep|[Ff]igure|[Qq]uestion|[Pp]art) \d+\b|\b\d+(?:st|nd|rd|th|D)\b|"
+    r"\([^()]*\b(?:using|with|taking) π[^()]*\)|^(?:\d+[.)]|[-*•]) (?=[A-Za-z]{2})",
+    re.MULTILINE,
+)
+_BRACKETED_RESTATEMENT = re.compile(r"(?<=[\d}π°]) \((?= ?[≈=]|[^a-zA-Z(),]*\)(?! ?[-+*/^=≈(]))")
+
+
+def find_claims(sentence: str) -> list[Claim]:
+    """The formulas that hold a number or an operation. A bare name, such as x or AB, is only a word."""
+    sentence = _BRACKETED_RESTATEMENT.sub(" that is (", _ASIDE.sub(" … ", sentence))
+    claims, lead_start = [], 0
+    for start, end, after, unit in _runs(sentence):
+        text = _trimmed(sentence[start:end])
+        if re.search(r"[\dπ∞]|\w ?[-+*/^] ?\w|[√⁄]|\w ?[<>≤≥=] ?\w", text):
+            continues = bool(re.match(" ?[=≈]", sentence[start:end]))
+            claims.append(Claim(sentence[lead_start:start].lower(), text, unit, continues))
+            lead_start = after
+    return claims
+
+
+def _runs(sentence: str) -> Iterator[tuple[int, int, int, Unit | None]]:
+    """Stretches of mathematics, which a word, a unit, or a comma outside brackets ends.
+
+    Gives where each starts, where it ends, where its unit ends, and the unit.
+    """
+    start = position = depth = 0
+    while token := _TOKEN.match(sentence, position):
+        run = sentence[start:position]
+        unit = _UNIT.match(sentence, position) if re.search(r"[\dπ]", run) else None
+        if (
+            unit
+            and token[0] == "°"
+            and re.match(r"° ?[-+*/,)]" if depth else r"° ?[-+*/]", sentence[position:])
+        ):
+            position += 1  # inside a formula, as in 180° - 40°
+        elif unit:
+            yield start, position, unit.end(), _unit(unit)
+            start, position, depth = unit.end(), unit.end(), 0
+        elif token["maths"] or (token[0] == "," and depth > 0):
+            depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
+            position = token.end()
+        else:
+            yield start, position, position, None
+            start, position, depth = token.end(), token.end(), 0
+    yield start, position, position, None
+
+
+def _unit(found: re.Match[str]) -> Unit | None:
+    unit = next(
+        unit for names, unit in _UNITS.items() if re.fullmatch(names.replace(r"(?<=\d )", ""), found["name"])
+    )
+    power = _POWERS.get(found["before"] or found["power"] or found["after"])
+    return Unit(unit.quantity, unit.size, power) if unit and power else unit
+
+
+def _trimmed(run: str) -> str:
+    """Without what belongs to the words around it: stray brackets, dashes and a leading equals sign."""
+    previous = None
+    while run != previous:
+        previous = run
+        run = re.sub(r"^(?:[ ,*/^_)\]}=≈>]|- (?=[A-Za-z]+ ?=))+|[ ,*/^_(\[{=≈<+-]+$", "", run)
+        surplus = sum(map(run.count, "([{")) - sum(map(run.count, ")]}"))
+        if surplus > 0 and run[0] in "([{":
+            run = run[1:]
+        elif surplus < 0 and run[-1] in ")]}":
+            run = run[:-1]
+    return re.sub(r"(?<=[\dπ)}]) (?:\([A-Z]\)|\([a-z ]*)$", "", run)

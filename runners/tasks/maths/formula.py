@@ -1,0 +1,119 @@
+"""Parses and evaluates a formula in the notation of `notation.plain`.
+
+The grammar is LALR, so parsing takes linear time, and the arithmetic is floating-point, so 9^9^9^9 and
+1000000! overflow at once. That makes a timeout needless, and a verdict the same on every machine.
+"""
+
+import cmath
+import operator
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+from random import Random
+from typing import Any
+
+from lark import Lark, LarkError, Token, Tree
+from mpmath import fp
+
+Formula = Tree[Token]
+
+MAX_LENGTH = 300  # characters; this also bounds the depth of a formula's tree
+FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+    **{name: getattr(fp, name) for name in ("sin", "cos", "tan", "cot", "sec", "csc", "exp", "ln")},
+    **{f"arc{name}": getattr(fp, f"a{name}") for name in ("sin", "cos", "tan")},
+    "log": lambda number: fp.log(number, 10),
+    "abs": abs,
+}
+
+_GRAMMAR = r"""
+chain: side (RELATION side)*
+?side: sum | group | union | sum ":" sum -> divide
+union: group ("∪" group)+
+!group: ("(" | "[") sum ("," sum)+ (")" | "]")
+?sum: product | sum "+" product -> add | sum "-" product -> subtract
+?product: signed | product "*" signed -> multiply | product "/" signed -> divide
+?signed: term | "-" signed -> negate | "+" signed
+?term: factors | call | factors call -> multiply
+call: FUNCTION argument | FUNCTION argument call -> calls
+?argument: factors
+?factors: power | factors tail -> multiply
+?power: NUMBER -> number | NUMBER "^" exponent -> number_power | NUMBER "!" -> factorial | tail
+?tail: atom | atom "^" exponent -> raise
+?exponent: operand | "-" operand -> negate | operand "^" exponent -> raise
+?operand: atom | NUMBER -> number
+?atom: SYMBOL -> symbol | "(" sum ")" | "{" sum "}" | "[" sum "]"
+     | "√" operand -> root | "∛" operand -> cube_root | "⁄" operand operand -> divide
+     | APPLIED sum ")" -> call
+RELATION: /[=≈<>≤≥]/
+APPLIED.3: /(FUNCTIONS) ?\(/
+FUNCTION.2: /FUNCTIONS/
+NUMBER: /(\d+\.?\d*|\.\d+)(e[-+]?\d+)?/
+SYMBOL: /[A-Z]+|[a-zα-ω∞]/ /(_(\w|\{\w+\}))?/
+%ignore " "
+""".replace("FUNCTIONS", "|".join(FUNCTIONS))
+
+_CONSTANTS = {"π": fp.pi, "e": fp.e, "∞": fp.inf}
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "divide": operator.truediv,
+    "negate": operator.neg,
+    "raise": fp.power,
+    "number_power": fp.power,
+    "factorial": fp.factorial,
+    "root": fp.sqrt,
+    "cube_root": fp.cbrt,
+    "number": lambda number: number,
+    "symbol": lambda number: number,
+    "call": lambda function, argument: function(argument),
+    "calls": lambda function, argument, rest: function(argument) * rest,
+}
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, start="chain", parser="lalr")
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Formula | None:
+    """A `chain`, whose children are sides with a relation between each two; None if it is no formula."""
+    if len(text) > MAX_LENGTH:
+        return None
+    try:
+        return _parser().parse(re.sub(r"\|([^|]+)\|", r" abs(\1)", text.replace("°", "")))
+    except LarkError:
+        return None
+
+
+def variables(formula: Formula) -> set[str]:
+    symbols = formula.scan_values(lambda token: token.type == "SYMBOL")
+    return {str(symbol) for symbol in symbols} - _CONSTANTS.keys()
+
+
+def evaluate(formula: Formula, trial: int = 0) -> complex | None:
+    """The value, with each variable at a number that its name and the trial fix. None if there is none."""
+    try:
+        value = complex(_value(formula, trial))
+    except (ArithmeticError, ValueError, TypeError, KeyError, RecursionError):
+        return None
+    overflowed = cmath.isinf(value) and "∞" not in formula.scan_values(bool)
+    return None if cmath.isnan(value) or overflowed else value
+
+
+def _value(node: Formula | Token, trial: int) -> Any:
+    if isinstance(node, Tree):
+        return _OPERATIONS[node.data](*(_value(child, trial) for child in node.children))
+    if node.type == "NUMBER":
+        return float(node)
+    if node.type == "SYMBOL":
+        return _CONSTANTS.get(node) or _variable(re.sub("[{}]", "", node), trial)
+    return FUNCTIONS[node.rstrip(" (")]
+
+
+@lru_cache(maxsize=4096)
+def _variable(name: str, trial: int) -> float:
+    """Either sign, and sizes from 0.3 to 30, so that every bend of a school function is straddled."""
+    draw = Random(f"{name}:{trial}")
+    return float(draw.choice((-3, 3)) * 10 ** draw.uniform(-1, 1))

@@ -1,0 +1,111 @@
+"""Brings LaTeX, Unicode and plain text to one notation, such as `4+4√3 cm^2`."""
+
+import re
+import unicodedata
+
+_SYMBOLS = {
+    r"\\[dtc]?frac": "⁄",  # a prefix operator with two operands
+    r"\\sqrt\s*\[3\]|\bcbrt": "∛",
+    r"\\sqrt|(?<![a-z])sqrt|\bsquare root of": "√",
+    r"\\pi|(?<![A-Za-z])[Pp]i\b": "π",
+    r"\\infty|\b[Ii]nf(?:inity)?\b": "∞",
+    r"\\theta": "θ",
+    r"\\alpha": "α",
+    r"\\beta": "β",
+    r"\\cup|(?<=[)\]]) ?U ?(?=[(\[])": "∪",
+    r"\\in\b|∈": " in ",
+    r"\\times|\\cdot|[×·⋅]|(?<=\d )times(?= (?:\d|π|pi\b))": "*",
+    r"(?<=\d )plus\b": "+",
+    r"(?<=\d) squared\b": "^2",
+    r"(?<=\d) thousand\b": "*10^3",
+    r"(?<=\d) million\b": "*10^6",
+    r"\\div|[÷⁄]|(?<=\d )(?:over|divided by)(?= \d)": "/",
+    r"\\approx|[≈≃]": "≈",
+    r"\\neq?\b|!=|≠": " not ",
+    r"\\pm\b|\+/-": "±",
+    r"\\le(?:q|qslant)?(?![a-z])|<=|⩽": "≤",
+    r"\\ge(?:q|qslant)?(?![a-z])|>=|⩾": "≥",
+    r"\\lt\b": "<",
+    r"\\gt\b": ">",
+    r"\\[lr]?vert": "|",
+    r"\\%| ?\bper ?cent\b": "%",
+    r"\s*(?:\^\s*\{\s*\\circ\s*\}|\^?\s*\\circ|\*?\\degree|º|˚|(?<=[\d ])deg(?:rees?)?\b(?! of))": "°",
+    r"[−–]|\b(?:minus|negative) (?=\d)": "-",
+    r"\\(?:Rightarrow|implies|therefore)|=>|[⇒∴]": ", so ",
+    r"\\\\": "\n",
+}
+_SYMBOL = re.compile("|".join(f"({pattern})" for pattern in _SYMBOLS))
+_REPLACEMENTS = list(_SYMBOLS.values())
+
+_WRAPPER = re.compile(r"\\(?:text\w*|math\w+|operatorname|overline|mbox|boldsymbol)\s*\{([^{}]*)\}")
+_BOX = re.compile(r"\\(?:boxed|fbox)\s*\{")
+_SPACING = re.compile(
+    r"\\(?:left|right|[Bb]igg?[lr]?|displaystyle|q?quad)(?![a-z])|\\[,;:! ()\[\]$]|"
+    r"\\(?:begin|end)\{\w+\*?\}|</answer>|[$~&`]|(?<![\w)])\*\*|\*\*(?![\w(])|(?<=[a-z]{2})\*\*"
+)
+_SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
+_VULGAR_FRACTION = re.compile(r"(\d*) ?([¼-¾⅐-⅞])")
+_MIXED_NUMBER = re.compile(r"(?<![\d.^/√])(\d+) (\d+/\d+)\b")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBER_WORD = re.compile(  # only where it is the whole of what is asserted
+    rf"(?:^|(?<=\bis )|(?<=\bare )|(?<=: ))(?:{'|'.join(_NUMBER_WORDS)})(?=[.,]|$| (?:solution|unit|degree))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_DEGREES_IN_FUNCTION = re.compile(r"(sin|cos|tan|cot|sec|csc) ?(?:\( ?([\d.]+)° ?\)|([\d.]+)°)")
+_PAIR = re.compile(r"[(\[]-?\d+,\d+[)\]]")
+_COMPASS = re.compile(r"\b([NS])(?:orth|outh)? *(\d{1,2}(?:\.\d+)?)°? *([EW])(?:ast|est)?\b")
+_COMPASS_IN_WORDS = re.compile(r"\b(\d{1,2}(?:\.\d+)?)° *(east|west) of (north|south)\b", re.IGNORECASE)
+
+
+def plain(text: str) -> str:
+    text = text.replace("{,}", ",").replace("’", "'").replace("。", ". ")
+    text = re.sub(r"\n *[-*•] ", "\n", text)  # a list's bullet is no minus sign
+    text = _SUPERSCRIPTS.sub(lambda found: f"^{{{unicodedata.normalize('NFKC', found[0])}}}", text)
+    text = _VULGAR_FRACTION.sub(lambda found: f" {found[1]} {unicodedata.normalize('NFKC', found[2])}", text)
+    text = re.sub(r"(?<=\d)(?:\\,|\u202f|\u2009)(?=\d{3}\b)", "", text)
+    for _ in range(2):  # \mathbf{5 \text{ cm}}
+        text = _WRAPPER.sub(r" \1 ", text)
+    text = _SPACING.sub(" ", _without_boxes(text))
+    text = _SYMBOL.sub(lambda found: _REPLACEMENTS[(found.lastindex or 1) - 1], text)
+    text = unicodedata.normalize("NFKC", text).replace("**", "^").replace("\\", " ")
+    text = re.sub(r"[^\S\n]+", " ", text)
+    text = _NUMBER_WORD.sub(lambda word: str(_NUMBER_WORDS.index(word[0].lower())), text)
+    text = re.sub(r"(?<=\d)\.(?= ?[cmk]?m\b)", "", text)  # in "216. cm" no sentence ends
+    text = re.sub(r"⁄ ?(\d) ?(\d)", r"⁄{\1}{\2}", text)
+    text = _MIXED_NUMBER.sub(r"(\1+\2)", _THOUSANDS.sub(_without_separators, text))
+    text = _DEGREES_IN_FUNCTION.sub(r"\1(\2\3π/180)", text)
+    text = _COMPASS.sub(lambda found: _true_bearing(found[1], found[2], found[3]), text)
+    text = _COMPASS_IN_WORDS.sub(lambda found: _true_bearing(found[3], found[1], found[2]), text)
+    return re.sub(r" ?\n\s*", "\n", text).strip()
+
+
+def boxes(text: str) -> list[tuple[int, int, str]]:
+    """The start, end and content of each outermost \\boxed{...}."""
+    found, position = [], 0
+    while box := _BOX.search(text, position):
+        depth, position = 1, box.end()
+        while depth and position < len(text):
+            depth += {"{": 1, "}": -1}.get(text[position], 0)
+            position += 1
+        if not depth:
+            found.append((box.start(), position, text[box.end() : position - 1]))
+    return found
+
+
+def _without_boxes(text: str) -> str:
+    for start, end, content in reversed(boxes(text)):
+        text = f"{text[:start]} {content} {text[end:]}"
+    return text
+
+
+def _without_separators(number: re.Match[str]) -> str:
+    """1,250 is a number, but (1,250) is a point."""
+    is_point = number.start() and _PAIR.search(number.string, max(0, number.start() - 2), number.end() + 1)
+    return number[0] if is_point else number[0].replace(",", "")
+
+
+def _true_bearing(pole: str, angle: str, side: str) -> str:
+    turn = {"NE": (0, 1), "SE": (180, -1), "SW": (180, 1), "NW": (360, -1)}
+    start, sign = turn[(pole[0] + side[0]).upper()]
+    return f"{start + sign * float(angle):g}°"

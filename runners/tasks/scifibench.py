@@ -1,0 +1,105 @@
+"""SciFIBench (Roberts et al. 2024): match scientific figures and their captions."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from _chartbench.dataset.records import read_records
+from _chartbench.errors import InputError
+from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
+from _chartbench.runners.tasks import published
+from _chartbench.runners.tasks.choice import ChoiceItem, ChoiceTask
+from _chartbench.runners.tasks.options import TaskOptions, refuse_options
+
+NAME = "scifibench"
+REPOSITORY = "jonathan-roberts1/SciFIBench"
+SPLITS = ("CS_Figure2Caption", "CS_Caption2Figure", "General_Figure2Caption", "General_Caption2Figure")
+
+
+class _Record(Struct, rename="pascal"):
+    question: str
+    options: list[str]
+    answer: str
+    images: list[published.StoredImage]
+    id: int | str = field(name="ID")
+    category: str | None = None
+
+
+def load(options: TaskOptions, *, images: bool = True) -> ChoiceTask:
+    refuse_options(options, NAME, "truth_index", "prompt_mode", "prompts_dir", "cot_score")
+    data, wanted = options.data or REPOSITORY, published.chosen_splits(options.split, SPLITS)
+    named = wanted[0] if len(wanted) == 1 else None
+    found = published.by_id(
+        (origin, _item(record, split or named, origin))
+        for split, files in published.find_splits(data, SPLITS, wanted).items()
+        if split in (None, *wanted)
+        for file in files
+        for origin, record in published.read_table(file, _Record)
+    )
+    if not found:
+        raise InputError(f"{data} holds no questions of {' or '.join(wanted)}. Check --data and --split.")
+    chosen = dict(found[sample_id] for sample_id in _sample(list(found), options.max_samples))
+    if not images or options.blind:
+        return ChoiceTask(NAME, list(chosen.values()), options)
+    files = published.image_files(chosen, "Images", options.dataset_root)
+    return ChoiceTask(
+        NAME, [_with_images(item, files[origin], origin) for origin, item in chosen.items()], options
+    )
+
+
+def reopen(truth_file: Path, options: TaskOptions) -> ChoiceTask:
+    return ChoiceTask(NAME, [item for _, item in read_records(truth_file, ChoiceItem)], options)
+
+
+def _item(record: _Record, split: str | None, origin: published.Origin) -> ChoiceItem:
+    direction = "Caption2Figure" if len(record.images) > 1 else "Figure2Caption"
+    subset = split.partition("_")[0] if split else "custom"
+    count = len(record.images) if len(record.images) > 1 else len(record.options)
+    answer = record.answer.strip(" ()").upper()
+    if not 2 <= count <= MAX_OPTIONS or len(record.options) not in (0, count):
+        raise InputError(
+            f"{origin.place}: there are {len(record.options)} options and {len(record.images)} images. "
+            f"Give 2 to {MAX_OPTIONS} options, with one image or an image each."
+        )
+    if answer not in option_letters(count):
+        raise InputError(
+            f"{origin.place}: the Answer {record.answer!r} is none of the {count} options' letters. Mend it."
+        )
+    captions = tuple(re.sub(r"^\s*[A-Z]\)\s*", "", option) for option in record.options)
+    sample_id = f"{split or f'{subset}_{direction}'}:{record.id}"
+    return ChoiceItem(
+        sample_id=sample_id,
+        fingerprint=published.fingerprint_of(record.question, record.options, answer),
+        unit=sample_id,
+        question=record.question,
+        captions=("",) * count if len(record.images) > 1 else captions,
+        images=(),
+        answer=answer,
+        facets=(
+            ("direction", direction),
+            ("subset", subset),
+            ("split", f"{subset}_{direction}"),
+            ("category", record.category or "unknown"),
+        ),
+    )
+
+
+def _with_images(item: ChoiceItem, images: tuple[str, ...], origin: published.Origin) -> ChoiceItem:
+    if len(images) != (1 if any(item.captions) else len(item.captions)):
+        raise InputError(f"{origin.place}: an image is missing. Mend the row, or give --blind.")
+    return replace(item, images=images)
+
+
+def _sample(sample_ids: list[str], count: int | None) -> list[str]:
+    """The splits take turns."""
+    if count is None:
+        return sample_ids
+    by_split = defaultdict(list)
+    for sample_id in sample_ids:
+        by_split[sample_id.partition(":")[0]].append(sample_id)
+    turns = zip_longest(*map(published.in_lot_order, by_split.values()))
+    return list(filter(None, chain.from_iterable(turns)))[:count]
