@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from random import Random
 
 from _chartbench.dataset.geometry import Point
-from _chartbench.generator.scene import Box, Drawing, Line, Marker, Text
+from _chartbench.generator.scene import Box, Drawing, Line, Marker, Polygon, Text
 from _chartbench.generator.spec import ChartSpec
 
 CLEARANCE = 14  # pixels between a patch and any anchor
@@ -19,11 +19,14 @@ def place_patches(spec: ChartSpec, drawing: Drawing, labels: Iterable[Text]) -> 
     kept_clear = [text.box.grown(3) for text in (*drawing.frame.texts, *labels)]
     kept_clear += [Box(*cell.anchor, *cell.anchor).grown(CLEARANCE) for row in drawing.cells for cell in row]
     kept_clear += [box.grown(CLEARANCE) for box in drawing.kept_clear]
+    bodies = [mark for mark in drawing.marks if not isinstance(mark, Marker)]
     patches: list[Box] = []
     for attempt in range(_TRIES):
         size = (60 + 40 * spec.style.severity) * (1 - 0.7 * attempt / _TRIES)
         width, height = size * rng.uniform(0.8, 1.5), size * rng.uniform(0.5, 0.9)
-        patch = Box(*map(round, Box.beside(_target(rng, drawing), width, height)))
+        on_a_mark = bodies and attempt < 0.75 * _TRIES  # failing that, on the grid
+        centre = _point_on(rng, rng.choice(bodies)) if on_a_mark else _point_in(rng, plot)
+        patch = Box(*map(round, Box.beside(centre, width, height)))
         if plot.holds(patch) and not any(map(patch.overlaps, kept_clear)):
             patches.append(patch)
             kept_clear.append(patch.grown(CLEARANCE))
@@ -32,13 +35,12 @@ def place_patches(spec: ChartSpec, drawing: Drawing, labels: Iterable[Text]) -> 
     return patches
 
 
-def _target(rng: Random, drawing: Drawing) -> Point:
-    """A point on a line or in a filled mark; where there are only markers, anywhere in the plot."""
-    bodies = [mark for mark in drawing.marks if not isinstance(mark, Marker)]
-    if not bodies:
-        plot = drawing.frame.plot
-        return rng.uniform(plot.left, plot.right), rng.uniform(plot.top, plot.bottom)
-    body = rng.choice(bodies)
+def _point_in(rng: Random, box: Box) -> Point:
+    return rng.uniform(box.left, box.right), rng.uniform(box.top, box.bottom)
+
+
+def _point_on(rng: Random, body: Line | Polygon) -> Point:
+    """Between two neighbouring points of a line, or two opposite corners of a polygon."""
     start = rng.randrange(1, len(body.points))
     end = start - (1 if isinstance(body, Line) else len(body.points) // 2)
     (x0, y0), (x1, y1), share = body.points[start], body.points[end], rng.uniform(0.2, 0.8)

@@ -38,8 +38,8 @@ def stacked_area(spec: ChartSpec) -> Drawing:
 
 def _inside_band(plane: Plane, band: Sequence[Sequence[float]], end: int, inward: int, color: str) -> Spot:
     """A label's place at the first or last category, where a centred one would hang over the band's end."""
-    place, reach = plane.places[end], 0.45 * plane.pitch
-    lower, upper = ((edge[end], 0.55 * edge[end] + 0.45 * edge[end + inward]) for edge in band)
+    place, reach = plane.places[end], 0.6 * plane.pitch
+    lower, upper = ((edge[end], 0.4 * edge[end] + 0.6 * edge[end + inward]) for edge in band)
     floor = max(lower)
     room = plane.bar(place + inward * reach / 2, reach + 2, floor, max(floor, min(upper)))
     return Spot((place, room.centre[1]), (inward, 0), room, color)
