@@ -9,6 +9,9 @@ from _chartbench.generator.scene import Cell, Drawing, Polygon, Shape, Spot
 from _chartbench.generator.spec import ChartSpec
 
 _OVERHANG = 5  # pixels by which a band runs on past its first and last category, to be measurable there
+_SHOULDER = (
+    2  # pixels for which an edge is flat on each side of a category: a steep vertex would lose its tip
+)
 
 
 def upright_stacks(spec: ChartSpec) -> Drawing:
@@ -22,10 +25,11 @@ def sideways_stacks(spec: ChartSpec) -> Drawing:
 def stacked_area(spec: ChartSpec) -> Drawing:
     edges, colors = _edges(spec), series_colors(spec, len(spec.values))
     plane = upright_plane(spec, series_legend(spec), edges[-1])
-    places = [plane.places[0] - _OVERHANG, *plane.places, plane.places[-1] + _OVERHANG]
+    places = [place + reach for place in plane.places for reach in (-_SHOULDER, _SHOULDER)]
+    places[0], places[-1] = plane.places[0] - _OVERHANG, plane.places[-1] + _OVERHANG
     feet = [plane.point(places[-1], 0), plane.point(places[0], 0)]
     marks: list[Shape] = [
-        Polygon([*map(plane.point, places, [edge[0], *edge, edge[-1]]), *feet], color)
+        Polygon([*map(plane.point, places, (total for total in edge for _ in range(2))), *feet], color)
         for edge, color in zip(edges[1:], colors, strict=True)
     ]
     drawing = _piled(spec, plane, marks, plane.pitch)
