@@ -57,7 +57,11 @@ def completion(text, finish="stop", *, tokens=(1000, 100), **message):
         "finish_reason": finish,
         "message": {"role": "assistant", "content": text, **message},
     }
-    usage = tokens and {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
+    usage = tokens and {
+        "prompt_tokens": tokens[0],
+        "completion_tokens": tokens[1],
+        "total_tokens": sum(tokens),
+    }
     return Response({"model": "served-2026", "choices": [choice], "usage": usage})
 
 
