@@ -1,1 +1,117 @@
-"""ChartBench-E."""
+"""ChartBench-E: how well does a vision-language model read the numbers in charts, and why does it fail?
+
+charts = chartbench_e.load("standard", split="test", num_samples=200)
+replies = [ask_your_model(chart["image"], chart["prompt"]) for chart in charts]
+chartbench_e.score(replies, charts["values"])
+"""
+
+import sys
+from collections.abc import Iterable
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from _chartbench.analysis.analyze import analyze
+from _chartbench.errors import InputError
+from _chartbench.metric.parse import parse_reply
+from _chartbench.metric.rms import rms_f1
+from _chartbench.metric.scoring import score
+from _chartbench.training import reward
+
+# The builder needs `datasets`, whose import takes longer than scoring does, so it waits to be asked for.
+# But `datasets` 3, loading this file as a script, looks only at the names that are already here.
+if TYPE_CHECKING or "datasets.load" in sys.modules:
+    from _chartbench.builder import ChartBenchE
+
+__all__ = [
+    "ChartBenchE",
+    "InputError",
+    "analyze",
+    "load",
+    "load_metric",
+    "parse_reply",
+    "reward",
+    "rms_f1",
+    "score",
+]
+
+
+def load(
+    name: str = "standard",
+    split: str | None = None,
+    *,
+    num_samples: int | None = None,
+    seed: int = 42,
+    task_mode: str = "benchmark",
+    chart_types: str | Iterable[str] | None = None,
+    tiers: str | Iterable[str] | None = None,
+    annotation_modes: str | Iterable[str] | None = None,
+    require_tag: str | None = None,
+    probe: str | None = None,
+    data_dir: str | PathLike[str] | None = None,
+    chat: bool = False,
+    streaming: bool = False,
+    num_proc: int | None = None,
+    cache_dir: str | PathLike[str] | None = None,
+) -> Any:
+    """The charts that `chartbench-e build` makes with the same options, as a `datasets.Dataset`.
+
+    Args:
+        name: the challenge level: `standard`, `advanced` or `extreme`.
+        split: `train`, `validation` or `test`. Without it, a dict of all three.
+        num_samples: charts in each split; for a probe, base charts. The default is 1,000,
+            but the streamed train split is endless, and `data_dir` gives all that it holds.
+        seed: the same seed gives the same charts.
+        task_mode: `benchmark` cycles through chart types and annotation modes; `random` draws them.
+        chart_types, tiers, annotation_modes: take only charts with one of these names.
+        require_tag: take only charts with this event, perturbation or trap.
+        probe: `pairs`, `versions` or `match`, in place of plain charts.
+        data_dir: a built folder or a subset file, to load instead of generating. The filters apply
+            to it; its level, seed, task mode and probe are those it was built with.
+        chat: give `prompt` and `completion` as lists of messages, as TRL's trainers take them.
+        streaming: give an `IterableDataset`, which draws as it is read and writes no cache files.
+        num_proc: processes that draw a Dataset.
+        cache_dir: where `datasets` keeps it.
+    """
+    from _chartbench.builder import ChartBenchE
+
+    builder = ChartBenchE(
+        config_name=name,
+        splits=_splits_named(split),
+        num_samples=num_samples,
+        seed=seed,
+        task_mode=task_mode,
+        chart_types=chart_types,
+        tiers=tiers,
+        annotation_modes=annotation_modes,
+        require_tag=require_tag,
+        probe=probe,
+        data_dir=data_dir,
+        chat=chat,
+        cache_dir=cache_dir,
+    )
+    if streaming:
+        return builder.as_streaming_dataset(split)
+    builder.download_and_prepare(num_proc=num_proc)
+    return builder.as_dataset(split)
+
+
+def load_metric(**options: Any) -> Any:
+    """What `evaluate.load("./metric")` gives in a clone. Options are those of `evaluate.Metric`."""
+    from _chartbench.metric import metric
+
+    return metric.ChartBenchE(**options)
+
+
+def _splits_named(split: str | None) -> list[str] | None:
+    """The splits in an expression such as `train[:10%]+validation`; None for all."""
+    if split is None or str(split) == "all":
+        return None
+    return [part.partition("[")[0].strip() for part in str(split).split("+")]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "ChartBenchE":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from _chartbench.builder import ChartBenchE
+
+    return ChartBenchE

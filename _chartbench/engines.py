@@ -112,7 +112,7 @@ class _RayTasks:
     count: int | None
 
     def map(self, function: Callable[[JobT], ResultT], jobs: Iterable[JobT]) -> Iterator[ResultT]:
-        task = self.ray.remote(max_retries=_RAY_RETRIES)(_call)
+        task = self.ray.remote(max_retries=_RAY_RETRIES)(_run_job)
         waiting = iter(jobs)
         running: list[Any] = []
         while True:
@@ -141,7 +141,7 @@ class _RayTasks:
             ) from None
 
 
-def _call(function: Callable[[JobT], ResultT], job: JobT) -> ResultT:
+def _run_job(function: Callable[[JobT], ResultT], job: JobT) -> ResultT:
     return function(job)
 
 

@@ -132,13 +132,21 @@ def _section(summary: Summary) -> str:
         "Rows": ", ".join(f"{split} {count:,}" for split, count in summary.splits.items()),
         "Seed": origin.options.get("seed"),
         "Generator version": origin.options.get("generator_version"),
+        "A subset: the rows listed in": origin.options.get("subset"),
         "Truth fingerprint": f"`{summary.truth_fingerprint}`",
         "Made with": ", ".join(f"{name} {version}" for name, version in summary.libraries.items()),
     }
     lines = [f"## Config `{origin.name}`", ""]
     lines += [f"- {name}: {fact}" for name, fact in facts.items() if fact is not None]
     if origin.command:
-        lines += ["", "To rebuild it:", "", "```sh", origin.command, "```"]
+        lines += [
+            "",
+            f"To rebuild {'the whole set' if 'subset' in origin.options else 'it'}:",
+            "",
+            "```sh",
+            origin.command,
+            "```",
+        ]
     return "\n".join(lines) + "\n"
 
 

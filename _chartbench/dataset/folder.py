@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -12,11 +12,11 @@ import msgspec
 from _chartbench.dataset.card import write_up
 from _chartbench.dataset.images import locate_image, stored_sample
 from _chartbench.dataset.layout import CARD, DATA, IMAGES, INDEX, SUMMARY, WORK, Format
-from _chartbench.dataset.parquet import count_rows, shard_name, write_samples
-from _chartbench.dataset.records import read_records
+from _chartbench.dataset.parquet import count_rows, shard_name, shards_of, write_samples
 from _chartbench.dataset.row import Row, Sample, row_fields
 from _chartbench.dataset.summary import Origin, Summary, read_summary, summarize
 from _chartbench.dataset.taxonomy import Split
+from _chartbench.dataset.truth import stream_rows
 from _chartbench.dataset.workspace import PLAN, check_usable, claimed, clear_work, install
 from _chartbench.engines import Engine, Workers, start_workers
 from _chartbench.errors import InputError
@@ -26,7 +26,7 @@ from _chartbench.progress import notify, progress
 MakeSamples = Callable[[Split, int], Sequence[Sample]]  # the samples of a split's index
 
 _BATCH_SIZE = 10  # indexes that a worker takes at once, and the most that it loses in a kill
-_SHARD_SIZE = 1000  # indexes in a Parquet file
+SHARD_SIZE = 1000  # indexes in a Parquet file
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +56,10 @@ class _Site:
     def rows(self, spans: Iterable[_Span]) -> Iterator[Row]:
         for span in spans:
             for batch in span.cut(_BATCH_SIZE):
-                yield from _stream_rows(self.batch_file(batch))
+                yield from stream_rows(self.batch_file(batch))
 
-    def has_images(self, rows: Iterable[Row]) -> bool:
-        """A file that is empty is what a power cut leaves."""
-        paths = (self.image_root / name for row in rows for name in row.image_names)
-        return all(path.is_file() and path.stat().st_size for path in paths)
+    def is_done(self, batch: _Span) -> bool:
+        return self.batch_file(batch).exists() and _has_images(self.image_root, self.rows([batch]))
 
 
 def write_folder(
@@ -92,7 +90,7 @@ def fill_folder(
     spans = [_Span(split, range(size)) for split, size in sizes.items() if size]
     if (out / SUMMARY).exists():
         summary = read_summary(out / SUMMARY)
-        if _is_intact(site, summary):
+        if is_intact(out, summary):
             clear_work(out)
             notify(f"{out} holds these charts already.")
             return summary
@@ -111,10 +109,34 @@ def fill_folder(
     return summary
 
 
+def is_intact(folder: Path, summary: Summary) -> bool:
+    """Whether a finished folder still has the rows and files of its summary. No image is opened."""
+    try:
+        if summary.origin.format.has_parquet:
+            counts = {split: sum(map(count_rows, shards_of(folder, split))) for split in summary.splits}
+            if counts != summary.splits:
+                return False
+        if summary.origin.format.has_files:
+            found = summarize(summary.origin, stream_rows(folder / INDEX))
+            if found.truth_fingerprint != summary.truth_fingerprint:
+                return False
+            if not _has_images(folder, stream_rows(folder / INDEX)):
+                return False
+    except InputError:
+        return False
+    return (folder / CARD).is_file()
+
+
+def _has_images(root: Path, rows: Iterable[Row]) -> bool:
+    """An empty file is what a power cut leaves."""
+    paths = (root / name for row in rows for name in row.image_names)
+    return all(path.is_file() and path.stat().st_size for path in paths)
+
+
 def _make_batches(pool: Workers, site: _Site, spans: Sequence[_Span], make_samples: MakeSamples) -> None:
     (site.image_root / IMAGES).mkdir(exist_ok=True)
     batches = (batch for span in spans for batch in span.cut(_BATCH_SIZE))
-    wanted = [b for b in batches if not (site.batch_file(b).exists() and site.has_images(site.rows([b])))]
+    wanted = [batch for batch in batches if not site.is_done(batch)]
     total = sum(len(span.indexes) for span in spans)
     with progress("Charts", total, done=total - sum(len(batch.indexes) for batch in wanted)) as advance:
         for count in pool.map(partial(_make_batch, site, make_samples), wanted):
@@ -144,7 +166,7 @@ def _keep_image(path: Path, content: bytes) -> None:
 
 
 def _write_shards(pool: Workers, site: _Site, spans: Sequence[_Span], fields: Sequence[str]) -> list[Path]:
-    shards = [shard for span in spans for shard in span.cut(_SHARD_SIZE)]
+    shards = [shard for span in spans for shard in span.cut(SHARD_SIZE)]
     wanted = [shard for shard in shards if not (site.out / WORK / _shard_file(shard)).exists()]
     with progress("Parquet files", len(shards), done=len(shards) - len(wanted)) as advance:
         for _ in pool.map(partial(_write_shard, site, fields), wanted):
@@ -158,7 +180,7 @@ def _write_shard(site: _Site, fields: Sequence[str], shard: _Span) -> None:
 
 
 def _shard_file(shard: _Span) -> Path:
-    return DATA / shard_name(shard.split, shard.indexes.start // _SHARD_SIZE)
+    return DATA / shard_name(shard.split, shard.indexes.start // SHARD_SIZE)
 
 
 def _write_index(site: _Site, spans: Sequence[_Span]) -> Path:
@@ -166,24 +188,3 @@ def _write_index(site: _Site, spans: Sequence[_Span]) -> Path:
         for span in spans:
             index.writelines(site.batch_file(batch).read_bytes() for batch in span.cut(_BATCH_SIZE))
     return INDEX
-
-
-def _is_intact(site: _Site, summary: Summary) -> bool:
-    out = site.out
-    try:
-        if site.format.has_parquet:
-            shards = {split: (out / DATA).glob(f"{split}-*.parquet") for split in summary.splits}
-            if {split: sum(map(count_rows, files)) for split, files in shards.items()} != summary.splits:
-                return False
-        if site.format.has_files:
-            found = summarize(summary.origin, _stream_rows(out / INDEX))
-            if replace(found, libraries=summary.libraries) != summary:
-                return False
-            return site.has_images(_stream_rows(out / INDEX)) and (out / CARD).is_file()
-    except InputError:
-        return False
-    return (out / CARD).is_file()
-
-
-def _stream_rows(path: Path) -> Iterator[Row]:
-    return (row for _, row in read_records(path, Row))

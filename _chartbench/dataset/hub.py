@@ -1,14 +1,75 @@
-"""What went wrong with the Hub, in words that say what to do."""
+"""The Hugging Face Hub: a repository to publish to, and its failures in words that say what to do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
+from pathlib import Path
 
-from huggingface_hub import constants, errors
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, constants, errors, get_token
+from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
 
 from _chartbench.errors import InputError
 
-LOG_IN = "Run `hf auth login`, or set HF_TOKEN"
+_LOG_IN = "Run `hf auth login`, or set HF_TOKEN"
+
+
+class HubRepository:
+    """Nothing is created or changed before `commit`."""
+
+    def __init__(self, repo: str, kind: str, *, public: bool) -> None:
+        if not get_token():
+            raise InputError(f"Publishing needs a Hugging Face token with write access. {_LOG_IN}.")
+        self._api, self._repo, self._kind, self._public = HfApi(), repo, kind, public
+        self._failure = f"Could not publish to {repo}"
+        with explained(self._failure):
+            try:
+                self._found = self._api.repo_info(repo, repo_type=kind)
+            except errors.RepositoryNotFoundError:
+                self._found = None
+        if self._found and not self._found.private and not public:
+            raise InputError(
+                f"{repo} is public already. Add --public to publish there, or give another --repo."
+            )
+
+    def listing(self) -> list[Path]:
+        files = self._found.siblings or () if self._found else ()
+        return [Path(file.rfilename) for file in files if not file.rfilename.startswith(".")]
+
+    def fetch(self, name: Path) -> Path:
+        with explained(self._failure):
+            return Path(self._api.hf_hub_download(self._repo, name.as_posix(), repo_type=self._kind))
+
+    def commit(self, files: Mapping[Path, Path], stale: Sequence[Path], message: str) -> str:
+        """In one commit, which `upload_folder` does not promise: no reader meets a card without its files."""
+        operations = [
+            *(CommitOperationDelete(name.as_posix()) for name in stale),
+            *(CommitOperationAdd(name.as_posix(), source) for name, source in files.items()),
+        ]
+        with explained(self._failure):
+            address = self._api.create_repo(
+                self._repo,
+                repo_type=self._kind,
+                private=not self._public,
+                exist_ok=self._found is not None,
+                space_sdk="static" if self._kind == "space" else None,
+            )
+            self._api.create_commit(
+                self._repo,
+                operations,
+                commit_message=message,
+                repo_type=self._kind,
+                parent_commit=self._found and self._found.sha,  # the card lists the configs of this commit
+            )
+            if self._public and self._found and self._found.private:
+                self._api.update_repo_settings(self._repo, repo_type=self._kind, private=False)
+        return str(address)
+
+
+def check_name(repo: str) -> None:
+    with explained(f"--repo is {repo!r}"):
+        validate_repo_id(repo)
+    if "/" not in repo:
+        raise InputError(f"--repo is {repo!r}. Give it with its owner, as OWNER/{repo}.")
 
 
 @contextmanager
@@ -17,17 +78,13 @@ def explained(what_failed: str) -> Iterator[None]:
         yield
     except errors.HFValidationError as error:
         raise InputError(f"{what_failed}. {error}") from None
-    except (errors.LocalEntryNotFoundError, errors.OfflineModeIsEnabled, ConnectionError):
-        raise _unreachable(what_failed) from None
+    except (errors.LocalEntryNotFoundError, httpx.TransportError, ConnectionError):
+        raise InputError(
+            f"{what_failed}: {constants.ENDPOINT} cannot be reached. "
+            "Check the network, HF_ENDPOINT and HF_HUB_OFFLINE."
+        ) from None
     except errors.HfHubHTTPError as error:
         raise InputError(f"{what_failed}: {_refusal(error)}") from None
-
-
-def _unreachable(what_failed: str) -> InputError:
-    return InputError(
-        f"{what_failed}: {constants.ENDPOINT} cannot be reached. "
-        "Check the network, HF_ENDPOINT and HF_HUB_OFFLINE."
-    )
 
 
 def _refusal(error: errors.HfHubHTTPError) -> str:
@@ -39,6 +96,6 @@ def _refusal(error: errors.HfHubHTTPError) -> str:
     if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
         return (
             f"it does not exist, or you have no right to it (HTTP {status}). Check the name. "
-            f"{LOG_IN} to a token with that right."
+            f"{_LOG_IN} to a token with that right."
         )
-    return f"the Hub answered HTTP {status} ({error.server_message or 'no reason given'}). Try again later."
+    return f"the Hub answered HTTP {status} ({error.server_message or 'no reason given'}). Try again."

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from _chartbench.dataset.layout import IMAGES
+from _chartbench.dataset.layout import DATA, IMAGES
 from _chartbench.dataset.row import FIELDS, Row, Sample
 from _chartbench.dataset.schema import arrow_schema, as_example
 from _chartbench.dataset.truth import row_from
@@ -21,6 +21,10 @@ _ROWS_PER_GROUP = 50  # all that a writer, a streaming reader or the Hub's viewe
 
 def shard_name(split: str, number: int) -> str:
     return f"{split}-{number:05d}.parquet"
+
+
+def shards_of(folder: Path, split: str) -> list[Path]:
+    return sorted((folder / DATA).glob(f"{split}-*.parquet"))
 
 
 def write_samples(path: Path, samples: Iterable[Sample], fields: Sequence[str]) -> None:

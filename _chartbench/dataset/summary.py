@@ -13,7 +13,6 @@ import msgspec
 from _chartbench.dataset.layout import Format
 from _chartbench.dataset.records import check_version, read_json
 from _chartbench.dataset.row import Row, stored_fields
-from _chartbench.dataset.taxonomy import Split
 
 FORMAT_VERSION = 1
 
@@ -71,7 +70,7 @@ def summarize(origin: Origin, rows: Iterable[Row]) -> Summary:
     counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
     truth, fields = sha256(), set()
     for row in rows:
-        split = str(row.split or Split.TEST)
+        split = row.split_name
         splits[split] += 1
         truth.update(msgspec.json.encode((row.sample_id, row.fingerprint, row.values, row.answer)))
         fields.add(stored_fields(row))

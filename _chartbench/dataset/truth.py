@@ -39,6 +39,11 @@ def read_all_rows(path: Path) -> list[Row]:
     return list(rows.values())
 
 
+def stream_rows(path: Path) -> Iterator[Row]:
+    """The rows of a file that we wrote, one at a time and unchecked."""
+    return (row for _, row in read_records(path, Row))
+
+
 def row_from(record: Mapping[str, Any]) -> Row:
     """A checked row from a mapping that no file holds, such as a Dataset's. Raises ValueError."""
     try:
@@ -51,8 +56,8 @@ def row_from(record: Mapping[str, Any]) -> Row:
 
 
 def rows_of_split(source: object, rows: list[Row], split: str | None) -> list[Row]:
-    wanted = choose_splits(source, {row.split or Split.TEST for row in rows}, split)
-    return [row for row in rows if (row.split or Split.TEST) in wanted]
+    wanted = choose_splits(source, {row.split_name for row in rows}, split)
+    return [row for row in rows if row.split_name in wanted]
 
 
 def choose_splits(source: object, present: Collection[str], split: str | None) -> Collection[str]:

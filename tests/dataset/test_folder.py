@@ -56,7 +56,7 @@ def test_the_summary_counts_each_split(tmp_path):
 
 
 def test_load_dataset_keeps_the_order_of_several_files(tmp_path, load, monkeypatch):
-    monkeypatch.setattr(folder, "_SHARD_SIZE", 10)
+    monkeypatch.setattr(folder, "SHARD_SIZE", 10)
     fill(tmp_path / "out")
     loaded = load(tmp_path / "out")
     assert len(list((tmp_path / "out" / "data").iterdir())) == 4

@@ -21,7 +21,7 @@ def image_of(name):
 @pytest.fixture
 def parquet_only(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "assets")
-    monkeypatch.setattr(folder, "_SHARD_SIZE", 10)
+    monkeypatch.setattr(folder, "SHARD_SIZE", 10)
     write_folder(tmp_path / "charts", ROWS, image_of, format=Format.PARQUET)
     return tmp_path / "charts"
 

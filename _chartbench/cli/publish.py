@@ -1,0 +1,37 @@
+"""`chartbench-e publish`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from _chartbench.errors import InputError
+
+
+def command(
+    repo: Annotated[str, Option(help="The Hub repository, as OWNER/NAME. It is created if need be.")],
+    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="A built folder.")] = None,
+    metric: Annotated[
+        bool, Option("--metric", help="Upload the metric as a Space, in place of DIR.")
+    ] = False,
+    config: Annotated[str | None, Option(help="The config's name. Default: the challenge level.")] = None,
+    public: Annotated[bool, Option("--public", help="Let anyone see the repository.")] = False,
+    dry_run: Annotated[
+        Path | None, Option(help="Write what would be uploaded to this folder, and contact nobody.")
+    ] = None,
+) -> None:
+    """Upload a built folder with its subsets, or the metric, to the Hugging Face Hub."""
+    if metric == (folder is not None) or (metric and config):
+        raise InputError("Give either a built folder (and perhaps --config), or --metric.")
+
+    from _chartbench.dataset.publish import publish_dataset, publish_metric
+
+    if folder is None:
+        address = publish_metric(repo, public=public, dry_run=dry_run)
+    else:
+        address = publish_dataset(folder, repo, config=config, public=public, dry_run=dry_run)
+    visibility = "public" if public else "private"
+    if dry_run:
+        print(f"Nothing was uploaded. {address} holds what {repo} ({visibility}) would get.")
+    else:
+        print(f"Published {address} ({visibility}).")
