@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from _chartbench.engines import Engine
 from _chartbench.errors import require_extra
 from _chartbench.runners.contract import Failure, Model, Reply, Request
+from _chartbench.runners.models.cluster import ClusterModel
 from _chartbench.runners.models.hf.checkpoint import check_source, find_checkpoint
 from _chartbench.runners.models.local_options import LocalOptions
 
@@ -14,12 +16,15 @@ if TYPE_CHECKING:
 
 
 def local_model(
-    source: str, options: LocalOptions, *, constrained: bool = False, engine: str = "local"
+    source: str, options: LocalOptions, *, constrained: bool = False, engine: str = Engine.LOCAL
 ) -> Model:
     """The model in a folder or on the Hub. What can be refused without a download is refused now."""
+    check_source(source)
+    if engine == Engine.RAY:  # only the workers need torch
+        require_extra("ray", "ray", needed_for="--engine ray")
+        return ClusterModel(source, options, constrained=constrained)
     libraries = ("torch", "torchvision", "transformers", "accelerate", *(["llguidance"] * constrained))
     require_extra("local", *libraries, needed_for=f"hf:{source}")
-    check_source(source)
     return LocalModel(source, options, constrained=constrained)
 
 
