@@ -105,12 +105,19 @@ class Run:
         return total_usage([usage for repeat in repeats for usage in repeat.judgements.usages])
 
 
-def open_run(folder: Path, *, tolerance: float | None = None, only: str | None = None) -> Run:
+def open_run(
+    folder: Path, *, tolerance: float | None = None, only: str | None = None, dataset_root: Path | None = None
+) -> Run:
     """Score a run's replies afresh: at another tolerance if one is given, and `only` one model key."""
     config = read_config(folder)
     if tolerance is not None:
         config = replace(config, options=replace(config.options, tolerance=tolerance))
-    task = reopen_task(config.task, folder / TRUTH, config.options)
+    if dataset_root is not None:  # the set has moved
+        config = replace(config, options=replace(config.options, dataset_root=str(dataset_root)))
+    return score_run(folder, config, reopen_task(config.task, folder / TRUTH, config.options), only=only)
+
+
+def score_run(folder: Path, config: RunConfig, task: Task[Any, Any], *, only: str | None = None) -> Run:
     models = [
         ModelRun(model, [_repeat(task, folder, model.key, number + 1) for number in range(model.repeats)])
         for model in config.models

@@ -7,6 +7,7 @@ from enum import StrEnum
 from itertools import chain, islice
 
 from _chartbench.analysis.intervals import mean_interval, paired_difference
+from _chartbench.analysis.ledger import facet_places
 from _chartbench.analysis.mistakes import Mistake
 from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.paired import mean_score
@@ -198,7 +199,7 @@ def _overall(outcomes: Sequence[Outcome], report: Figures, *, is_rest: bool) -> 
         f"{'the remaining ' if is_rest else ''}{counted(_samples(outcomes), noun)}."
     )
     if score == 1:
-        claim = f"Gets every {'other ' if is_rest else ''}{noun} right"
+        claim = f"Gets all {'the remaining ' if is_rest else ''}{counted(_samples(outcomes), noun)} right"
         remedy = Remedy(("--challenge-level", "extreme"), "Harder charts may show what these do not.")
     elif not _beats_floor(outcomes):
         claim = f"Is not shown to beat a blind guess{' elsewhere' if is_rest else ''}"
@@ -236,14 +237,15 @@ def _precision(report: Figures) -> Iterator[Finding]:
 
 def _open_questions(outcomes: Sequence[Outcome], report: Figures) -> Iterator[Finding]:
     """The slices whose intervals leave the lowest scores possible."""
-    members = defaultdict(list)
-    for outcome in outcomes:
-        for facet in outcome.facets[:1]:  # a task's first dimension is its main one, such as the chart type
-            members[facet].append(outcome)
+    slices = [(facet, places) for facet, places in facet_places(outcomes) if len(places) < len(outcomes)]
+    members = {
+        facet: [outcomes[place] for place in places]
+        for facet, places in slices
+        if facet[0] == slices[0][0][0]  # a task's first dimension is its main one, such as the chart type
+    }
     intervals = {
         facet: mean_interval([each.score for each in own], (each.unit for each in own)) or [0.0, 1.0]
         for facet, own in members.items()
-        if len(own) < len(outcomes)
     }
     for facet in sorted(intervals, key=lambda facet: (intervals[facet], facet)):
         own, (low, high) = members[facet], intervals[facet]

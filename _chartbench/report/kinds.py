@@ -23,6 +23,8 @@ _PHRASES = {
     "labeled": "charts with every value printed",
     "partial": "charts with some values printed",
     "unlabeled": "charts with no value printed",
+    "conflict": "charts whose table in the prompt disagrees with the image",
+    "vision_only": "charts whose instructions are in the image",
     "outlier_spike": "charts with an outlier",
     "near_tie": "charts with a near tie",
     "regime_shift": "charts with a regime shift",
@@ -92,7 +94,7 @@ TASK_REMEDIES = {
 def describe(facet: Facet) -> str:
     """The members of a slice, such as "charts with a log scale"."""
     dimension, value = _SAME_AS.get(facet, facet)
-    if dimension in _FILTERS and dimension != "variant" and value in _PHRASES:
+    if dimension in _FILTERS and value in _PHRASES:
         return _PHRASES[value]
     if facet == ("y_axis_truncated", "false"):
         return "charts whose axis is not truncated"

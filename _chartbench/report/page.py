@@ -66,6 +66,7 @@ def _environment() -> Environment:
         wording.percent,
         wording.percent_range,
         wording.points,
+        wording.points_range,
         wording.spoken,
         wording.tolerance_text,
         plots.tolerance_curve,

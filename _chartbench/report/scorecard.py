@@ -11,12 +11,13 @@ from _chartbench.report.wording import (
     percent,
     percent_range,
     points,
+    points_range,
     spoken,
     tolerance_text,
 )
 
 CAVEAT_NOTES = {
-    "mock": "mock: the replies were made from the truth to test the set-up. They are no model's result.",
+    "mock": "mock: replies that were made from the truth to test the set-up. They are no model's result.",
     "incomplete": "incomplete: some replies or judgements are missing. A missing reply counts as 0.",
 }
 
@@ -24,7 +25,8 @@ _DEFINITIONS = {
     "oa": "values right, over all charts",
     "spr": "replies parsed",
     "nra": "values right, over parsed replies",
-    "are": "relative error, capped at 100 a value",
+    "are": "relative error, each capped at 100%",
+    "are_uncapped": "relative error",
     "chart_accuracy": "charts with every value right",
     "rms_f1": "match of the model's own table",
 }
@@ -43,7 +45,7 @@ def scorecard(report: Figures) -> Table:
             *measures,
             *(() if report["headline"] == "oa" else _main_slices(report)),
             *(
-                [name, points(each["difference"]), " to ".join(map(points, each["interval"])), _verdict(each)]
+                [name, points(each["difference"]), points_range(each["interval"]), _verdict(each)]
                 for name, each in contrasts(report).items()
             ),
             ["Blind floor", percent(report["floor"]), "", "what a guess scores without looking"],
@@ -84,11 +86,11 @@ def noun_of(report: Figures) -> str:
 
 
 def contrasts(report: Figures) -> dict[str, Figures]:
-    """The paired differences in a report, by name: a probe's effects, or MathVerse's gaps."""
+    """The paired differences in a report, by name: a probe's effects, or a task's gaps."""
     effects = {f"{spoken(variant)} − base": each for variant, each in report.get("effects", {}).items()}
-    gaps = {spoken(name).replace(" - ", " − "): each for name, each in report.get("gaps", {}).items()}
-    steps = report.get("cot", {}).get("gap")
-    return effects | gaps | ({"CoT score − accuracy": steps} if steps else {})
+    return effects | {
+        spoken(name).replace(" - ", " − "): each for name, each in report.get("gaps", {}).items()
+    }
 
 
 def further_facts(report: Figures) -> list[str]:
@@ -116,6 +118,8 @@ def _further_facts(report: Figures) -> Iterator[str]:
             f"Steps were marked in {counted(cot['scored'], 'reply', 'replies')}, and could not be in "
             f"{cot['failed']:,}. Right answers by wrong steps: {cot['right_by_wrong_steps']:,}."
         )
+        if gap := cot["gap"]:
+            yield f"CoT score − accuracy: {points(gap['difference'])} ({points_range(gap['interval'])})."
         yield from _tally("Wrong steps", cot["errors"])
     if unknown := report.get("unknown_ids"):
         yield f"Left out, as the truth lacks their ids: {counted(unknown, 'prediction')}."

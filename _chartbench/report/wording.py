@@ -43,6 +43,10 @@ def percent_range(interval: Sequence[float] | None) -> str:
     return UNKNOWN if interval is None else "–".join(map(percent, interval))
 
 
+def points_range(interval: Sequence[float]) -> str:
+    return " to ".join(map(points, interval))
+
+
 def tolerance_text(tolerance: float) -> str:
     return f"{100 * tolerance:g}%"
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import replace
 from pathlib import Path
 
+from _chartbench.dataset.row import RowTask
 from _chartbench.errors import InputError
 from _chartbench.files import write_text
 from _chartbench.progress import notify
@@ -61,15 +61,12 @@ def report_runs(
 
 
 def _open(folder: Path, tolerance: float | None, dataset_root: Path | None) -> Run:
-    run = open_run(folder, tolerance=tolerance)
-    if tolerance is not None and run.task.headline != "oa":
+    run = open_run(folder, tolerance=tolerance, dataset_root=dataset_root)
+    if tolerance is not None and run.task.name != RowTask.READ:
         raise InputError(
             f"--tolerance applies to reading charts, and {folder} ran {run.task.name}. Leave it out."
         )
-    if dataset_root is None:
-        return run
-    options = replace(run.config.options, dataset_root=str(dataset_root))
-    return replace(run, config=replace(run.config, options=options))
+    return run
 
 
 def _page_at(out: Path) -> Path:

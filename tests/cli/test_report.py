@@ -1,7 +1,9 @@
 import csv
 import json
+from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from _chartbench.runners.folder import locked
 from tests.report.runs import exact, off_by, tagged_rows, write_run
@@ -105,3 +107,13 @@ def test_an_incomplete_run_is_reported_and_exits_1(cli, tmp_path):
     assert finished.code == 1
     assert all("incomplete" in (tmp_path / name).read_text() for name in WRITTEN - {"leaderboard.csv"})
     assert "stopped (incomplete)" in finished.stdout
+
+
+def test_a_set_that_has_moved_is_found_again_by_its_root(cli, tmp_path):
+    Image.new("RGB", (8, 8)).save(tmp_path / "chart.png")
+    rows = [replace(ROWS[0], image="chart.png")]
+    run = write_run(tmp_path / "run", rows, {"a": exact}, dataset_root=str(tmp_path / "old")).folder
+    assert "--dataset-root" in cli("report", run).stderr
+    assert "data:image/png" not in (run / "report.html").read_text()
+    cli("report", run, "--dataset-root", tmp_path)
+    assert "data:image/png" in (run / "report.html").read_text()

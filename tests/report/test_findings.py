@@ -53,7 +53,7 @@ def test_two_weaknesses_come_in_the_order_of_their_cost():
         ("axis_scale", "log"),
         pytest.approx(sum(map(is_log, ROWS)) / 240),
     )
-    assert third.claim == "Gets every other chart right"
+    assert third.claim == f"Gets all the remaining {200 - sum(map(is_log, ROWS))} charts right"
 
 
 def test_a_perfect_reader_gets_no_weakness():
@@ -97,7 +97,9 @@ def test_a_probe_names_the_harmful_change_but_not_the_withheld_image():
         for variant in ("base", "labeled", "conflict", "blind")
     ]
     outcomes, report = scored(twins, off_by(1.3, lambda row: row.variant in ("conflict", "blind")))
-    assert weaknesses(outcomes) == [("Loses accuracy on the conflict variant", "--probe versions")]
+    [(claim, options)] = weaknesses(outcomes)
+    assert claim == "Loses accuracy on charts whose table in the prompt disagrees with the image"
+    assert options == "--probe versions"
     assert findings_of(outcomes, report)[0].basis is Basis.EXPERIMENT
 
 
@@ -109,7 +111,7 @@ def test_a_weakness_that_models_share_is_told_once_of_the_one_it_costs_most():
     }
     first, second, _ = headlines({name: findings_of(*scored(ROWS, each)) for name, each in readers.items()})
     assert (first.model, first.also) == ("fails", ["slips"])
-    assert (second.model, second.finding.claim) == ("exact", "Gets every chart right")
+    assert (second.model, second.finding.claim) == ("exact", "Gets all 240 charts right")
 
 
 def test_a_users_own_tag_never_reaches_the_command():
