@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from _chartbench.analysis.mistakes import MISREADERS, Case, Cells, Misreader, Mistake
+from _chartbench.analysis.mistakes import Case, Cells, Misreader, Mistake, suspects
 from _chartbench.dataset.row import Row
 from _chartbench.metric.matrix import Matrix, shape_of
 from _chartbench.metric.scoring import cell_errors, is_right
@@ -28,21 +28,14 @@ _NO_FIT = _Fit(0, 0.0)
 
 def diagnose(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Mistake:
     """The mistake in a wrong reading of the right shape. `errors` are its `cell_errors`."""
-    scored = iter(errors)
-    by_series = [[math.nan if true is None else next(scored) for true in series] for series in row.values]
-    # An unread cell, whose error is NaN, is wrong too, but says nothing of how the others were read.
-    counts = [sum([error > tolerance for error in series]) for series in by_series]
-    wrong = {series: count for series, count in enumerate(counts) if count}
-    case = Case(_with_nan(row.values), _with_nan(read), list(wrong), row.geometry)
-    fits = {}
-    for mistake, misreader in MISREADERS.items():
+    case, fits = _case(row, read, errors, tolerance), {}
+    for mistake, misreader in suspects(case):
         with suppress(OverflowError):  # a value far outside its axis, carried over to a log axis
-            if (fit := _fit_chart(case, misreader, wrong, by_series, tolerance)).explained:
+            if (fit := _fit_chart(case, misreader)).explained:
                 fits[mistake] = fit
+    # Where two axes are a power of ten apart, the axis is the likelier cause.
     if fits.get(Mistake.WRONG_AXIS, _NO_FIT).explained >= fits.get(Mistake.SCALE, _NO_FIT).explained:
-        fits.pop(
-            Mistake.SCALE, None
-        )  # where two axes are a power of ten apart, the axis is the likelier cause
+        fits.pop(Mistake.SCALE, None)
     return max(fits, key=fits.__getitem__, default=Mistake.UNEXPLAINED)
 
 
@@ -55,19 +48,26 @@ def diagnose_shape(row: Row, misfit: Matrix | None) -> Mistake:
     return Mistake.TRANSPOSED if fitting >= _MAJORITY * len(errors) else Mistake.UNEXPLAINED
 
 
+def _case(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Case:
+    scored = iter(errors)
+    by_series = [[math.nan if true is None else next(scored) for true in series] for series in row.values]
+    # An unread cell, whose error is NaN, is wrong too, but says nothing of how the others were read.
+    counts = [sum([error > tolerance for error in series]) for series in by_series]
+    wrong = {series: count for series, count in enumerate(counts) if count}
+    return Case(_with_nan(row.values), _with_nan(read), by_series, tolerance, wrong, row.geometry)
+
+
 def _with_nan(matrix: Matrix) -> list[Cells]:
     return [[math.nan if cell is None else cell for cell in series] for series in matrix]
 
 
-def _fit_chart(
-    case: Case, misreader: Misreader, wrong: dict[int, int], errors: Sequence[Cells], tolerance: float
-) -> _Fit:
+def _fit_chart(case: Case, misreader: Misreader) -> _Fit:
     explained, gain = 0, 0.0
-    spare = (1 - _MAJORITY) * sum(wrong.values())
-    for series, count in wrong.items():
+    spare = (1 - _MAJORITY) * sum(case.wrong.values())
+    for series, count in case.wrong.items():
         best = _NO_FIT
         for foretold in misreader(case, series):
-            best = max(best, _fit_series(foretold, case.read[series], errors[series], tolerance))
+            best = max(best, _fit_series(foretold, case.read[series], case.errors[series], case.tolerance))
         explained, gain, spare = explained + best.explained, gain + best.gain, spare - count + best.explained
         if spare < 0:
             return _NO_FIT

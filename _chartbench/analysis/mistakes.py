@@ -36,6 +36,8 @@ MEANINGS = {
     Mistake.UNEXPLAINED: "no single mistake fits",
 }
 
+_GROSS_ERROR = 0.8  # a tenth of the true value is 0.9 off, and its opposite 2
+
 Cells = Sequence[float]  # NaN stands for a gap, an unread cell, or a cell that a mistake does not foretell
 
 
@@ -45,7 +47,9 @@ class Case:
 
     truth: Sequence[Cells]
     read: Sequence[Cells]
-    wrong_series: Sequence[int]
+    errors: Sequence[Cells]
+    tolerance: float
+    wrong: dict[int, int]  # the number of wrong cells, for each series that has any
     geometry: Geometry | None
 
     def axis(self, series: int) -> Axis | None:
@@ -54,6 +58,26 @@ class Case:
 
 
 Misreader = Callable[[Case, int], Iterator[Iterable[float]]]  # each way to make one mistake in a series
+
+
+def suspects(case: Case) -> Iterator[tuple[Mistake, Misreader]]:
+    """The mistakes that this chart allows. Trying only these halves the time of a diagnosis."""
+    if any(error > _GROSS_ERROR for series in case.wrong for error in case.errors[series]):
+        yield Mistake.SCALE, _scale
+        yield Mistake.SIGN, _sign
+    axes = case.geometry.axes if case.geometry else []
+    if len(axes) > 1:
+        yield Mistake.WRONG_AXIS, _wrong_axis
+    if any(axis.scale is Scale.LOG for axis in axes):
+        yield Mistake.LOG_AS_LINEAR, _log_as_linear
+    if any(map(_is_truncated, axes)):
+        yield Mistake.ZERO_BASELINE, _zero_baseline
+    yield Mistake.CUMULATIVE, _cumulative
+    if len(case.truth) > 1:
+        yield Mistake.TRANSPOSED, _transposed
+        yield Mistake.SERIES_SWAPPED, _series_swapped
+    if len(case.truth[0]) > 2:
+        yield Mistake.SHIFTED, _shifted
 
 
 def _scale(case: Case, series: int) -> Iterator[Iterable[float]]:
@@ -79,22 +103,20 @@ def _cumulative(case: Case, series: int) -> Iterator[Iterable[float]]:
 
 
 def _series_swapped(case: Case, series: int) -> Iterator[Iterable[float]]:
-    return (case.truth[other] for other in case.wrong_series if other != series)
+    return (case.truth[other] for other in case.wrong if other != series)
 
 
 def _shifted(case: Case, series: int) -> Iterator[Iterable[float]]:
     truth = case.truth[series]
-    if len(truth) > 2:
-        yield [*truth[1:], math.nan]
-        yield [math.nan, *truth[:-1]]
+    yield [*truth[1:], math.nan]
+    yield [math.nan, *truth[:-1]]
 
 
 def _transposed(case: Case, series: int) -> Iterator[Iterable[float]]:
     """The values column by column, poured into the shape that was asked for."""
     rows, columns = len(case.truth), len(case.truth[0])
-    if rows > 1:
-        places = range(series * columns, (series + 1) * columns)
-        yield (case.truth[place % rows][place // rows] for place in places)
+    places = range(series * columns, (series + 1) * columns)
+    yield (case.truth[place % rows][place // rows] for place in places)
 
 
 def _log_as_linear(case: Case, series: int) -> Iterator[Iterable[float]]:
@@ -112,7 +134,7 @@ def _linear_within_decade(value: float) -> float:
 
 def _zero_baseline(case: Case, series: int) -> Iterator[Iterable[float]]:
     axis = case.axis(series)
-    if axis and axis.scale is Scale.LINEAR and axis.low * axis.high > 0:
+    if axis and _is_truncated(axis):
         near, far = sorted((axis.low, axis.high), key=abs)
         lengths = [value - near for value in case.truth[series]]
         yield (length * far / (far - near) for length in lengths)  # the axis stretched to start at zero
@@ -126,18 +148,9 @@ def _wrong_axis(case: Case, series: int) -> Iterator[Iterable[float]]:
                 yield [other.value_at(_fraction(own, value)) for value in case.truth[series]]
 
 
+def _is_truncated(axis: Axis) -> bool:
+    return axis.scale is Scale.LINEAR and axis.low * axis.high > 0
+
+
 def _fraction(axis: Axis, value: float) -> float:
     return axis.fraction_of(value) if value > 0 or axis.scale is Scale.LINEAR else math.nan
-
-
-MISREADERS: dict[Mistake, Misreader] = {
-    Mistake.SCALE: _scale,
-    Mistake.SIGN: _sign,
-    Mistake.WRONG_AXIS: _wrong_axis,
-    Mistake.LOG_AS_LINEAR: _log_as_linear,
-    Mistake.ZERO_BASELINE: _zero_baseline,
-    Mistake.CUMULATIVE: _cumulative,
-    Mistake.TRANSPOSED: _transposed,
-    Mistake.SERIES_SWAPPED: _series_swapped,
-    Mistake.SHIFTED: _shifted,
-}
