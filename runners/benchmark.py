@@ -19,7 +19,7 @@ from _chartbench.runners.models.names import ModelSpec
 from _chartbench.runners.options import RunOptions, command_line
 from _chartbench.runners.plan import Plan, make_plan, prepare
 from _chartbench.runners.shortfall import shortfalls
-from _chartbench.runners.stored import Run, open_run
+from _chartbench.runners.stored import Run, open_run, score_run
 from _chartbench.runners.tasks.table import truth_records
 
 
@@ -72,13 +72,13 @@ class _Proceedings:
             stopped = replace(model_config(self._config, plan, spec), stopped=reason)
             self._config = with_model(self._config, plan, spec, stopped)
         write_config(plan.folder, self._config)
-        run = open_run(plan.folder)
+        run = self._scored_run()
         write_derived(run, scored=self._config.scored)
         return RunResult(
             run=run,
             shortfalls=list(self._shortfalls(run)),
             interrupted=interrupted,
-            error=next(iter(loop.errors), None),
+            error=InputError("\n".join(map(str, loop.errors))) if loop.errors else None,
         )
 
     async def _ask(self) -> None:
@@ -90,6 +90,13 @@ class _Proceedings:
                 for each in plan.sittings.values()
             ]
             await judge_dockets(self._loop, order.judge, order.task, dockets)
+
+    def _scored_run(self) -> Run:
+        """Reading the truth a second time would double the memory, so the loaded task serves if it can."""
+        order = self._plan.order
+        if len(self._truth) == len(order.task.truth) and self._config.options == order.task_options:
+            return score_run(self._plan.folder, self._config, order.task)
+        return open_run(self._plan.folder)
 
     def _note_details(self, spec: ModelSpec, details: Mapping[str, object]) -> None:
         self._config = with_details(self._config, self._plan, spec, details)

@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
@@ -51,7 +50,7 @@ class Loop:
         self.budget = budget or Budget()
         self.stops: dict[ModelSpec, str] = {}  # why a model was given up
         self.errors: list[InputError] = []  # of the models that could not be opened
-        self.failures: Counter[ModelSpec] = Counter()
+        self._failing: set[ModelSpec] = set()
         self._models = models
         self._max_retries = max_retries
         self._on_open = on_open
@@ -83,7 +82,8 @@ class Loop:
                         self._on_open(spec, details)
                 except InputError as error:
                     self.errors.append(error)
-                    self._give_up(spec, str(error))
+                    self.stops[spec] = str(error)
+                    self._ended[spec].set()
             yield
 
     async def ask(self, questions: Sequence[Question]) -> None:
@@ -142,10 +142,10 @@ class Loop:
         question.journal.append(_entry(question, result, attempts))
         spec = question.spec
         if isinstance(result, Failure):
-            self.failures[spec] += 1
             if result.fatal:
                 self._give_up(spec, result.message)
-            elif self.failures[spec] == 1:
+            elif spec not in self._failing:
+                self._failing.add(spec)
                 notify(f"{spec.name}: a request failed, and the run goes on. {result.message}")
         elif spec.prices and result.usage:
             self.budget.spent += spec.prices.of(result.usage)

@@ -3,12 +3,15 @@
 import asyncio
 import base64
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from io import BytesIO
 from time import monotonic
 from typing import Any
 
+import httpx2
+import msgspec
 import openai
 
 from _chartbench.dataset.images import check_image, open_image
@@ -36,31 +39,47 @@ class HostedModel:
     batch_size: int = 1
 
     async def open(self) -> Mapping[str, object]:
-        self._client = openai.AsyncOpenAI(
-            api_key=self.credentials.key,
-            base_url=self.credentials.base_url,
-            default_headers=_headers(self.credentials),
-            max_retries=0,
-            timeout=None,  # the SDK's applies to each read, so a trickle of bytes would never trip it
-        )
+        self._tls = httpx2.create_ssl_context()  # shared, as loading the certificates takes 0.1 s
+        self._idle: list[openai.AsyncOpenAI] = []
         return {"base_url": self.credentials.address}
 
     async def answer(self, requests: Sequence[Request]) -> Sequence[Reply | Failure]:
         return [self._redacted(await self._attempt(request)) for request in requests]
 
     async def close(self) -> None:
-        await self._client.close()
+        for client in self._idle:
+            await client.close()
+
+    @contextmanager
+    def _client(self) -> Iterator[openai.AsyncOpenAI]:
+        """One for each request in flight: a shared pool searches all its connections twice a request."""
+        client = self._idle.pop() if self._idle else self._new_client()
+        try:
+            yield client
+        finally:
+            self._idle.append(client)
+
+    def _new_client(self) -> openai.AsyncOpenAI:
+        return openai.AsyncOpenAI(
+            api_key=self.credentials.key,
+            base_url=self.credentials.base_url,
+            default_headers=_headers(self.credentials),
+            http_client=openai.DefaultAsyncHttpxClient(verify=self._tls),
+            max_retries=0,
+            timeout=None,  # the SDK's applies to each read, so a trickle of bytes would never trip it
+        )
 
     async def _attempt(self, request: Request) -> Reply | Failure:
         try:
-            body = self._body(request)
+            body = msgspec.json.encode(self._body(request))
         except (InputError, OSError) as error:  # an image has gone since the run began
             return Failure(str(error))
         start = monotonic()
         try:
-            async with asyncio.timeout(self.timeout_seconds):
-                # As bytes, since servers stray from the SDK's types in ways that it does not check.
-                content = await self._client.post("/chat/completions", body=body, cast_to=bytes)
+            with self._client() as client:
+                async with asyncio.timeout(self.timeout_seconds):
+                    # As bytes, since servers stray from the SDK's types in ways that it does not check.
+                    content = await client.post("/chat/completions", content=body, cast_to=bytes)
         except TimeoutError:
             return Failure(f"Timeout: no reply within {self.timeout_seconds:g} s", transient=True)
         except openai.APIStatusError as error:

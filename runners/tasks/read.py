@@ -1,8 +1,8 @@
 """The main task: a model sees a chart and returns its numbers."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +15,14 @@ from _chartbench.dataset.row import Row
 from _chartbench.errors import InputError
 from _chartbench.metric.matrix import Status, shape_of
 from _chartbench.metric.scoring import check_tolerance
-from _chartbench.prompts.answer import matrix_schema, token_limit
+from _chartbench.prompts.answer import answer_text, matrix_schema, token_limit
 from _chartbench.prompts.builder import build_prompt
 from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, Script
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions, refuse_options
 
 _STATUS_OF_FINISH = {Finish.STOP: Status.OK, Finish.LENGTH: Status.TRUNCATED, Finish.REFUSAL: Status.REFUSED}
+
+_shared_schema = cache(matrix_schema)  # a run holds all its requests
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,11 @@ class ReadTask:
         shape = shape_of(item.values)
         image = item.image and locate_image(Path(self.options.dataset_root or "."), item.image)
         parts = tuple(part for part in (image, self._prompt(item)) if part)
-        return Request(item.sample_id, parts, max_tokens=token_limit(shape), schema=matrix_schema(shape))
+        return Request(item.sample_id, parts, max_tokens=token_limit(shape), schema=_shared_schema(shape))
 
     def scripted_reply(self, item: Row, script: Script) -> str:
         values = item.values if script is Script.TRUTH else blind_guess(item)
-        return json.dumps({"values": values}) if values else "This chart has no known axis to guess from."
+        return answer_text(values) if values else "This chart has no known axis to guess from."
 
     def judge_requests(self, item: Row, replies: Replies) -> Sequence[Request]:
         return ()

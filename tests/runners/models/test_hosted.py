@@ -60,6 +60,7 @@ def test_each_provider_gets_the_parameters_that_it_accepts(bench):
         {"model": "Qwen/Qwen2.5-VL-72B-Instruct", "temperature": 0, "max_tokens": 4096},
         {"model": "mine", "max_tokens": 4096},
     ]
+    assert bench.server.requests[0].headers["content-type"] == "application/json"
     image = bodies[1]["messages"][0]["content"][0]["image_url"]
     assert (image["detail"], image["url"][:22]) == ("high", "data:image/png;base64,")
 
