@@ -94,11 +94,11 @@ def _chart(attempts: Sequence[_Attempt]) -> Record:
             for part in parts
         ]
         readings.append(_reading(attempt) | {"question": question})
-    chart = {"id": first.sample_id, "facets": first.facets, "pictures": list(places), "readings": readings}
+    chart: Record = {"id": first.sample_id, "facets": first.facets}
     if isinstance(first, ChartOutcome):
         row = first.row
         chart |= {"title": row.title, "series": row.series_names, "categories": row.categories}
-    return chart
+    return chart | {"pictures": list(places), "readings": readings}
 
 
 def _shows_what_was_sent(attempt: _Attempt, parts: Sequence[Part], digests: Digests) -> bool:

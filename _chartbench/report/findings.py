@@ -1,6 +1,5 @@
 """The three things to know about a model, in words, each with the charts to train it on."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -67,13 +66,6 @@ class Finding:
         return describe(kind) if kind else self.claim
 
 
-@dataclass(frozen=True, slots=True)
-class Headline:
-    model: str
-    finding: Finding
-    also: Sequence[str] = ()  # the other models of which the same holds
-
-
 def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
     """Weaknesses first. Where the data supports fewer than three, what else it says or leaves open."""
     # A failed request says nothing of the model, and a chart that is withheld is meant to be missed.
@@ -91,25 +83,6 @@ def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
     if remedy := kinds.TASK_REMEDIES.get(report["task"]):
         return [replace(finding, remedy=remedy) for finding in findings]
     return findings
-
-
-def headlines(findings: dict[str, list[Finding]]) -> list[Headline]:
-    """The findings that cost most over all these models, each told of the model that it costs most."""
-    groups = defaultdict(list)
-    for model, own in findings.items():
-        for finding in own:
-            if finding.stake:
-                groups[finding.topic].append(Headline(model, finding))
-    chosen = []
-    for group in sorted(groups.values(), key=lambda group: -sum(each.finding.stake for each in group)):
-        first, *others = sorted(group, key=lambda each: -each.finding.stake)
-        chosen.append(
-            replace(
-                first, also=list(dict.fromkeys(each.model for each in others if each.model != first.model))
-            )
-        )
-    rest = (Headline(model, each) for model, own in findings.items() for each in own if not each.stake)
-    return sorted(islice(chain(chosen, rest), SHOWN), key=lambda each: -each.finding.stake)
 
 
 def _effects(search: Search, outcomes: Sequence[Outcome], report: Figures) -> Iterator[Finding]:

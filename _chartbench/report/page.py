@@ -13,7 +13,8 @@ from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
 from _chartbench.report import browser, plots, wording
 from _chartbench.report.browser import Exhibit, exhibit
-from _chartbench.report.findings import findings_of, headlines
+from _chartbench.report.findings import findings_of
+from _chartbench.report.headlines import headlines
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
 from _chartbench.report.scorecard import CAVEAT_NOTES, contrasts, further_facts, noun_of
 from _chartbench.report.weaknesses import RIGHT, UNJUDGED, WRONG, verdict_of

@@ -100,7 +100,7 @@ class Search:
 
     def _take_cause(self, verdict: str) -> Cause:
         cases = self._cases(verdict)
-        cluster = self._clearest_gap(1.0 - cases)
+        cluster = self._clearest_gap(np.where(cases, 0.0, 1.0))
         at_home = cluster and (cases & self._members(cluster.facet)).sum() >= _MOST * cases.sum()
         home = cluster.facet if cluster and at_home else None
         cause = Cause(verdict=verdict, stake=self._cost(verdict), home=home, outcomes=self._select(cases))
@@ -162,4 +162,4 @@ class Search:
         return members & self._left
 
     def _select(self, mask: Mask) -> list[Outcome]:
-        return [self._outcomes[place] for place in np.flatnonzero(mask)]
+        return [self._outcomes[place] for place in np.flatnonzero(mask).tolist()]

@@ -9,7 +9,8 @@ from _chartbench.analysis.mistakes import Mistake
 from _chartbench.analysis.read_report import read_report
 from _chartbench.dataset.truth import read_rows
 from _chartbench.metric.matrix import Status
-from _chartbench.report.findings import Basis, findings_of, headlines
+from _chartbench.report.findings import Basis, findings_of
+from _chartbench.report.headlines import headlines
 from _chartbench.report.kinds import TASK_REMEDIES, remedy_for_cause, remedy_for_slice, trap_behind
 from tests.analysis.charts import read
 from tests.report.runs import exact, off_by, scored, tagged_rows
