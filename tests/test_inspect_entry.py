@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+import chartbench_e
+from _chartbench.dataset.truth import read_rows
+
+pytestmark = pytest.mark.slow
+
+METRICS = ("oa", "spr", "nra", "are", "chart_accuracy", "n")
+
+
+@pytest.fixture
+def evaluate(tmp_path, monkeypatch):
+    """Runs the task by its public name, with Inspect's mock provider giving `respond(sample_id)`."""
+    import inspect_ai
+    from inspect_ai.model import ModelOutput, ModelUsage, get_model
+    from inspect_ai.solver._task_state import sample_state
+
+    for variable in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+
+    def run(respond, epochs=1, **task_args):
+        def output(*_):
+            text, stop_reason = respond(sample_state().sample_id)
+            reply = ModelOutput.from_content("mock", text, stop_reason=stop_reason)
+            reply.usage = ModelUsage()  # or the provider would download a tokenizer to count
+            return reply
+
+        model = get_model("mockllm/model", custom_outputs=output)
+        options = {"task_args": task_args, "epochs": epochs, "log_dir": str(tmp_path), "display": "none"}
+        [log] = inspect_ai.eval("chartbench_e/read", model=model, **options)
+        assert log.status == "success", log.error
+        return log
+
+    return run
+
+
+def figures(log):
+    return {name: metric.value for score in log.results.scores for name, metric in score.metrics.items()}
+
+
+def test_inspect_gives_our_scores_for_the_same_replies(evaluate, built_set):
+    rows = read_rows(built_set / "metadata" / "index.jsonl")[:54]
+    styles = [
+        lambda values: json.dumps({"values": values}),
+        lambda values: f"Sure!\n```json\n{[[None, *row[1:]] for row in values]}\n```",
+        lambda values: json.dumps([[cell * 1.08 for cell in row] for row in values]),
+        lambda values: json.dumps([[*row, 1] for row in values]),
+        lambda values: "I see no chart.",
+    ]
+    replies = {row.sample_id: styles[index % 5](row.values) for index, row in enumerate(rows)}
+    log = evaluate(lambda sample_id: (replies[sample_id], "stop"), data=str(built_set), num_samples=10)
+
+    asked = {sample.id for sample in log.samples}
+    rows = [row for row in rows if row.sample_id in asked]
+    ours = chartbench_e.score([replies[row.sample_id] for row in rows], [row.values for row in rows])
+    assert 0 < ours["oa"] < ours["spr"] < 1
+    assert {name: figures(log)[name] for name in METRICS} == pytest.approx(
+        {name: ours[name] for name in METRICS}
+    )
+    image, text = next(sample for sample in log.samples if sample.id == rows[0].sample_id).messages[0].content
+    assert (image.type, text.text) == ("image", rows[0].prompt)
+
+
+def test_without_data_it_draws_the_first_charts_and_takes_no_draft_for_an_answer(evaluate, built_set):
+    truth = {row.sample_id: row.values for row in read_rows(built_set / "metadata" / "index.jsonl")}
+    endings = {"cb_0000001": "stop", "cb_0000002": "max_tokens"}
+    log = evaluate(lambda id: (f"Perhaps {truth[id]}, so", endings[id]), epochs=2, num_samples=2)
+    assert (figures(log)["oa"], figures(log)["nra"]) == (0.5, 1)
+    assert {sample.scores["chart_score"].explanation for sample in log.samples} == {"ok", "truncated"}
