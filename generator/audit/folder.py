@@ -43,7 +43,8 @@ def audit_folder(path: Path, *, split: str | None = None, workers: int | None = 
     if not rows:
         raise InputError(
             f"{path} holds no chart that can be audited: that takes an `image`, one of our `chart_type`s and "
-            "the `geometry` of its axes and colours, which imported charts lack. Give a folder that `build` wrote."
+            "the `geometry` of its axes and colours, which imported charts lack. "
+            "Give a folder that `build` wrote."
         )
     batches = [_Batch(at, source.root, rows[at : at + _BATCH]) for at in range(0, len(rows), _BATCH)]
     finished = []
@@ -76,7 +77,7 @@ def _check_batch(batch: _Batch) -> _Checked:
 
 
 def _decode(path: Path) -> Pixels:
-    """Our own PNGs go straight into an array, in half the time; Pillow takes the rest, and names any damage."""
+    """Our own PNGs go straight into an array, which is faster. Pillow takes the rest, and names damage."""
     if check_image(path) == "image/png":
         with suppress(imagecodecs.PngError):
             pixels: Pixels = imagecodecs.png_decode(path.read_bytes())

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from itertools import compress, pairwise
 
 import numpy as np
 
-from _chartbench.generator.audit.tracks import Floats
+from _chartbench.generator.audit.tracks import Floats, Track
 
 # Distances between colours, in levels of 255.
 _GREY_COST = 15  # of taking a grey for a patch, text or grid line that hides whatever lies beneath
 _FOREIGN_COST = 60  # the same for any other colour
+_DOUBT = 0.1  # where nothing speaks for a mark or for the background, it is the background
 
 _EDGE_REACH = 3  # pixels over which blur and JPEG spread an edge
 _MARKER_CORE = 8  # pixels that the smallest marker fills along any line through its middle
@@ -19,15 +21,18 @@ _LEAST_COVERAGE = 0.3  # that blur and JPEG leave of such a line
 _CHROMA_LEFT = 0.4  # the share of its chroma that a thin line keeps under JPEG, at the least
 
 
-def find_edges(track: Floats, colors: Sequence[Floats], background: Floats) -> list[float] | None:
+def find_edges(track: Track, colors: Sequence[Floats], background: Floats) -> list[float] | None:
     """Where each colour gives way to the next. None unless all but the background are there, in order."""
-    hidden = np.minimum(distances(track[:, 1:], 0) + _GREY_COST, _FOREIGN_COST)
-    costs = [np.minimum(distances(track, color), hidden) for color in colors]
-    cuts = _cheapest_cuts(costs)
-    for color, cost, start, end in zip(colors, costs, [0, *cuts], [*cuts, len(track)], strict=True):
-        if (color != background).any() and not (cost[start:end] < hidden[start:end]).any():
-            return None
-    return [refine_edge(track, cut, *colors[index : index + 2]) for index, cut in enumerate(cuts)]
+    hidden = np.minimum(distances(track.colors[:, 1:], 0) + _GREY_COST, _FOREIGN_COST)
+    gains = np.maximum(hidden - np.array([distances(track.colors, color) for color in colors]), 0)
+    gains *= track.evenness
+    is_mark = [not np.array_equal(color, background) for color in colors]
+    gains[is_mark] -= _DOUBT
+    cuts = _best_cuts(gains)
+    runs = [gain[start:end] for gain, start, end in zip(gains, [0, *cuts], [*cuts, None], strict=True)]
+    if not all((run > 0).any() for run in compress(runs, is_mark)):
+        return None
+    return [refine_edge(track.colors, cut, *pair) for cut, pair in zip(cuts, pairwise(colors), strict=True)]
 
 
 def refine_edge(track: Floats, cut: int, before: Floats, after: Floats) -> float:
@@ -88,15 +93,15 @@ def _way_to_rim(likeness: Floats) -> float:
     return float((falling - falling[-1]).sum() / max(falling[0] - falling[-1], 1e-9))
 
 
-def _cheapest_cuts(costs: Sequence[Floats]) -> list[int]:
-    """Cuts a track into one run for each row of costs, in order, at the least total cost."""
-    totals = np.zeros((len(costs), len(costs[0]) + 1))
-    np.cumsum(costs, axis=1, out=totals[:, 1:])
-    best, entries = totals[0], []  # best[i]: the cost of the first i samples, ending in the latest run
+def _best_cuts(gains: Floats) -> list[int]:
+    """Cuts a track into one run for each row of gains, in order, for the greatest total."""
+    totals = np.zeros((len(gains), gains.shape[1] + 1))
+    np.cumsum(gains, axis=1, out=totals[:, 1:])
+    best, entries = totals[0], []  # best[i]: the gain of the first i samples, ending in the latest run
     for total in totals[1:]:
         entries.append(best - total)
-        best = np.minimum.accumulate(entries[-1]) + total
+        best = np.maximum.accumulate(entries[-1]) + total
     cuts = [len(best) - 1]
     for entry in reversed(entries):
-        cuts.append(int(entry[: cuts[-1] + 1].argmin()))
+        cuts.append(int(entry[: cuts[-1] + 1].argmax()))
     return cuts[:0:-1]

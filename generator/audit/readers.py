@@ -26,7 +26,7 @@ _Reader = Callable[[Pixels, Clues], Matrix]
 # Pixels to each side of a centre line that are averaged, which is what defeats the noise.
 _WIDEST_REACH = 10
 _MARKER_BAND = band(3)
-_AREA_BAND = band(1)  # the edges of a stacked area slope, so only its centre line shows the value
+_AREA_BAND = band(2)  # further out, the edges of a stacked area slope
 _WHISKER_GAP = 3
 _TILE_REACHES = (12, 3)
 
@@ -70,9 +70,12 @@ def _step(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
 
 
 def _bar(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
-    """A bar starts at zero or at the axis's low end, so its value is the end that is further from zero."""
-    ends = _ends(_through_mark(pixels, clues, row, slot), clues.colors[row], clues.background)
-    return max(ends, key=abs) if ends else None
+    return _far_end(_through_mark(pixels, clues, row, slot), clues.colors[row], clues.background)
+
+
+def _bar_behind_line(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
+    track = _through_mark(pixels, clues, row, slot).without_lines()
+    return _far_end(track, clues.colors[row], clues.background)
 
 
 def _waterfall(pixels: Pixels, clues: Clues) -> Matrix:
@@ -153,13 +156,18 @@ def _through_mark(pixels: Pixels, clues: Clues, row: int, slot: Point) -> Track:
 def _ends(track: Track, color: str, background: str) -> list[float]:
     """The values between which a bar of this colour runs; empty if there is none."""
     ground = ycbcr(background)
-    edges = marks.find_edges(track.colors, [ground, ycbcr(color), ground], ground)
+    edges = marks.find_edges(track, [ground, ycbcr(color), ground], ground)
     return [track.value_at(edge) for edge in edges or ()]
+
+
+def _far_end(track: Track, color: str, background: str) -> float | None:
+    """A bar starts at zero or at the axis's low end, so its value is the end that is further from zero."""
+    return max(_ends(track, color, background), key=abs, default=None)
 
 
 def _segments(track: Track, colors: Sequence[str], background: str) -> Series:
     """How much of the axis each colour takes up, from its low end on."""
-    edges = marks.find_edges(track.colors, [ycbcr(color) for color in colors], ycbcr(background))
+    edges = marks.find_edges(track, [ycbcr(color) for color in colors], ycbcr(background))
     if edges is None:
         return [None] * len(colors)
     totals = [track.axis.low, *map(track.value_at, edges), track.axis.high]
@@ -179,7 +187,7 @@ _READERS: dict[ChartType, _Reader] = {
     ChartType.BAR_V: _each_series(_bar),
     ChartType.GROUPED_BAR_V: _each_series(_bar),
     ChartType.WATERFALL: _waterfall,
-    ChartType.COMBO: _each_series(_bar, _marker),
+    ChartType.COMBO: _each_series(_bar_behind_line, _marker),
     ChartType.BAR_H: _each_series(_bar),
     ChartType.GROUPED_BAR_H: _each_series(_bar),
     ChartType.STACKED_BAR_V: _stacked_bars,

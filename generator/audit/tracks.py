@@ -4,7 +4,8 @@ Colours are luma and two chroma channels, in which JPEG does its damage and grey
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,16 +17,38 @@ Floats = NDArray[np.float64]
 
 _TO_YCBCR = np.array([[0.299, 0.587, 0.114], [-0.1687, -0.3313, 0.5], [0.5, -0.4187, -0.0813]]).T
 _OVERRUN = 8  # pixels beyond each end of an axis, for a marker that sits on it
+_HUB = 8  # pixels round a radar's centre, where a marker lies on every spoke at once
+_UNEVEN = 6  # levels of 255
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Track:
     """Sample i covers the positions from i to i + 1, each about a pixel long."""
 
-    colors: Floats  # [sample, channel]
+    pixels: Pixels  # [across, sample, RGB]
     axis: Axis
     start: float  # the position of the axis's low end
     length: float  # of the axis
+
+    @cached_property
+    def colors(self) -> Floats:
+        """[sample, channel]: the mean across the track."""
+        return _mean_color(self.pixels)
+
+    @property
+    def evenness(self) -> Floats:
+        """1 where the track is of one colour across, but for noise; near 0 where a label or line crosses it.
+
+        White text on a dark bar would otherwise average to the colour of a paler series.
+        """
+        spread = self.pixels[..., 1].std(axis=0, dtype=np.float32)  # green carries most of the luma
+        excess: Floats = np.maximum(spread - 1.5 * np.sort(spread)[len(spread) // 2], 0)
+        return 1 / (1 + (excess / _UNEVEN) ** 2)
+
+    def without_lines(self) -> "Track":
+        """The median across the track, which no thin line that crosses it can tint."""
+        middle = (len(self.pixels) - 1) // 2
+        return replace(self, pixels=np.sort(self.pixels, axis=0)[middle : len(self.pixels) - middle])
 
     def value_at(self, position: float) -> float:
         return self.axis.value_at((position - self.start) / self.length)
@@ -54,10 +77,10 @@ def along_axis(pixels: Pixels, axis: Axis, slot: Point, offsets: Floats) -> Trac
     low, high = axis.point_low[along], axis.point_high[along]
     first, last = max(int(min(low, high)) - _OVERRUN, 0), int(max(low, high)) + _OVERRUN
     chosen = (slot[1 - along] + offsets).astype(np.intp).clip(0, len(lines) - 1)
-    colors = _mean_color(lines[chosen, first:last])
+    strip = lines[chosen, first:last]
     if low < high:
-        return Track(colors, axis, low - first, high - low)
-    return Track(colors[::-1], axis, first + len(colors) - low, low - high)
+        return Track(strip, axis, low - first, high - low)
+    return Track(np.ascontiguousarray(strip[:, ::-1]), axis, first + strip.shape[1] - low, low - high)
 
 
 def round_centre(pixels: Pixels, axis: Axis, reach: float, offsets: Floats) -> Track:
@@ -66,7 +89,7 @@ def round_centre(pixels: Pixels, axis: Axis, reach: float, offsets: Floats) -> T
     count = math.ceil(math.tau * radius)
     angles = (np.arange(count) + 0.5) * math.tau / count
     xs, ys = x + np.outer(radius + offsets, np.sin(angles)), y - np.outer(radius + offsets, np.cos(angles))
-    return Track(_mean_color(_pixels_at(pixels, xs, ys)), axis, 0, count)
+    return Track(_pixels_at(pixels, xs, ys), axis, 0, count)
 
 
 def color_around(pixels: Pixels, point: Point, reach_x: int, reach_y: int) -> Floats:
@@ -79,9 +102,9 @@ def _along_spoke(pixels: Pixels, axis: Axis, tip: Point, offsets: Floats) -> Tra
     (x, y), length = axis.point_low, math.dist(axis.point_low, axis.point_high)
     angle = math.atan2(tip[1] - y, tip[0] - x)
     dx, dy = math.cos(angle), math.sin(angle)
-    steps = np.arange(-_OVERRUN, length + _OVERRUN) + 0.5
+    steps = np.arange(_HUB, length + _OVERRUN) + 0.5
     xs, ys = np.add.outer(x - dy * offsets, dx * steps), np.add.outer(y + dx * offsets, dy * steps)
-    return Track(_mean_color(_pixels_at(pixels, xs, ys)), axis, _OVERRUN, length)
+    return Track(_pixels_at(pixels, xs, ys), axis, -_HUB, length)
 
 
 def _pixels_at(pixels: Pixels, xs: Floats, ys: Floats) -> Pixels:
