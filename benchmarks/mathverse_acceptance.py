@@ -11,7 +11,6 @@ import sys
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from itertools import cycle
-from time import process_time
 
 from _chartbench.runners.tasks.maths.equivalence import Verdict
 from _chartbench.runners.tasks.mathverse_data import Problem, load_problems
@@ -144,9 +143,7 @@ def main() -> None:
         acceptance(name, in_turn(change), expected=False, misses=arguments.misses)
         for name, change in CHANGES.items()
     ]
-    print(
-        f"\nWorst wording {min(restated):.2%}, worst change {max(changed):.2%}; {process_time():.0f} s of CPU."
-    )
+    print(f"\nWorst wording {min(restated):.2%}, worst change {max(changed):.2%}.")
     sys.exit(min(restated) < 0.97 or max(changed) > 0.01)
 
 

@@ -1,9 +1,10 @@
 """Two sets of outcomes, matched question by question."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 from _chartbench.analysis.intervals import Difference, paired_difference
 from _chartbench.analysis.outcome import Outcome
@@ -39,6 +40,11 @@ def gain(pairs: Sequence[Pair], *, comparisons: int = 1) -> Difference:
         (pair.outcome.unit for pair in pairs),
         comparisons=comparisons,
     )
+
+
+def gains(contrasts: Mapping[str, Sequence[Pair]]) -> dict[str, dict[str, Any]]:
+    """The gain of each named set of pairs as a report holds it, corrected for their number."""
+    return {name: gain(pairs, comparisons=len(contrasts)).as_dict() for name, pairs in contrasts.items()}
 
 
 def paired(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import pairwise, product
+from itertools import accumulate, pairwise, product
 from random import Random
 
 from _chartbench.dataset.taxonomy import ChartType, Morphology, Split
@@ -66,9 +66,13 @@ def _with_value(chart: ChartSpec, cell: Cell, value: float) -> ChartSpec:
     row, column = cell
     values, old = [list(series) for series in chart.values], chart.values[row][column]
     framing = KINDS[chart.chart_type].framing
-    if framing is Framing.SHARES:  # the largest other slice makes room
-        giver = max(set(range(len(values[0]))) - {column}, key=values[0].__getitem__)
-        values[0][giver] = round(values[0][giver] + old - value, _places(chart, 0))
+    if framing is Framing.SHARES:  # the other slices make room, and keep their proportions
+        places, others = _places(chart, 0), values[0][:column] + values[0][column + 1 :]
+        edges = [
+            round(edge * (100 - value) / (100 - old), places) for edge in accumulate(others, initial=0.0)
+        ]
+        values[0] = [round(end - start, places) for start, end in pairwise(edges)]
+        values[0].insert(column, value)
     elif framing is Framing.STATISTICS:  # the whole box moves, or its statistics would cross
         for place, series in enumerate(values):
             series[column] = round(series[column] * value / old, _places(chart, place))

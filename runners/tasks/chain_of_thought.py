@@ -12,8 +12,10 @@ from typing import Any
 
 import msgspec
 
+from _chartbench.analysis.intervals import paired_difference
+from _chartbench.analysis.outcome import Outcome
 from _chartbench.runners.contract import Replies, Request
-from _chartbench.runners.tasks.hearing import judgement, quoted
+from _chartbench.runners.tasks.hearing import hear, judgement, quoted
 from _chartbench.runners.tasks.mathverse_data import Problem
 
 _JUDGE_TOKENS = 2048
@@ -36,9 +38,9 @@ Steps:
 {steps}
 
 Give a step the mark 1 if it is correct, and 0 if it is wrong or rests on a wrong step. Give the reason, and \
-for a 0 the kind of error: perception (the diagram is misread), knowledge (a wrong fact or formula), reasoning \
-(it does not follow) or calculation. Respond with JSON only, with exactly {count} entries in the steps' order: \
-{{"steps": [{{"reason": "...", "mark": 0 or 1, "error": "..." or null}}]}}"""
+for a 0 the kind of error: perception (the diagram is misread), knowledge (a wrong fact or formula), \
+reasoning (it does not follow) or calculation. Respond with JSON only, with exactly {count} entries in the \
+steps' order: {{"steps": [{{"reason": "...", "mark": 0 or 1, "error": "..." or null}}]}}"""
 
 
 class ErrorKind(StrEnum):
@@ -57,16 +59,29 @@ class Step:
     error: ErrorKind | None
 
 
+@dataclass(frozen=True, slots=True)
+class Marking:
+    steps: tuple[Step, ...] | None  # None if either judgement failed or cannot be read
+    score: float | None  # None also for a bare right answer, which has no steps to mark
+
+    @property
+    def failed(self) -> bool:
+        return self.steps is None
+
+
 class _Mark(msgspec.Struct):
     mark: bool
     reason: str | None = None
     error: str | None = None
 
 
-def step_requests(problem: Problem, reply: str, replies: Replies) -> list[Request]:
+def step_requests(problem: Problem, replies: Replies) -> list[Request]:
+    if not (reply := hear(replies.answer).text):
+        return []
     list_id, mark_id = _request_ids(problem)
     if list_id not in replies.judgements:
-        return [Request(list_id, (_LIST_PROMPT.format(reply=quoted(reply)),), max_tokens=_JUDGE_TOKENS)]
+        prompt = _LIST_PROMPT.format(reply=quoted(reply))
+        return [Request(list_id, (prompt,), _JUDGE_TOKENS, _steps_schema({"type": "string"}))]
     steps = _listed(judgement(replies, list_id))
     if not steps or mark_id in replies.judgements:
         return []
@@ -76,11 +91,40 @@ def step_requests(problem: Problem, reply: str, replies: Replies) -> list[Reques
         steps="\n".join(f"{number}. {step}" for number, step in enumerate(steps, start=1)),
         count=len(steps),
     )
-    return [Request(mark_id, (*map(Path, problem.images), prompt), max_tokens=_JUDGE_TOKENS)]
+    kinds = [kind.value for kind in ErrorKind if kind is not ErrorKind.UNSPECIFIED]
+    mark = _object_schema(reason={"type": "string"}, mark={"enum": [0, 1]}, error={"enum": [*kinds, None]})
+    schema = _steps_schema(mark, minItems=len(steps), maxItems=len(steps))
+    return [Request(mark_id, (*map(Path, problem.images), prompt), _JUDGE_TOKENS, schema)]
 
 
-def marked_steps(problem: Problem, replies: Replies) -> tuple[Step, ...] | None:
-    """None if either judgement failed or cannot be read."""
+def marking(problem: Problem, replies: Replies, final: float | None, alpha: float) -> Marking:
+    """`final` is the answer's own score, where it is known."""
+    steps = _marked_steps(problem, replies) if hear(replies.answer).text else ()
+    if steps is None or final is None:
+        return Marking(steps, None)
+    if not steps:
+        return Marking(steps, None if final else 0.0)
+    return Marking(steps, alpha * fmean(step.correct for step in steps) + (1 - alpha) * final)
+
+
+def summarize_steps(marked: Sequence[tuple[Outcome, Marking]], alpha: float) -> dict[str, Any]:
+    gaps = [(each.score - outcome.score, outcome.unit) for outcome, each in marked if each.score is not None]
+    right = [each.steps for outcome, each in marked if outcome.score and each.steps]
+    lucky = sum(not all(step.correct for step in steps) for steps in right)
+    errors = Counter(step.error for _, each in marked for step in each.steps or ())
+    return {
+        "alpha": alpha,
+        "scored": len(gaps),
+        "failed": sum(not outcome.settled for outcome, _ in marked),
+        "without_steps": sum(each.steps == () for _, each in marked),
+        "gap": paired_difference(*zip(*gaps, strict=True)).as_dict() if gaps else None,
+        "right_by_wrong_steps": lucky,
+        "right_by_wrong_steps_share": lucky / len(right) if right else None,
+        "errors": {kind.value: errors[kind] for kind in ErrorKind},
+    }
+
+
+def _marked_steps(problem: Problem, replies: Replies) -> tuple[Step, ...] | None:
     list_id, mark_id = _request_ids(problem)
     steps = _listed(judgement(replies, list_id))
     if not steps:
@@ -92,17 +136,22 @@ def marked_steps(problem: Problem, replies: Replies) -> tuple[Step, ...] | None:
     return tuple(map(_step, steps, marks)) if len(marks) == len(steps) else None
 
 
-def cot_score(steps: Sequence[Step], final: float, alpha: float) -> float:
-    return alpha * fmean(step.correct for step in steps) + (1 - alpha) * final
-
-
-def count_errors(steps: Sequence[Step]) -> dict[str, int]:
-    counts = Counter(step.error for step in steps)
-    return {kind.value: counts[kind] for kind in ErrorKind}
-
-
 def _request_ids(problem: Problem) -> tuple[str, str]:
     return f"{problem.sample_id}/steps", f"{problem.sample_id}/marks"
+
+
+def _steps_schema(entry: dict[str, Any], **bounds: int) -> dict[str, Any]:
+    """Holds a `+constrained` judge to the format that the prompt asks for."""
+    return _object_schema(steps={"type": "array", "items": entry, **bounds})
+
+
+def _object_schema(**properties: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
 def _listed(said: str | None) -> list[str] | None:

@@ -53,7 +53,7 @@ class ChoiceItem:
         return [options[self.letters.index(letter)] for letter in self.order or self.letters]
 
     def shuffled(self, repeat: int) -> "ChoiceItem":
-        """The true option moves on one place each repeat, so that as many repeats as options try all places."""
+        """The true option moves on one place each repeat, so a few repeats try it in every place."""
         order = [letter for letter in self.letters if letter != self.answer]
         Random(f"{self.sample_id}/{repeat}").shuffle(order)
         place = (Random(self.sample_id).randrange(len(self.letters)) + repeat) % len(self.letters)

@@ -34,26 +34,35 @@ _NAMES_A_POINT = re.compile(
 _BEST = r"(?:correct|right|best|final|closest|matching|most \w+)"
 _LINK = (  # what may stand between a cue and its letter
     r"(?:\s|[:=>({\[\-–—]|,(?= (?:th\w+,|is))|\b(?:is|are|be|as|would|must|should|will|has to|seems to|"
-    rf"appears to|therefore|thus|then|clearly|most|likely|probably|definitely|actually|indeed|the|{_NOUN})\b)*+$"
+    r"appears to|therefore|thus|then|clearly|most|likely|probably|definitely|actually|indeed|the|"
+    rf"{_NOUN})\b)*+$"
 )
 _DECLARES = re.compile(
-    rf"(?:\banswers?\b(?:[^.\n:]{{0,80}} (?:is|be)\b)?|\\boxed|答案[是为]?：?|选|"
+    r"(?:\banswers?\b(?:[^.\n:]{0,80} (?:is|be)\b)?|\\boxed|答案[是为]?：?|选|"
     rf"\b{_BEST} (?:{_NOUN}|match|one|fit|description)\b(?:[^.\n:]{{0,80}} (?:is|be)\b)?|"
-    rf"\b(?:{_NOUN}|one) (?:that|which) [^.\n:]{{0,100}} is\b|\b(?:my|the) (?:choice|option|pick|guess)\b|"
-    rf"\b(?:option|choice|selection|letter):|\b(?:choose|chose|select|pick|go(?:ing)? with|say|guess)\b){_LINK}",
+    rf"\b(?:{_NOUN}|one) (?:that|which) [^.\n:]{{0,100}} is\b|"
+    r"\b(?:my|the) (?:choice|option|pick|guess)\b|\b(?:option|choice|selection|letter):|"
+    rf"\b(?:choose|chose|select|pick|go(?:ing)? (?:with|for)|say|guess)\b){_LINK}",
     re.IGNORECASE,
 )
 _CONFIRMS = re.compile(
     r"[)\]]?(?: \([^()]*\))?,? (?:is|are|must be|would be|seems(?: to be)?|appears to be) "
     rf"(?:\w+ly |therefore |thus )?(?:the |my )?(?:{_BEST}|answer|one|choice|solution|result|what)\b"
-    r"|[)\]]? best \w+s\b",
+    r"|[)\]]? (?:best \w+s|(?:as )?the (?:\w+ )?answer)\b",
     re.IGNORECASE,
 )
 _LEADS_TO = re.compile(
-    r"(?:\b(?:so|thus|hence|therefore|it's|is|are|be|equals|get|got|gives?|yields?|obtain\w*|find|found|leaves|"
-    r"leaving|but|namely|match(?:es)?|described (?:by|in)|(?:arriv|com|came|lead|point|settl|land|correspond|"
-    rf"work|end)\w*(?: out| up| us| me)? (?:at|to|on|with))(?: us| me)?,?|[:→⇒]|[=-]>|i\.e\.,?){_LINK}",
+    r"\b(?:(?:arriv|com|came|lead|point|settl|land|correspond|work|end)\w*(?: out| up| us| me)? "
+    rf"(?:at|to|on|with)|described (?:by|in)){_LINK}",
     re.IGNORECASE,
+)
+_TALKS_ABOUT = re.compile(  # "it meets the circle at D", "consider option D"
+    r"(?:\b(?:at|on|to|from|of|and|or|through|in|about|between|with|for|by|like|e\.g\.,?|such as|"
+    rf"(?:consider|check|examin|tak|try|connect|join|mention)\w*)|(?-i:\b[A-Z]),?) (?:{_NOUN} )?\(?$",
+    re.IGNORECASE,
+)
+_CLOSES_CLAUSE = re.compile(
+    r"[)\]]?(?:[.,;!]|$| \(| …| (?:because|since|as|after|here|from|for|in|based)\b)|\) |: \W*\d"
 )
 _PRAISES = re.compile(
     r"\b(?:match(?:es)?|fits?|correct(?:ly)?|accurately|corresponds|agrees)\b", re.IGNORECASE
@@ -69,9 +78,10 @@ _DENIED_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _DENIED_AFTER = re.compile(
-    r"[)\]]?(?:,? (?:but|which|however,?)(?: that| this| it)?|[:.?]? (?:but )?(?:that|this|it)| ?[-–—:])? "
-    r"?(?:(?:is|are|was|'s|can|would|seems) ?)?(?:be |also |\w+ly )?"
-    r"(?:n't|not(?! (?:\w+ )?\(?(?-i:[A-Z])\b| only)|wrong|incorrect|unlikely|ruled out|eliminated|fails)\b|\)?\?",
+    r"[)\]]?(?:,? (?:but|which|however,?)(?: that| this| it)?|[:.?]? (?:but )?(?:that|this|it)| ?[-–—:])? ?"
+    r"(?:(?:is|are|was|'s|can|would|seems|does(?=(?:n't| not) (?:match|fit|correspond|agree))) ?)?"
+    r"(?:be |also |\w+ly )?(?:n't|not(?! (?:\w+ )?\(?(?-i:[A-Z])\b| only)|"
+    r"wrong|incorrect|unlikely|ruled out|eliminated|fails)\b|\)?\?",
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(
@@ -203,12 +213,9 @@ def _stance(before: str, after: str) -> _Stance:
 
 
 def _stance_in_prose(before: str, after: str) -> _Stance:
-    sentence_after = re.split(r"[.;!](?: |$)", after)[0]
-    closes_clause = re.match(
-        r"[)\]]?(?:[.,:;!]|$| \(| …| (?:because|since|as|after|here|from|for|in|based)\b)|\) ", after
-    )
-    if closes_clause and (_LEADS_TO.search(before) or re.search(r"(?:[.!] |\d\S* )\(?$", before)):
-        return _Stance.DISCUSSED if re.match(r"\)?, (?:but|although|however)\b", after) else _Stance.FAVOURED
-    if _PRAISES.search(sentence_after[:40]) and not _DOUBTS.search(sentence_after):
-        return _Stance.FAVOURED
-    return _Stance.DISCUSSED
+    sentence = re.split(r"[.;!](?: |$)| because | since ", after)[0]
+    if _DOUBTS.search(re.sub(r"\bnot \(?[A-Z]\b", "", sentence)):
+        return _Stance.DISCUSSED
+    concludes = _CLOSES_CLAUSE.match(after) and (_LEADS_TO.search(before) or not _TALKS_ABOUT.search(before))
+    praises = _PRAISES.search(sentence.partition(",")[0][:40])
+    return _Stance.FAVOURED if concludes or praises else _Stance.DISCUSSED

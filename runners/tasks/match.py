@@ -1,19 +1,24 @@
 """The match probe: our own charts and captions, posed as SciFIBench poses its figures."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
-from _chartbench.analysis.paired import paired
+from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.paired import Pair, gains, pair_up
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row, RowTask
-from _chartbench.dataset.taxonomy import Distractors
+from _chartbench.dataset.taxonomy import Direction, Distractors
 from _chartbench.errors import InputError
 from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
 from _chartbench.runners.tasks.choice import ChoiceItem, ChoiceOutcome, ChoiceTask
 from _chartbench.runners.tasks.options import TaskOptions, refuse_options
 
 _FACETS = ("variant", "direction", "chart_type", "annotation_mode", "axis_scale", "difficulty_tier")
+_CONTRASTS = (
+    ("variant", Distractors.RANDOM, Distractors.ADVERSARIAL),
+    ("direction", Direction.CHART_TO_CAPTION, Direction.CAPTION_TO_CHART),
+)
 
 
 class MatchTask(ChoiceTask):
@@ -28,13 +33,23 @@ class MatchTask(ChoiceTask):
         return self._rows
 
     def summary(self, outcomes: Sequence[ChoiceOutcome]) -> dict[str, Any]:
-        """Adds what the near misses cost, each against the same question with random distractors."""
-        random, adversarial = (
-            [outcome for outcome in outcomes if ("variant", variant) in outcome.facets]
-            for variant in (Distractors.RANDOM, Distractors.ADVERSARIAL)
-        )
-        gap = paired(random, adversarial, key=lambda each: (each.unit, dict(each.facets).get("direction")))
-        return super().summary(outcomes) | {"gaps": {"adversarial - random": gap.as_dict()} if gap else {}}
+        """Adds what the near misses cost and what the direction does, each on the same charts."""
+        contrasts = {
+            f"{after} - {before}": pairs
+            for dimension, before, after in _CONTRASTS
+            if (pairs := _pairs(outcomes, dimension, before, after))
+        }
+        return super().summary(outcomes) | {"gaps": gains(contrasts)}
+
+
+def _pairs(outcomes: Sequence[ChoiceOutcome], dimension: str, before: str, after: str) -> list[Pair]:
+    def all_else(outcome: Outcome) -> Hashable:
+        return outcome.unit, *(facet for facet in outcome.facets if facet[0] != dimension)
+
+    earlier, later = (
+        [each for each in outcomes if (dimension, value) in each.facets] for value in (before, after)
+    )
+    return pair_up(earlier, later, key=all_else)
 
 
 def _question(row: Row, root: Path) -> ChoiceItem:

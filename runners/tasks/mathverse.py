@@ -9,9 +9,8 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
-from _chartbench.analysis.intervals import paired_difference
 from _chartbench.analysis.ledger import Ledger
-from _chartbench.analysis.paired import gain, pair_up
+from _chartbench.analysis.paired import gains, pair_up
 from _chartbench.analysis.summary import summarize
 from _chartbench.dataset.records import read_records
 from _chartbench.errors import InputError
@@ -19,7 +18,7 @@ from _chartbench.metric.matrix import Status
 from _chartbench.prompts.choice import option_letters
 from _chartbench.runners.contract import Replies, Request, Script
 from _chartbench.runners.tasks import chain_of_thought
-from _chartbench.runners.tasks.chain_of_thought import Step
+from _chartbench.runners.tasks.chain_of_thought import Marking
 from _chartbench.runners.tasks.hearing import Decider, JudgedOutcome, count_deciders, hear, judgement, quoted
 from _chartbench.runners.tasks.maths.equivalence import Verdict
 from _chartbench.runners.tasks.maths.grading import Grade
@@ -35,8 +34,9 @@ Correct answer: {answer}
 
 {reply}
 
-Compare only the reply's final answer with the correct one, and do not solve the problem. An equivalent form \
-counts, as does the content of the correct option for its letter. Respond with 1 if they agree, and 0 if not."""
+Compare only the reply's final answer with the correct one, and do not solve the problem. An equivalent \
+form counts, as does the content of the correct option for its letter. Respond with 1 if they agree, and 0 \
+if not."""
 _JUDGE_SAYS = re.compile(
     r"\W*(?:(?:judge?ment|verdict|answer|score)\W+)?(?:(?P<yes>1|yes|true|correct)|0|no|false|incorrect|wrong)"
     r"(?!\w|\.\d| answer)",
@@ -57,22 +57,18 @@ _GAPS = (
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MathOutcome(JudgedOutcome):
     version: Version
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class SteppedOutcome(MathOutcome):
-    steps: tuple[Step, ...] | None  # None: the judge failed
-    cot_score: float | None  # None also for a bare answer, which has no steps to mark
+    marking: Marking | None = None  # with --cot-score
 
     @property
     def settled(self) -> bool:
-        return self.status.answered and not self.unjudged and self.steps is not None
+        return self.status.answered and not self.unjudged and not (self.marking and self.marking.failed)
 
     def measures(self) -> dict[str, float | None]:
-        return {"cot_score": self.cot_score}
+        return {"cot_score": self.marking.score} if self.marking else {}
 
     def details(self) -> dict[str, object]:
-        return {"decided_by": self.decided_by, "cot_score": self.cot_score, "steps": self.steps}
+        steps = {"steps": self.marking.steps} if self.marking else {}
+        return {"decided_by": self.decided_by, **self.measures(), **steps}
 
 
 @dataclass(frozen=True)
@@ -106,42 +102,38 @@ class MathVerse:
                 question=item.question or "(not given)", answer=item.answer, reply=quoted(heard.text)
             )
             requests.append(Request(_judge_id(item), (prompt,), max_tokens=_JUDGE_TOKENS))
-        if self.options.cot_score and heard.text:
-            requests += chain_of_thought.step_requests(item, heard.text, replies)
+        if self.options.cot_score:
+            requests += chain_of_thought.step_requests(item, replies)
         return requests
 
     def outcome(self, item: Problem, replies: Replies) -> MathOutcome:
         heard = hear(replies.answer)
         grade, decider = self._grade(item, replies)
         score = float(grade.verdict is Verdict.RIGHT)
-        fields: dict[str, Any] = {
-            "sample_id": item.sample_id,
-            "unit": item.problem_index,
-            "status": Status.OK if score or grade.answer else heard.fate,
-            "score": score,
-            "answer": grade.answer,
-            "facets": (
+        marking = None
+        if self.options.cot_score:
+            final = None if decider in (None, Decider.JUDGE_FAILED) else score
+            marking = chain_of_thought.marking(item, replies, final, self.options.alpha)
+        return MathOutcome(
+            sample_id=item.sample_id,
+            unit=item.problem_index,
+            status=Status.OK if score or grade.answer else heard.fate,
+            score=score,
+            answer=grade.answer,
+            facets=(
                 ("version", item.version.value),
                 ("subject", item.subject),
                 ("subfield", f"{item.subject}: {item.subfield}"),  # "Length" is both plane and solid
                 ("question_type", "multi-choice" if item.multiple_choice else "free-form"),
             ),
-            "floor": 1 / len(item.options) if item.options else 0.0,
-            "fingerprint": item.fingerprint,
-            "mock": heard.mock,
-            "unjudged": decider is Decider.JUDGE_FAILED,
-            "decided_by": decider,
-            "version": item.version,
-        }
-        if not self.options.cot_score:
-            return MathOutcome(**fields)
-        steps = chain_of_thought.marked_steps(item, replies) if heard.text else ()
-        if steps and decider is not Decider.JUDGE_FAILED:
-            return SteppedOutcome(
-                **fields, steps=steps, cot_score=chain_of_thought.cot_score(steps, score, self.options.alpha)
-            )
-        earned_nothing = steps == () and decider not in (None, Decider.JUDGE_FAILED) and not score
-        return SteppedOutcome(**fields, steps=steps, cot_score=0.0 if earned_nothing else None)
+            floor=1 / len(item.options) if item.options else 0.0,
+            fingerprint=item.fingerprint,
+            mock=heard.mock,
+            unjudged=decider is Decider.JUDGE_FAILED,
+            decided_by=decider,
+            version=item.version,
+            marking=marking,
+        )
 
     def summary(self, outcomes: Sequence[MathOutcome]) -> dict[str, Any]:
         report = summarize(outcomes, task=self.name, headline=self.headline)
@@ -153,8 +145,9 @@ class MathVerse:
             "decided_by": count_deciders(outcomes),
             "gaps": _gaps(outcomes),
         }
-        if stepped := [outcome for outcome in outcomes if isinstance(outcome, SteppedOutcome)]:
-            report["cot"] = _cot_summary(stepped, self.options.alpha)
+        if self.options.cot_score:
+            marked = [(each, each.marking) for each in outcomes if each.marking and each.status.answered]
+            report["cot"] = chain_of_thought.summarize_steps(marked, self.options.alpha)
         return report
 
     def _grade(self, item: Problem, replies: Replies) -> tuple[Grade, Decider | None]:
@@ -211,30 +204,11 @@ def _all_with_image(outcomes: Sequence[MathOutcome]) -> dict[str, Any] | None:
 
 
 def _gaps(outcomes: Sequence[MathOutcome]) -> dict[str, dict[str, Any]]:
-    answers = [
-        replace(each, steps=()) if isinstance(each, SteppedOutcome) else each for each in outcomes
-    ]  # marked or not
+    answers = [replace(each, marking=None) for each in outcomes]  # a failed marking spoils no answer
     by_version = {version: [each for each in answers if each.version is version] for version in Version}
     paired = {
         f"{more} - {less}": pairs
         for more, less in _GAPS
         if (pairs := pair_up(by_version[less], by_version[more], key=attrgetter("unit")))
     }
-    return {name: gain(pairs, comparisons=len(paired)).as_dict() for name, pairs in paired.items()}
-
-
-def _cot_summary(outcomes: Sequence[SteppedOutcome], alpha: float) -> dict[str, Any]:
-    scored = [outcome for outcome in outcomes if outcome.cot_score is not None]
-    differences = [(outcome.cot_score or 0.0) - outcome.score for outcome in scored]
-    right = [outcome for outcome in scored if outcome.score]
-    lucky = [outcome for outcome in right if not all(step.correct for step in outcome.steps or ())]
-    return {
-        "alpha": alpha,
-        "scored": len(scored),
-        "failed": sum(outcome.status.answered and not outcome.settled for outcome in outcomes),
-        "without_steps": sum(outcome.status.answered and outcome.steps == () for outcome in outcomes),
-        "gap": paired_difference(differences, (each.unit for each in scored)).as_dict() if scored else None,
-        "right_by_wrong_steps": len(lucky),
-        "right_by_wrong_steps_share": len(lucky) / len(right) if right else None,
-        "errors": chain_of_thought.count_errors([step for each in outcomes for step in each.steps or ()]),
-    }
+    return gains(paired)

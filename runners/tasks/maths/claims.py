@@ -18,6 +18,7 @@ class Unit:
 class Claim:
     lead: str  # the words since the previous claim, in lower case
     text: str
+    sequel: str  # the words that follow
     unit: Unit | None = None
     continues: bool = False  # it follows an equals sign, as the 12 does in "3 cm * 4 cm = 12 cm^2"
 
@@ -42,11 +43,13 @@ _UNITS = {
 _POWERS = {"square": 2, "sq": 2, "squared": 2, "cubic": 3, "cubed": 3, "2": 2, "3": 3}
 _UNIT = re.compile(
     rf"(?<=[\dπ)}}a-z]) ?(?:(?P<before>square|sq|cubic)\.? )?(?<![A-Za-z'])(?P<name>{'|'.join(_UNITS)})"
-    r"(?: ?\^? ?\{? ?(?P<power>[23])(?![\d.]\d|\d)(?: ?\})?| (?P<after>squared|cubed))?(?: ?/ ?[hs]\b)?(?![A-Za-z(])"
+    r"(?: ?\^? ?\{? ?(?P<power>[23])(?![\d.]\d|\d)(?: ?\})?| (?P<after>squared|cubed))?"
+    r"(?: ?/ ?[hs]\b)?(?![A-Za-z(])"
 )
 _TOKEN = re.compile(
     rf"(?P<maths>(?:{'|'.join(FUNCTIONS)}|[xyz]{{2,3}}|[A-Z]+)(?![a-z'])|\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|"
-    r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|(?<=\d):(?=\d)|(?<=\d) : (?=\d)|(?<=\d)!(?=[ ]?[-+*/)}=])|"
+    r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|"
+    r"(?<=\d):(?=\d)|(?<=\d) : (?=\d)|(?<=\d)!(?=[ ]?[-+*/)}=])|"
     r"[-+*/^_=≈<>≤≥±√∛⁄∪∞α-ω|(){}\[\] ])|[A-Za-z']+|.",
     re.DOTALL,
 )
@@ -68,7 +71,9 @@ def find_claims(sentence: str) -> list[Claim]:
         text = _trimmed(sentence[start:end])
         if re.search(r"[\dπ∞]|\w ?[-+*/^] ?\w|[√⁄]|\w ?[<>≤≥=] ?\w", text):
             continues = bool(re.match(" ?[=≈]", sentence[start:end]))
-            claims.append(Claim(sentence[lead_start:start].lower(), text, unit, continues))
+            claims.append(
+                Claim(sentence[lead_start:start].lower(), text, sentence[after : after + 20], unit, continues)
+            )
             lead_start = after
     return claims
 

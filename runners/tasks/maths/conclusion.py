@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import dropwhile
+from itertools import dropwhile, islice
 
 from _chartbench.runners.tasks.maths.claims import Claim, find_claims
 from _chartbench.runners.tasks.maths.notation import boxes, plain
@@ -11,19 +11,23 @@ _HEAD, _TAIL = 500, 3_000  # characters read of a longer reply
 _DECLARATIONS_READ = 5
 
 _DECLARATION = re.compile(
-    r"\banswers?\b(?:[^.\n:=]{0,60}? (?:is|are|be)\b ?:?| ?\"? ?[:=>]|\n)|答案[是为]?:?", re.IGNORECASE
+    r"\banswers?\b(?:[^.\n:=]{0,60}? (?:is|are|be)\b ?:?| ?\"? ?[:=>]| - |\n)|答案[是为]?:?", re.IGNORECASE
 )
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\bapprox)(?<!\bsq)(?<!\bi\.e)[.!?] |(?<![:=≈])(?<!\bis)(?<!\bare)\n(?![=≈])"
 )
 
-_ABOUT = r"(?:(?:approx\w*\.?|about|around|roughly|exactly|nearly|equal to|just|simply|then|therefore|thus|the|at|of) )*"
+_ABOUT = (
+    r"(?:(?:approx\w*\.?|about|around|roughly|exactly|nearly|equal to|just|simply|then|therefore|thus|"
+    r"the|at|of) )*"
+)
 _ASSERTS = re.compile(
     rf"(?:\b(?:is|are|be|equals?|gives?|gets?|got|obtain|measures|it's|yields|to|as|so)\b ?:?|:) ?{_ABOUT}$"
 )
 _DENIES = re.compile(
     rf"(?:n't|\b(?:not|never|cannot|neither|nor|than|instead of|at least|at most))(?: be| equal)? ?{_ABOUT}$"
 )
+_DENIES_AFTERWARDS = re.compile(r" ?(?:is|was|can)(?: ?not|n't| wrong| incorrect)\b")
 _DISOWNS = re.compile(r"(?:(?:n't|\bnot) (?:think|believe|sure)|\bwrong|\bincorrect)\b[^.,;\n]{0,25}$")
 _GIVES_REASON = re.compile(r"\W*(?:\w+\W+){0,2}(?:because|since|given|when|where|if|using|assuming)\b")
 _CORRECTS = re.compile(
@@ -40,7 +44,7 @@ class Conclusion:
 
     def answers(self) -> list[Claim]:
         """The claim that the sentence asserts, with any offered beside it; all of them if none stands out."""
-        claims = [claim for claim in find_claims(self.sentence) if not _DENIES.search(claim.lead)]
+        claims = [claim for claim in find_claims(self.sentence) if not _is_denied(claim)]
         main = self._main_claim(claims)
         if main is None:
             return claims
@@ -76,7 +80,7 @@ def find_conclusion(reply: str) -> Conclusion:
     sentences = _SENTENCE_END.split(text)
     in_words = _declared(text, needs_value=False)
     return _declared(text, needs_value=True) or Conclusion(
-        sentence=next(filter(find_claims, reversed(sentences)), ""),
+        sentence=_last_with_value(sentences),
         words=in_words.words if in_words else sentences[-1],
         passage=text,
     )
@@ -95,8 +99,25 @@ def _declared(text: str, *, needs_value: bool) -> Conclusion | None:
     return None
 
 
+def _last_with_value(sentences: list[str]) -> str:
+    """A closing remark may hold a number too, so of the last few the last that asserts one is taken."""
+    recent = list(islice(filter(find_claims, reversed(sentences)), 3))
+    for sentence in recent:
+        claims = find_claims(sentence)
+        if any(_is_asserted(claim) or _is_denied(claim) for claim in claims) or not re.search(
+            "[a-z]", claims[0].lead
+        ):
+            return sentence
+    return recent[0] if recent else ""
+
+
 def _is_asserted(claim: Claim) -> bool:
-    return claim.continues or bool(_ASSERTS.search(claim.lead) or re.search("[=≈]", claim.text))
+    by_words = _ASSERTS.search(claim.lead) or re.match(" ?is (?:what|the|my|our)", claim.sequel)
+    return bool(by_words or claim.continues or re.search("[=≈]", claim.text))
+
+
+def _is_denied(claim: Claim) -> bool:
+    return bool(_DENIES.search(claim.lead) or _DENIES_AFTERWARDS.match(claim.sequel))
 
 
 def _is_alternative(claim: Claim) -> bool:

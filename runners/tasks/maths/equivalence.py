@@ -184,7 +184,8 @@ def _decimal_places(formula: Formula) -> int | None:
 
 
 def _rounds_to(exact: complex, rounded: complex, places: int) -> bool:
-    return abs(exact - rounded) <= 0.5 * 10.0**-places * (1 + _EXACT)
+    """Halves round away from zero."""
+    return abs(exact * (1 + 1e-12) - rounded) <= 0.5 * 10.0**-places
 
 
 def _equal(first: complex, second: complex) -> bool:

@@ -31,7 +31,7 @@ _SYMBOLS = {
     r"\\%| ?\bper ?cent\b": "%",
     r"\s*(?:\^\s*\{\s*\\circ\s*\}|\^?\s*\\circ|\*?\\degree|º|˚|(?<=[\d ])deg(?:rees?)?\b(?! of))": "°",
     r"[−–]|\b(?:minus|negative) (?=\d)": "-",
-    r"\\(?:Rightarrow|implies|therefore)|=>|[⇒∴]": ", so ",
+    r"\\(?:Rightarrow|implies|therefore)|[=-]>|[⇒→∴]": ", so ",
     r"\\\\": "\n",
 }
 _SYMBOL = re.compile("|".join(f"({pattern})" for pattern in _SYMBOLS))

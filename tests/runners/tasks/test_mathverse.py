@@ -8,6 +8,8 @@ from _chartbench.runners.tasks.options import TaskOptions
 from tests.runners.loopback import error
 from tests.runners.tasks.published_sets import VERSIONS, mathverse_row, picture, write_json, write_mathverse
 
+pytestmark = pytest.mark.slow  # whole runs against a loopback provider
+
 
 @pytest.fixture
 def data(tmp_path):

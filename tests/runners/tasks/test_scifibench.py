@@ -5,10 +5,13 @@ import shutil
 import pytest
 
 from _chartbench.errors import InputError
+from _chartbench.runners.stored import open_model
 from _chartbench.runners.tasks import scifibench
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.runners.loopback import completion, error
 from tests.runners.tasks.published_sets import scifibench_row, shade_of, write_json, write_scifibench
+
+pytestmark = pytest.mark.slow  # whole runs against a loopback provider
 
 
 @pytest.fixture
@@ -53,8 +56,6 @@ def test_each_figure_follows_its_label(trial, data):
 def test_shuffles_expose_a_model_that_always_says_a(trial, data):
     trial.model = lambda _: "A"
     run(trial, data, "--split", "CS_Figure2Caption", "--shuffle-options", "--repeats", 5)
-    from _chartbench.runners.stored import open_model
-
     stored, model = open_model(trial.folder)
     pooled = stored.task.summary(model.outcomes)
     accuracies = [trial.report(repeat)["accuracy"] for repeat in range(1, 6)]
