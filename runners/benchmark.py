@@ -18,7 +18,7 @@ from _chartbench.runners.loop import Loop
 from _chartbench.runners.models.names import ModelSpec
 from _chartbench.runners.options import RunOptions, command_line
 from _chartbench.runners.plan import Plan, make_plan, prepare
-from _chartbench.runners.shortfall import shortfalls
+from _chartbench.runners.shortfall import finishing_command, shortfalls
 from _chartbench.runners.stored import Run, open_run, score_run
 from _chartbench.runners.tasks.table import truth_records
 
@@ -31,27 +31,32 @@ class RunResult:
     error: InputError | None  # of a model that could not be opened, raised once the rest is reported
 
 
-def run_benchmark(options: RunOptions) -> RunResult:
-    """Ask what the run still lacks, and write its folder. Bad input is refused before any request."""
+def run_benchmark(options: RunOptions, *, part_of: str | None = None) -> RunResult:
+    """Ask what the run still lacks, and write its folder. Bad input is refused before any request.
+
+    `part_of` is a larger command that makes this run among others, and so is the one to resume.
+    """
     folder = run_folder(options.out, options.run_id)
     order = prepare(replace(options, run_id=folder.name))
     models = {spec: spec.create() for spec in [*order.specs, *filter(None, [order.judge])]}
     with locked(folder):
         plan = make_plan(order, folder)
         try:
-            return _Proceedings(plan, models).conduct()
+            return _Proceedings(plan, models, part_of).conduct()
         except OSError as error:
+            resume = part_of or command_line(order.options)
             raise InputError(
                 f"Cannot write {error.filename or folder}: {error.strerror or error}. The replies so far are "
-                f"kept. Free space or mend the permissions, and resume with: {command_line(order.options)}"
+                f"kept. Free space or mend the permissions, and resume with: {resume}"
             ) from error
 
 
 class _Proceedings:
     """One command's work in a locked folder."""
 
-    def __init__(self, plan: Plan, models: Mapping[ModelSpec, Model]) -> None:
+    def __init__(self, plan: Plan, models: Mapping[ModelSpec, Model], part_of: str | None) -> None:
         self._plan = plan
+        self._part_of = part_of
         self._truth = grown_truth(plan)
         self._config = grown_config(plan, self._truth)
         limits = plan.order.options.limits
@@ -62,7 +67,7 @@ class _Proceedings:
         plan, loop = self._plan, self._loop
         write_config(plan.folder, self._config)  # first, since it is what marks the folder as a run's
         write_json_lines(plan.folder / TRUTH, truth_records(self._truth))
-        notify(f"Run folder: {plan.folder}\nResume with: {self._config.command}")
+        notify(f"Run folder: {plan.folder}\nResume with: {self._part_of or self._config.command}")
         if kept := len(self._truth) - len(plan.order.task.truth):
             notify(f"{kept:,} samples that were answered earlier stay in the run and its reports.")
 
@@ -78,7 +83,7 @@ class _Proceedings:
             run=run,
             shortfalls=list(self._shortfalls(run)),
             interrupted=interrupted,
-            error=InputError("\n".join(map(str, loop.errors))) if loop.errors else None,
+            error=InputError("\n".join(loop.errors.values())) if loop.errors else None,
         )
 
     async def _ask(self) -> None:
@@ -103,8 +108,15 @@ class _Proceedings:
         write_config(self._plan.folder, self._config)
 
     def _shortfalls(self, run: Run) -> Iterator[str]:
-        lacks = list(shortfalls(run, self._plan))
-        budget = self._loop.budget
-        if lacks and budget.exhausted:
-            yield f"--max-cost is reached, with {dollars(budget.spent)} spent. Raise it to go on."
-        yield from lacks
+        budget, judge = self._loop.budget, run.config.judge
+        unopened = {spec.name for spec in self._loop.errors}  # their errors say it all
+        lacks = {name: lack for name, lack in shortfalls(run, self._plan).items() if name not in unopened}
+        if not lacks:
+            return
+        yield from lacks.values()
+        if judge and judge.stopped:
+            yield f"The judge was stopped. {judge.stopped}"
+        if budget.exhausted:
+            yield f"--max-cost is reached, with {dollars(budget.spent)} spent. Raise it, or leave it out."
+        finishing = finishing_command(run, self._plan, lacks, over_budget=budget.exhausted)
+        yield f"Finish it with: {self._part_of or finishing}"

@@ -8,7 +8,7 @@ import msgspec
 
 from _chartbench.runners.contract import Usage
 
-_Price = Annotated[float, msgspec.Meta(ge=0)]
+_Price = Annotated[float, msgspec.Meta(ge=0, le=1e6)]  # the bound keeps out infinity
 
 
 class Prices(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

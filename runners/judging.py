@@ -60,7 +60,7 @@ def judge_answers(
     if run_until_interrupted(judge_dockets(loop, spec, task, [docket]), loop.halt):
         raise KeyboardInterrupt
     if loop.errors:
-        raise loop.errors[0]
+        raise InputError(loop.errors[spec])
     return gather_replies(items, answers, docket.journal.history)
 
 

@@ -49,7 +49,7 @@ class Loop:
     ) -> None:
         self.budget = budget or Budget()
         self.stops: dict[ModelSpec, str] = {}  # why a model was given up
-        self.errors: list[InputError] = []  # of the models that could not be opened
+        self.errors: dict[ModelSpec, str] = {}  # those stops that are bad input: it could not be opened
         self._failing: set[ModelSpec] = set()
         self._models = models
         self._max_retries = max_retries
@@ -81,8 +81,7 @@ class Loop:
                     if self._on_open:
                         self._on_open(spec, details)
                 except InputError as error:
-                    self.errors.append(error)
-                    self.stops[spec] = str(error)
+                    self.stops[spec] = self.errors[spec] = str(error)
                     self._ended[spec].set()
             yield
 

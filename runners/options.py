@@ -4,7 +4,7 @@ import math
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -59,8 +59,8 @@ class RunOptions:
             _require(count is None or count >= 1, flag, count, "1 or more")
 
 
-def command_line(options: RunOptions) -> str:
-    return shlex.join([*_program(), "run", *_flags(options)])
+def command_line(options: RunOptions, command: Sequence[str] = ("run",)) -> str:
+    return shlex.join([*_program(), *command, *_flags(options)])
 
 
 def _flags(options: Any) -> Iterator[str]:

@@ -18,7 +18,7 @@ from _chartbench.generator.samples import make_samples
 from _chartbench.prompts.templates import find_template
 from _chartbench.runners.benchmark import RunResult, run_benchmark
 from _chartbench.runners.models.names import resolve_models
-from _chartbench.runners.options import RunOptions
+from _chartbench.runners.options import RunOptions, command_line
 from _chartbench.runners.tasks.options import PromptMode
 
 COMPARISON = "comparison.json"
@@ -38,28 +38,36 @@ def run_pilot(options: RunOptions, *, seed: int, baseline_prompts: Path | None) 
         spec.create()
     for chart_type in ChartType:
         find_template(chart_type, baseline_prompts)
-    charts = options.out / "charts"
-    samples = list(_samples(seed))
-    images = {name: content for sample in samples for name, content in sample.images.items()}
-    write_folder(charts, [sample.row for sample in samples], images.__getitem__)
-
-    specific = replace(options.task_options, truth_index=str(charts / INDEX))
+    specific = replace(options.task_options, truth_index=str(_build_charts(options.out / "charts", seed)))
     baseline = (
         replace(specific, prompts_dir=str(baseline_prompts))
         if baseline_prompts
         else replace(specific, prompt_mode=PromptMode.UNIFIED)
     )
     suffix = "_mock" if options.mock_from_truth else ""  # so that a rehearsal leaves the names free
+    own_flags = [
+        "--seed",
+        str(seed),
+        *(["--baseline-prompts", str(baseline_prompts)] if baseline_prompts else []),
+    ]
+    command = command_line(options, ["pilot", *own_flags])
     arms = []
     for name, task_options in (("baseline", baseline), ("type_specific", specific)):
-        arms.append(
-            run_benchmark(replace(options, task_options=task_options, run_id=name + suffix, run_eval=True))
-        )
+        arm = replace(options, task_options=task_options, run_id=name + suffix, run_eval=True)
+        arms.append(run_benchmark(arm, part_of=command))
         if arms[-1].interrupted or arms[-1].error:
             return Pilot(arms, {})
     pilot = Pilot(arms, dict(_comparisons(*arms)))
     write_json(options.out / COMPARISON, _report(pilot))
     return pilot
+
+
+def _build_charts(folder: Path, seed: int) -> Path:
+    """Gives the index."""
+    samples = list(_samples(seed))
+    images = {name: content for sample in samples for name, content in sample.images.items()}
+    write_folder(folder, [sample.row for sample in samples], images.__getitem__)
+    return folder / INDEX
 
 
 def _samples(seed: int) -> Iterator[Sample]:

@@ -83,12 +83,11 @@ class Plan:
     def spent(self, config: RunConfig) -> float:
         """Dollars, on the replies that the folder holds."""
         prices = {model.name: model.prices for model in config.models}
+        judge_prices = config.judge.prices if config.judge else None
         costs = []
         for sitting in self.sittings.values():
             costs.append(cost_of(total_usage(sitting.answers.history.usages), prices.get(sitting.name)))
-            costs.append(
-                cost_of(total_usage(sitting.judgements.history.usages), config.judge and config.judge.prices)
-            )
+            costs.append(cost_of(total_usage(sitting.judgements.history.usages), judge_prices))
         return sum(filter(None, costs))
 
 

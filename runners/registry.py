@@ -13,7 +13,7 @@ from _chartbench.errors import InputError
 from _chartbench.runners.cost import Prices
 
 FORMAT_VERSION = 1
-OUR_REGISTRY = Path(__file__).with_name("model_registry.json")
+OUR_REGISTRY = Path(__file__).resolve().with_name("model_registry.json")
 LOCAL = "hf"  # in place of a provider: the weights run here
 
 _Text = Annotated[str, msgspec.Meta(min_length=1)]

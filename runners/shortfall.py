@@ -1,7 +1,7 @@
 """What a run still lacks, in words, and the command that finishes it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 from _chartbench.metric.matrix import Status
@@ -11,23 +11,27 @@ from _chartbench.runners.plan import Plan
 from _chartbench.runners.stored import ModelRun, Run
 
 
-def shortfalls(run: Run, plan: Plan) -> Iterator[str]:
-    """Nothing for a run that is whole."""
-    options = plan.order.options
+def shortfalls(run: Run, plan: Plan) -> dict[str, str]:
+    """A sentence for each model that is incomplete, by its name."""
     pending = Counter(question.spec.name for question in plan.questions())
-    lacking = {model.name: lack for model in run.models if (lack := _lack(model, pending[model.name]))}
-    if not lacking:
-        return
-    yield from (f"{name} is incomplete: {lack}" for name, lack in lacking.items())
-    if run.config.judge and run.config.judge.stopped:
-        yield f"The judge was stopped. {run.config.judge.stopped}"
+    lacks = {model.name: _lack(model, pending[model.name]) for model in run.models}
+    return {name: f"{name} is incomplete: {lack}" for name, lack in lacks.items() if lack}
+
+
+def finishing_command(run: Run, plan: Plan, lacking: Collection[str], *, over_budget: bool) -> str:
+    """The command that was given, widened to all that the run holds."""
+    options = plan.order.options
     named = {spec.name for spec in plan.order.specs}
+    max_samples = options.task_options.max_samples and len(run.task.truth)
     finishing = replace(
         options,
         models=(*options.models, *(name for name in lacking if name not in named)),
         repeats=max(len(model.repeats) for model in run.models if model.name in lacking),
+        task_options=replace(options.task_options, max_samples=max_samples),
+        limits=replace(options.limits, max_cost=None) if over_budget else options.limits,
+        judge=options.judge or (run.config.judge.name if run.config.judge else None),
     )
-    yield f"Finish it with: {command_line(finishing)}"
+    return command_line(finishing)
 
 
 def _lack(model: ModelRun, pending: int) -> str | None:

@@ -143,9 +143,10 @@ def conclude(result: "RunResult") -> NoReturn:
     from _chartbench.report.writing import write_reports
 
     run = result.run
+    if result.error and not any(model.replies for model in run.models):
+        raise result.error
     if run.config.scored:
         print_leaderboard(write_reports([run], run.folder))
-        notify(f"The replies and reports are in {run.folder}")
     else:
         notify(f"The replies are in {run.folder}. Score them with: chartbench-e report {run.folder}")
     exit_after([result])
@@ -153,11 +154,11 @@ def conclude(result: "RunResult") -> NoReturn:
 
 def exit_after(results: Sequence["RunResult"]) -> NoReturn:
     shortfalls = [line for result in results for line in result.shortfalls]
+    for line in shortfalls:
+        notify(line)
     for result in results:
         if result.error:
             raise result.error
-    for line in shortfalls:
-        notify(line)
     raise Exit(INTERRUPTED if any(result.interrupted for result in results) else 1 if shortfalls else 0)
 
 

@@ -69,7 +69,7 @@ class ReadTask:
 
     def outcome(self, item: Row, replies: Replies) -> ChartOutcome:
         answer = replies.answer
-        prediction = answer and _prediction(item.sample_id, answer)
+        prediction = _prediction(item.sample_id, answer) if answer else None
         if (
             prediction
             and isinstance(answer, Reply)

@@ -1,7 +1,11 @@
 import re
 
+import pytest
+
 from tests.runners.bench import KEY
 from tests.runners.loopback import completion, error
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_list_has_the_retirement_notes_and_says_which_keys_are_set(bench, cli):

@@ -21,6 +21,7 @@ def test_a_rehearsal_builds_each_type_in_three_tiers_and_is_marked(cli, tmp_path
     report = json.loads((out / "comparison.json").read_text())
     assert (finished.code, report["mock"], report["models"]["gpt-5.2"]["b"]) == (0, True, 1)
     assert "mock" in finished.stdout
+    assert " pilot --seed 42 --models gpt-5.2 --mock-from-truth --out " in finished.stderr
 
 
 def test_the_pilot_finds_the_type_that_the_baseline_prompt_fails(bench, cli):

@@ -10,6 +10,7 @@ from tests.runners.bench import lines
 from tests.runners.loopback import completion, error
 
 
+@pytest.mark.slow
 def test_a_scored_run_writes_every_file_of_its_folder(bench):
     finished = bench.run("--repeats", 2, "--run-eval")
 
@@ -50,6 +51,7 @@ def test_the_configuration_tells_a_reviewer_what_was_run(bench):
     assert config["hashes"].keys() == {"truth", "prompts", "images"}
 
 
+@pytest.mark.slow
 def test_scoring_the_predictions_of_a_run_gives_its_report_again(bench, cli):
     replies = {
         "cb_1": completion('{"values": [[10, 25]]}'),
@@ -79,6 +81,7 @@ def test_scoring_the_predictions_of_a_run_gives_its_report_again(bench, cli):
     assert bench.report()["oa"] == pytest.approx(1.5 / 6)
 
 
+@pytest.mark.slow
 def test_a_mock_needs_no_key_and_is_marked_everywhere(bench, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
 

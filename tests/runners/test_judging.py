@@ -5,6 +5,8 @@ import pytest
 from tests.runners.bench import lines
 from tests.runners.loopback import completion, error
 
+pytestmark = pytest.mark.slow
+
 WAFFLE = "Hard to say; both have something going for them."
 
 

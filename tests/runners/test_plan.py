@@ -6,6 +6,8 @@ from PIL import Image
 from tests.runners.bench import lines
 from tests.runners.loopback import completion, error
 
+pytestmark = pytest.mark.slow
+
 
 def test_only_what_failed_is_asked_again(bench):
     bench.server.respond = lambda got: (

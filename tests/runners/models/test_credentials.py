@@ -60,6 +60,7 @@ def test_a_mistyped_variable_is_named_but_not_shown(bench, monkeypatch, name, va
     assert (finished.code, name in finished.stderr, "secret" in finished.stderr) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_a_key_that_the_server_echoes_reaches_no_file_or_message(bench):
     echoes = [
         completion(f"Your key is {KEY}.", reasoning_content=KEY),

@@ -5,6 +5,8 @@ from PIL import Image
 
 from tests.runners.loopback import CUT_BODY, HANG, RESET, TRICKLE, Response, completion, error
 
+pytestmark = pytest.mark.slow
+
 PASSING_FAULTS = {
     "429": error(429),
     "500": error(500),
