@@ -51,7 +51,8 @@ def _records(charts: Any) -> Iterable[object]:
         return (dict(zip(names, cells, strict=True)) for cells in zip(*map(charts.get, names), strict=True))
     if columns := getattr(charts, "column_names", None):
         charts = charts.with_format(None).select_columns([name for name in columns if name in _NEEDED])
-    return iter(charts)
+    records: Iterable[object] = charts
+    return records
 
 
 def _row(number: int, record: object) -> Row:

@@ -94,9 +94,7 @@ def _sign(case: Case, series: int) -> Iterator[Iterable[float]]:
 
 
 def _cumulative(case: Case, series: int) -> Iterator[Iterable[float]]:
-    if len(case.truth) == 1:  # the steps of a waterfall, or the slices of a pie
-        yield accumulate(case.truth[0])
-        return
+    yield accumulate(case.truth[series])  # the steps of a waterfall, or the slices of a pie
     for stack in (case.truth[: series + 1], case.truth[series:]):
         if len(stack) > 1:
             yield map(sum, zip(*stack, strict=True))

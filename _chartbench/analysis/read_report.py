@@ -53,7 +53,8 @@ def chart_details(outcome: Outcome) -> dict[str, Any]:
 
 
 def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:
-    errors = np.fromiter(chain.from_iterable(outcome.errors for outcome in outcomes), dtype=float)
+    # Any: `is_right` is one comparison, and so takes an array as well as a number.
+    errors: Any = np.fromiter(chain.from_iterable(outcome.errors for outcome in outcomes), dtype=float)
     sizes = np.array([len(outcome.errors) for outcome in outcomes])
     charts = np.repeat(np.arange(len(outcomes)), sizes)
     units = unit_codes(outcome.unit for outcome in outcomes)

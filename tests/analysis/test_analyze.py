@@ -20,6 +20,7 @@ def test_rows_and_a_batch_of_columns_give_the_same_report():
     assert analyze(REPLIES, COLUMNS | {"completion": ["x", "y"]}) == report
 
 
+@pytest.mark.slow
 def test_a_dataset_is_analyzed_without_decoding_an_image():
     import datasets
 

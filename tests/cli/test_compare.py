@@ -82,3 +82,25 @@ def test_runs_at_different_tolerances_need_a_common_one(compare, run_folder):
     )
     assert "Give --tolerance" in compare(a, b)[0].stderr
     assert compare(a, b, "--tolerance", 0.1)[1]["difference"] == 0
+
+
+def test_prediction_files_of_another_task_are_compared_in_accuracy(compare, tmp_path):
+    problems = [
+        {
+            "sample_index": str(number),
+            "problem_index": str(number),
+            "problem_version": "Text Only",
+            "query_wo": "What is 3 + 4?",
+            "query_cot": "What is 3 + 4? Show your steps.",
+            "answer": "7",
+            "question_type": "free-form",
+        }
+        for number in range(12)
+    ]
+    a, b = (
+        write_lines(tmp_path / reply, ({"sample_id": f"{n}:Text Only", "response": reply} for n in range(12)))
+        for reply in ("8", "7")
+    )
+    data = write_lines(tmp_path / "problems.json", problems)
+    _, found = compare(a, b, "--task", "mathverse", "--data", data)
+    assert (found["headline"], found["difference"], found["significant"]) == ("accuracy", 1, True)
