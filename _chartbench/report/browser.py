@@ -20,7 +20,7 @@ from _chartbench.report.leaderboard import Entry
 from _chartbench.report.marks import mark_of
 from _chartbench.report.pictures import Picture, embed
 from _chartbench.report.selection import showing_order
-from _chartbench.report.weaknesses import verdict_of
+from _chartbench.report.weaknesses import is_scored, verdict_of
 from _chartbench.runners.contract import Failure, Item, Part, Reply, Request, Script
 from _chartbench.runners.digests import Digests
 from _chartbench.runners.stored import Repeat
@@ -129,7 +129,7 @@ def _reading(attempt: _Attempt) -> Record:
         "model": attempt.entry.name,
         "repeat": attempt.repeat.number,
         "verdict": verdict_of(outcome),
-        "score": outcome.score if outcome.settled else None,
+        "score": outcome.score if is_scored(outcome) else None,
         "mock": outcome.mock,
         "reply": _clipped(answer.text) if isinstance(answer, Reply) else None,
         "failure": _clipped(answer.message) if isinstance(answer, Failure) else None,

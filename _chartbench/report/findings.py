@@ -15,7 +15,7 @@ from _chartbench.metric.matrix import Status
 from _chartbench.report import kinds
 from _chartbench.report.kinds import Remedy, describe
 from _chartbench.report.scorecard import noun_of
-from _chartbench.report.weaknesses import Cause, Gap, Search, commonest_cause
+from _chartbench.report.weaknesses import Cause, Gap, Search, commonest_cause, is_scored
 from _chartbench.report.wording import Figures, counted, percent, percent_range, tolerance_text
 
 SHOWN = 3
@@ -69,7 +69,7 @@ class Finding:
 def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
     """Weaknesses first. Where the data supports fewer than three, what else it says or leaves open."""
     # A failed request says nothing of the model, and a chart that is withheld is meant to be missed.
-    fair = [each for each in outcomes if each.settled and ("variant", Version.BLIND) not in each.facets]
+    fair = [each for each in outcomes if is_scored(each) and ("variant", Version.BLIND) not in each.facets]
     if not fair:
         return []
     search = Search(fair)

@@ -70,6 +70,7 @@ def _environment() -> Environment:
         wording.points_range,
         wording.spoken,
         wording.tolerance_text,
+        plots.figures_in,
         plots.tolerance_curve,
         plots.tolerance_position,
         contrasts,

@@ -52,6 +52,13 @@ def heat_bands(report: Figures) -> list[dict[str, list[Facet]]]:
     return bands
 
 
+def figures_in(facet: Facet, report: Figures) -> Figures:
+    """Empty where this model's report lacks the slice."""
+    dimension, value = facet
+    figures: Figures = report["slices"].get(dimension, {}).get(value, {})
+    return figures
+
+
 def _shown_slices(report: Figures) -> Iterator[list[Facet]]:
     for dimension, slices in report["slices"].items():
         largest = set(sorted(slices, key=lambda value: -slices[value]["n"])[:MOST_SLICES])

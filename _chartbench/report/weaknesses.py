@@ -64,6 +64,11 @@ def verdict_of(outcome: Outcome) -> str:
     return UNJUDGED if outcome.unjudged else RIGHT if outcome.score == 1 else WRONG
 
 
+def is_scored(outcome: Outcome) -> bool:
+    """Unlike `settled`, this holds where only the marking of a reply's steps has failed."""
+    return outcome.status.answered and not outcome.unjudged
+
+
 def commonest_cause(outcomes: Sequence[Outcome]) -> tuple[str, int] | None:
     """The cause behind at least a third of these replies' failures, with its count."""
     failures = [verdict for verdict in map(verdict_of, outcomes) if verdict != RIGHT]

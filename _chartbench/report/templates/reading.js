@@ -18,7 +18,7 @@ function readingView(chart, reading) {
 
 // A part is a text, or the place of an image among the chart's pictures.
 function questionPart(chart, part, cells) {
-  if (typeof part === "string") return html("pre", {}, part);
+  if (typeof part === "string") return html("pre", {}, part.trim());
   const picture = chart.pictures[part];
   return picture ? pictureFigure(picture, cells) : absent("The image is gone, or has changed since the run.");
 }
@@ -30,7 +30,8 @@ function absent(reason) {
 function verdictLabel({ verdict, score }, cells = []) {
   const tone = verdict === "right" ? "right" : "wrong";
   const right = cells.filter((cell) => cell.right).length;
-  const count = cells.some((cell) => cell.read !== null) && `: ${right} of ${cells.length} values right`;
+  const partly = right < cells.length && cells.some((cell) => cell.read !== null);
+  const count = partly && `: ${right} of ${cells.length} values right`;
   return html("span", { class: score === null ? "verdict" : `verdict ${tone}` }, spoken(verdict), count);
 }
 
