@@ -4,6 +4,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
@@ -11,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from itertools import islice
-from threading import Thread
+from threading import Thread, active_count
 from typing import Any, Protocol, TypeVar
 
 from _chartbench.errors import InputError, require_extra
@@ -46,9 +47,9 @@ def start_workers(engine: Engine, count: int | None, *, jobs: int) -> Iterator[W
     if count <= 1:
         yield _ThisProcess()
         return
-    # A forked worker would inherit the caller's threads and file locks.
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _serve_parent_only)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(_start_method()), _serve_parent_only)
     try:
+        pool.submit(int)  # forks the workers now, before the caller takes a lock or starts a thread
         yield _Processes(pool, count)
     finally:
         pool.shutdown(cancel_futures=True)
@@ -67,10 +68,10 @@ def ray_cluster() -> Iterator[Any]:
         ray.init(
             address=os.environ.get("RAY_ADDRESS", "auto"), logging_level=logging.ERROR, log_to_driver=False
         )
-    except (ConnectionError, ValueError) as error:
+    except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(
-            f"No Ray cluster answers ({str(error).splitlines()[0]}). "
-            "Start one with `ray start --head`, or set RAY_ADDRESS to the head's host:port."
+            f"Could not join a Ray cluster ({str(error).splitlines()[0]}). Start one with `ray start --head`, "
+            "or set RAY_ADDRESS to the head's host:port and RAY_AUTH_TOKEN to its token."
         ) from None
     try:
         yield ray
@@ -143,6 +144,11 @@ class _RayTasks:
 
 def _run_job(function: Callable[[JobT], ResultT], job: JobT) -> ResultT:
     return function(job)
+
+
+def _start_method() -> str:
+    """A fork spares each worker seconds of imports, but is safe only on Linux and without other threads."""
+    return "fork" if sys.platform == "linux" and active_count() == 1 else "spawn"
 
 
 def _usable_cpus() -> int:

@@ -1,14 +1,16 @@
-"""A real Ray cluster of two nodes on loopback, which sends nothing off the machine."""
+"""A real Ray cluster of two nodes on loopback, which sends nothing off the machine.
+
+Run as a program, this file is the process that holds the cluster.
+"""
 
 import os
-import signal
-import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from secrets import token_hex
 from tempfile import TemporaryDirectory
 
 import psutil
@@ -19,20 +21,13 @@ _OFFLINE = {
     "RAY_USAGE_STATS_REPORT_URL": "nowhere",
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # takes the loopback address, and probes no route
 }
-# A node that found a TPU would ask a cloud's metadata address about it.
-_NODE_OPTIONS = [
-    "--block",
-    "--num-cpus=1",
-    "--num-gpus=0",
-    '--resources={"TPU": 0}',
-    "--object-store-memory=80000000",
-]
+_READY = "ready"
 
 
 @dataclass(frozen=True)
 class Cluster:
     environment: dict  # for a command that is to use the cluster
-    nodes: list  # the head's process, then the other node's
+    nodes: list  # each node's raylet process, the head's first
 
     def start(self, *arguments, **options):
         """`chartbench-e` as a process of its own, so that the tests' process never joins a cluster."""
@@ -42,7 +37,7 @@ class Cluster:
     def workers(self, node, task=""):
         """A node's processes that are running a task or an actor whose name holds `task`."""
         found = []
-        for process in psutil.Process(self.nodes[node].pid).children(recursive=True):
+        for process in self.nodes[node].children(recursive=True):
             with suppress(psutil.Error):
                 title = " ".join(process.cmdline())
                 if title.startswith("ray::") and "IDLE" not in title and task in title:
@@ -53,17 +48,24 @@ class Cluster:
 @contextmanager
 def two_nodes():
     # Not pytest's folder: Ray's socket paths may be only about a hundred characters long.
-    with TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as name, ExitStack() as stack:
-        home, port = Path(name), _free_port()
-        (home / "ray_bootstrap_config.yaml").write_text("{}")  # or the head asks which cloud it is on
-        environment = os.environ | _OFFLINE | {"HOME": name, "RAY_TMPDIR": name, "OMP_NUM_THREADS": "1"}
+    with TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as home:
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")  # or the head asks which cloud it is on
+        environment = os.environ | _OFFLINE | {"HOME": home, "RAY_TMPDIR": home, "OMP_NUM_THREADS": "1"}
+        environment |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": token_hex()}
         environment.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
-        environment["RAY_ADDRESS"] = f"127.0.0.1:{port}"
-        roles = (["--head", f"--port={port}", "--include-dashboard=false"], [f"--address=127.0.0.1:{port}"])
-        nodes = [
-            stack.enter_context(_node(role, environment, home / f"{n}.log")) for n, role in enumerate(roles)
-        ]
-        yield Cluster(environment, nodes)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen([sys.executable, "-P", __file__], env=environment, **pipes) as holder:
+            try:
+                ready = next((line for line in holder.stdout if line.startswith(_READY)), None)
+                assert ready, "the cluster did not start"
+                _, address, *raylets = ready.split()
+                yield Cluster(
+                    environment | {"RAY_ADDRESS": address}, [psutil.Process(int(p)) for p in raylets]
+                )
+            finally:
+                for process in psutil.Process(holder.pid).children(recursive=True):
+                    with suppress(psutil.NoSuchProcess):
+                        process.kill()
 
 
 def wait_until(condition, seconds=180):
@@ -74,35 +76,19 @@ def wait_until(condition, seconds=180):
     return result
 
 
-@contextmanager
-def _node(role, environment, log):
-    ports = [f"--{name}=0" for name in ("dashboard-agent-listen-port", "min-worker-port", "max-worker-port")]
-    command = [sys.executable, "-m", "ray.scripts.scripts", "start", *role, *_NODE_OPTIONS, *ports]
-    with log.open("w") as output:
-        environment = environment | {"PYTHONUNBUFFERED": "1"}
-        node = subprocess.Popen(
-            command, env=environment, stdout=output, stderr=output, start_new_session=True
-        )
-    try:
-        wait_until(lambda: node.poll() is not None or "Ray runtime started" in log.read_text())
-        assert node.poll() is None, log.read_text()
-        yield node
-    finally:
-        _kill_family(node)
+def _hold_cluster():
+    from ray.cluster_utils import Cluster
+
+    assert _OFFLINE.items() <= os.environ.items(), "start this through two_nodes"
+    cluster = Cluster()
+    # A node that found a TPU would ask a cloud's metadata address about it.
+    options = {"num_cpus": 1, "include_dashboard": False, "dashboard_agent_listen_port": 0}
+    nodes = [cluster.add_node(resources={"TPU": 0}, **options) for _ in range(2)]
+    print(
+        _READY, cluster.address, *(node.all_processes["raylet"][0].process.pid for node in nodes), flush=True
+    )
+    sys.stdin.read()  # until the tests end, however they end
 
 
-def _kill_family(node):
-    """`ray stop` would end every cluster on the machine."""
-    with suppress(psutil.NoSuchProcess):
-        for process in psutil.Process(node.pid).children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-    with suppress(ProcessLookupError):
-        os.killpg(node.pid, signal.SIGKILL)
-    node.wait()
-
-
-def _free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+if __name__ == "__main__":
+    _hold_cluster()

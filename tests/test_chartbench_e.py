@@ -157,6 +157,7 @@ def test_bad_options_say_what_is_allowed(load, options, message):
         load(**{"num_samples": 1} | options)
 
 
+@pytest.mark.slow
 def test_the_metric_and_the_report_agree_with_score(load, built_set):
     charts = load(data_dir=built_set, split="test[:4]")
     replies = [json.dumps({"values": values}) for values in charts["values"][:3]] + [None]

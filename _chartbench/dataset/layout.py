@@ -1,9 +1,13 @@
 """What lies where in a built folder."""
 
+from dataclasses import dataclass
 from enum import StrEnum, auto
 from pathlib import Path
 
+from _chartbench.dataset.records import check_version, read_json
 from _chartbench.errors import InputError
+
+FORMAT_VERSION = 1
 
 IMAGES = Path("images")
 METADATA = Path("metadata")
@@ -28,6 +32,11 @@ class Format(StrEnum):
         return self is not Format.FILES
 
 
+@dataclass(frozen=True, slots=True)
+class _Versioned:
+    format_version: int
+
+
 def root_of(index: Path) -> Path:
     """The folder above `metadata/`; for an index kept elsewhere, its own folder."""
     folder = index.absolute().parent
@@ -36,5 +45,16 @@ def root_of(index: Path) -> Path:
 
 
 def require_finished(folder: Path) -> None:
+    """Refuse a build that is unfinished, or of a later format. Any other folder is its reader's to judge."""
     if (folder / WORK).exists() and not (folder / SUMMARY).exists():
         raise InputError(f"{folder} is an unfinished build. Run the same command again to finish it.")
+    if (folder / SUMMARY).is_file():
+        check_format(folder / SUMMARY)
+
+
+def check_format(summary: Path) -> None:
+    try:
+        found = read_json(summary, _Versioned).format_version
+    except InputError:  # a user's own summary, beside their own index
+        return
+    check_version(summary, found, FORMAT_VERSION)

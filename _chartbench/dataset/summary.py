@@ -10,11 +10,9 @@ from typing import Any
 
 import msgspec
 
-from _chartbench.dataset.layout import Format
-from _chartbench.dataset.records import check_version, read_json
+from _chartbench.dataset.layout import FORMAT_VERSION, Format, check_format
+from _chartbench.dataset.records import read_json
 from _chartbench.dataset.row import Row, stored_fields
-
-FORMAT_VERSION = 1
 
 _LIBRARIES = ("chartbench-e", "imagecodecs", "matplotlib", "numpy", "pillow", "pyarrow")
 _COUNTED = (
@@ -54,13 +52,8 @@ class Summary:
     libraries: dict[str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class _Versioned:
-    format_version: int
-
-
 def read_summary(path: Path) -> Summary:
-    check_version(path, read_json(path, _Versioned).format_version, FORMAT_VERSION)
+    check_format(path)
     return read_json(path, Summary)
 
 

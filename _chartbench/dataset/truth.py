@@ -18,7 +18,7 @@ from _chartbench.metric.matrix import Shape, shape_of
 
 ALL_SPLITS = "all"
 
-_NAME_FIELDS = ("sample_id", "pair_id", "title", "unit", "difficulty_tier")
+_NAME_FIELDS = ("sample_id", "pair_id", "title", "unit", "difficulty_tier", "answer")
 _NAME_LIST_FIELDS = ("series_names", "categories", "options")
 
 
