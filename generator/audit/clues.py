@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from _chartbench.dataset.geometry import Axis, AxisKind, Geometry, Point
 from _chartbench.dataset.taxonomy import ChartType
+from _chartbench.errors import InputError
 
 _AXIS_KINDS = {  # any other type has a y axis
     ChartType.BAR_H: AxisKind.X,
@@ -21,7 +22,7 @@ _SHORTEST_AXIS = 40  # pixels: on a shorter one, no value is large enough to mea
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Clues:
-    """No field depends on where a mark ends, so a reading can only have come from the pixels."""
+    """No field tells where a mark ends, so a reading can only have come from the pixels."""
 
     chart_type: ChartType
     axes: list[Axis]  # for each series
@@ -33,12 +34,12 @@ class Clues:
 
 
 def clues_of(chart_type: ChartType, geometry: Geometry) -> Clues:
-    """Raises ValueError where the geometry does not say enough to look for the marks."""
+    """Raises InputError where the geometry does not say enough to look for the marks."""
     if geometry.slots is None or geometry.background is None or geometry.mark_size is None:
-        raise ValueError("`geometry` lacks `slots`, `background` or `mark_size`")
+        raise InputError("`geometry` lacks `slots`, `background` or `mark_size`")
     axes = [geometry.axes[index] for index in geometry.axis_of]
     if list(map(len, geometry.slots)) != list(map(len, geometry.anchors)):
-        raise ValueError("`geometry.slots` and `values` differ in shape")
+        raise InputError("`geometry.slots` and `values` differ in shape")
     clues = Clues(
         chart_type=chart_type,
         axes=axes,
@@ -49,7 +50,7 @@ def clues_of(chart_type: ChartType, geometry: Geometry) -> Clues:
         mark_size=geometry.mark_size,
     )
     if fault := next(_faults(clues), None):
-        raise ValueError(fault)
+        raise InputError(fault)
     return clues
 
 

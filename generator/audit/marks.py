@@ -11,20 +11,28 @@ from _chartbench.generator.audit.tracks import Floats, Track
 # Distances between colours, in levels of 255.
 _GREY_COST = 15  # of taking a grey for a patch, text or grid line that hides whatever lies beneath
 _FOREIGN_COST = 60  # the same for any other colour
+_ALIKE = 3
+_OFF_THE_SCALE = 25
 _DOUBT = 0.1  # where nothing speaks for a mark or for the background, it is the background
 
 _EDGE_REACH = 3  # pixels over which blur and JPEG spread an edge
 _MARKER_CORE = 8  # pixels that the smallest marker fills along any line through its middle
 _MARKER_REACH = 11  # pixels from its core to beyond its rim
+_SCALE_REACH = 20  # pixels of a colour bar
+_LINE_REACH = 4  # pixels from the middle of a blurred line to beyond its side
 _THINNEST_LINE = 3
-_LEAST_COVERAGE = 0.3  # that blur and JPEG leave of such a line
-_CHROMA_LEFT = 0.4  # the share of its chroma that a thin line keeps under JPEG, at the least
+
+# Shares of the contrast between a mark and the background.
+_MOST_MARKER_MISFIT = 0.6
+_HAZE = 0.15  # what noise and JPEG leave beside a line
+_LEAST_COVERAGE = 0.3  # that blur and JPEG leave of the thinnest line
+_CHROMA_LEFT = 0.4  # of its chroma, after JPEG
 
 
 def find_edges(track: Track, colors: Sequence[Floats], background: Floats) -> list[float] | None:
     """Where each colour gives way to the next. None unless all but the background are there, in order."""
-    hidden = np.minimum(distances(track.colors[:, 1:], 0) + _GREY_COST, _FOREIGN_COST)
-    gains = np.maximum(hidden - np.array([distances(track.colors, color) for color in colors]), 0)
+    hidden = np.minimum(_distances(track.colors[:, 1:], 0) + _GREY_COST, _FOREIGN_COST)
+    gains = np.maximum(hidden - np.array([_distances(track.colors, color) for color in colors]), 0)
     gains *= track.evenness
     is_mark = [not np.array_equal(color, background) for color in colors]
     gains[is_mark] -= _DOUBT
@@ -40,7 +48,7 @@ def refine_edge(track: Floats, cut: int, before: Floats, after: Floats) -> float
     start = max(cut - 2 * _EDGE_REACH, 0)
     near, contrast = track[start : cut + 2 * _EDGE_REACH], max(math.dist(before, after), 1)
     # A pixel like neither, as in the gap between two slices, counts half to each.
-    lean = np.minimum(distances(near, after), contrast) - np.minimum(distances(near, before), contrast)
+    lean = np.minimum(_distances(near, after), contrast) - np.minimum(_distances(near, before), contrast)
     shares, edge = ((1 + lean / contrast) / 2).tolist(), float(cut - start)
     for _ in range(2):  # the second time round, the window is centred on the edge
         first = max(round(edge) - _EDGE_REACH, 0)
@@ -50,9 +58,9 @@ def refine_edge(track: Floats, cut: int, before: Floats, after: Floats) -> float
 
 def find_marker(track: Floats, color: Floats, background: Floats) -> float | None:
     """The centre of the solid stretch that is most like the colour."""
-    unlikeness, contrast = distances(track, color), math.dist(color, background)
+    unlikeness, contrast = _distances(track, color), math.dist(color, background)
     misfits = np.convolve(unlikeness**2, np.full(_MARKER_CORE, 1 / _MARKER_CORE), "valid")
-    if misfits.min() >= (0.6 * contrast) ** 2:
+    if misfits.min() >= (_MOST_MARKER_MISFIT * contrast) ** 2:
         return None
     # The middle between its rims, as the lines that meet a marker would pull its centre of mass aside.
     likeness = np.maximum(1 - unlikeness / contrast, 0)
@@ -75,14 +83,35 @@ def covered_runs(shares: Floats) -> list[tuple[int, int]]:
     return list(zip(changes[::2], changes[1::2], strict=True))
 
 
-def centre_of(weights: Floats, near: int, reach: int) -> float:
+def line_centre(shares: Floats, near: int) -> float:
+    return _centre_of(shares - _HAZE, near, _LINE_REACH)
+
+
+def find_gap(shares: Floats, start: int, end: int) -> float | None:
+    """The centre of the thin, uncovered line across a mark. A patch is too wide to pass for it."""
+    body = shares[start:end]
+    dips = np.minimum(body[: -2 * _LINE_REACH], body[2 * _LINE_REACH :]) - body[_LINE_REACH:-_LINE_REACH]
+    if dips.max(initial=0) < _LEAST_COVERAGE:
+        return None
+    return line_centre(1 - shares, start + _LINE_REACH + int(dips.argmax()))
+
+
+def find_color(scale: Floats, color: Floats) -> float | None:
+    """Where on a colour bar a colour lies. Rows differ by less than the noise, so all that fit count."""
+    misfits = _distances(scale, color)
+    if not misfits.min() < _OFF_THE_SCALE < misfits.max():  # on a blank, every row would fit
+        return None
+    return _centre_of(misfits.min() + _ALIKE - misfits, int(misfits.argmin()), _SCALE_REACH)
+
+
+def _centre_of(weights: Floats, near: int, reach: int) -> float:
     """The centre of mass of the positive weights within reach of a position."""
     start = max(near - reach, 0)
     mass = np.maximum(weights[start : near + reach], 1e-9)
     return start + 0.5 + float(mass @ np.arange(len(mass)) / mass.sum())
 
 
-def distances(track: Floats, color: Floats | float) -> Floats:
+def _distances(track: Floats, color: Floats | float) -> Floats:
     lengths: Floats = np.sqrt(np.square(track - color) @ np.ones(track.shape[1]))
     return lengths
 

@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from _chartbench.dataset.geometry import Rectangle
+from _chartbench.errors import InputError
 from _chartbench.generator import fonts
 from _chartbench.generator.audit.tracks import Floats, Pixels, luma
 from _chartbench.generator.glyphs import glyph
@@ -51,22 +52,20 @@ class _Typeface:
 
 
 def read_number(pixels: Pixels, box: Rectangle, font: str, size: int) -> float | None:
-    """None where the box holds nothing like a numeral. Raises ValueError for a font that we lack."""
+    """None where the box holds nothing like a numeral. Raises InputError for a font that we lack."""
     if font not in _FONT_FILES or size not in _SIZES:
-        raise ValueError(f"no label is set in the font {font!r} at {size} pixels")
+        raise InputError(f"no label is set in the font {font!r} at {size} pixels")
     (left, top, right, bottom), (height, width, _) = box, pixels.shape
     if not (0 <= left < right <= width and 0 <= top < bottom <= height):
         return None
     # The text is centred in its box, to the nearest pixel. The box's own rounding can leave two nearest.
-    centred = (top + bottom - fonts.line_height(size)) / 2
+    line = fonts.line_height(size)
+    centred = (top + bottom - line) / 2
     line_tops = {round(centred - _BOX_ROUNDING), round(centred + _BOX_ROUNDING)}
     inside = pixels[:, math.ceil(left) : math.floor(right)]
     readings = [(_LEAST_FIT, "")]
     for blur, line_top in product(_BLURS, line_tops):
-        first, end = (
-            max(math.ceil(top), line_top),
-            min(math.floor(bottom), line_top + fonts.line_height(size)),
-        )
+        first, end = max(math.ceil(top), line_top), min(math.floor(bottom), line_top + line)
         if min(end - first, inside.shape[1]) >= _SIZES.start:
             typeface = _typeface(font, size, blur, first - line_top, end - first)
             readings.append(_best_numeral(_ink(luma(inside[first:end])), typeface))
@@ -84,11 +83,10 @@ def _ink(levels: Floats) -> Floats:
 
 def _best_numeral(ink: Floats, typeface: _Typeface) -> tuple[float, str]:
     """The numeral whose glyphs, set side by side, leave least ink unexplained, and the share explained."""
-    count, _, width = typeface.shapes.shape
+    shapes = typeface.shapes
+    count, _, width = shapes.shape
     windows = sliding_window_view(np.pad(ink, ((0, 0), (width // 2, width))), width, axis=1)
-    gains = 2 * np.tensordot(windows, typeface.shapes, ((0, 2), (1, 2))) - (typeface.shapes**2).sum(
-        axis=(1, 2)
-    )
+    gains = 2 * np.tensordot(windows, shapes, ((0, 2), (1, 2))) - (shapes**2).sum(axis=(1, 2))
     # best[x, g]: the gain of the best numeral so far that ends with glyph g at x. A negative x wraps round
     # to the spare rows at the end.
     best = np.full((len(gains) + width, count), -np.inf)

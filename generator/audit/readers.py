@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import chain, pairwise
 
-import numpy as np
-
 from _chartbench.dataset.geometry import Point
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.generator.audit import marks
@@ -31,7 +29,6 @@ _WHISKER_GAP = 3
 _TILE_REACHES = (12, 3)
 
 _PIE_REACH = 0.85  # of the radius: near the rim, where a degree is longest
-_LINE_REACH = 4
 
 
 def read_values(pixels: Pixels, clues: Clues) -> Matrix:
@@ -66,7 +63,7 @@ def _step(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
     shares = marks.coverage(track.colors, ycbcr(clues.colors[row]), ycbcr(clues.background))
     if not marks.covered_runs(shares):
         return None
-    return track.value_at(marks.centre_of(shares - 0.15, int(shares.argmax()), _LINE_REACH + 1))
+    return track.value_at(marks.line_centre(shares, int(shares.argmax())))
 
 
 def _bar(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
@@ -118,10 +115,9 @@ def _heatmap(pixels: Pixels, clues: Clues) -> Matrix:
     first = round(bar.start)
     scale = bar.colors[first : first + round(bar.length)]
 
-    def look_up(slot: Point) -> float:
-        misfits = marks.distances(scale, color_around(pixels, slot, *_TILE_REACHES))
-        # Neighbouring rows of the bar differ by less than the noise, so all that fit about as well count.
-        return bar.value_at(first + marks.centre_of(misfits.min() + 3 - misfits, int(misfits.argmin()), 20))
+    def look_up(slot: Point) -> float | None:
+        position = marks.find_color(scale, color_around(pixels, slot, *_TILE_REACHES))
+        return None if position is None else bar.value_at(first + position)
 
     return [[look_up(slot) for slot in slots] for slots in clues.slots]
 
@@ -137,16 +133,14 @@ def _box(pixels: Pixels, clues: Clues, slot: Point) -> Series:
     color, ground = ycbcr(clues.colors[0]), ycbcr(clues.background)
     shares = marks.coverage(track.colors, color, ground)
     runs = marks.covered_runs(shares)
-    if len(runs) < 3 or runs[-2][1] - runs[1][0] <= 2 * _LINE_REACH:
+    if len(runs) < 3:
         return [None] * 5
-    least, most = (marks.centre_of(shares - 0.15, sum(run) // 2, _LINE_REACH) for run in (runs[0], runs[-1]))
+    least, most = (marks.line_centre(shares, sum(run) // 2) for run in (runs[0], runs[-1]))
     start, end = runs[1][0], runs[-2][1]
-    body = shares[start:end]
-    dips = np.minimum(body[: -2 * _LINE_REACH], body[2 * _LINE_REACH :]) - body[_LINE_REACH:-_LINE_REACH]
-    median = marks.centre_of(0.85 - shares, start + _LINE_REACH + int(dips.argmax()), _LINE_REACH)
+    median = marks.find_gap(shares, start, end)
     lower = marks.refine_edge(track.colors, start, ground, color)
     upper = marks.refine_edge(track.colors, end, color, ground)
-    return [track.value_at(position) for position in (least, lower, median, upper, most)]
+    return [None if at is None else track.value_at(at) for at in (least, lower, median, upper, most)]
 
 
 def _through_mark(pixels: Pixels, clues: Clues, row: int, slot: Point) -> Track:

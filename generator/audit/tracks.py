@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 _TO_YCBCR = np.array([[0.299, 0.587, 0.114], [-0.1687, -0.3313, 0.5], [0.5, -0.4187, -0.0813]]).T
 _OVERRUN = 8  # pixels beyond each end of an axis, for a marker that sits on it
 _HUB = 8  # pixels round a radar's centre, where a marker lies on every spoke at once
-_UNEVEN = 6  # levels of 255
+_UNEVEN = 6  # levels of 255: this much spread beyond the noise halves a sample's weight
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,12 @@ from _chartbench.generator.audit.clues import clues_of
 from _chartbench.generator.audit.printed import read_number
 from _chartbench.generator.audit.readers import read_values
 from _chartbench.generator.audit.tracks import Pixels
-from _chartbench.metric.scoring import DEFAULT_TOLERANCE, cell_errors, is_right
+from _chartbench.metric.scoring import DEFAULT_TOLERANCE, score_chart
 
 _LEAST_PIXELS = 2  # by the fairness rule, an unprinted value's tolerance spans this many
 _ANCHOR_ROUNDING = 0.02  # pixels, for a difference of two anchors
 _MOST_COLOR_SHIFT = 3  # just-noticeable steps by which a perturbation can move a tile's colour
+_ANCHOR_SLACK = 1e-3  # relative, for what rounding does on a pie or a log axis
 
 
 class Method(StrEnum):
@@ -68,7 +69,7 @@ class _Cell:
     def is_recovered(self) -> bool:
         if self.method is Method.LABEL:  # a label is the truth itself, so one wrong digit is a miss
             return self.read == self.truth
-        return _agree(self.read, self.truth)
+        return score_chart([[self.read]], [[self.truth]], DEFAULT_TOLERANCE).score == 1
 
 
 def is_auditable(row: Row) -> bool:
@@ -81,7 +82,7 @@ def check_chart(row: Row, pixels: Pixels | None) -> ChartCheck:
     chart_type = ChartType(str(row.chart_type))
     try:
         cells = _read_cells(row, chart_type, row.geometry, pixels)
-    except ValueError as error:
+    except InputError as error:
         raise InputError(f"{row.sample_id}: {error}. Mend this row, or build the folder again.") from None
     missed = [cell for cell in cells if not cell.is_recovered]
     chart_cause = Cause.NO_IMAGE if pixels is None else _chart_cause(row, len(missed), len(cells))
@@ -134,10 +135,7 @@ def _cell_cause(cell: _Cell, chart_type: ChartType, geometry: Geometry) -> Cause
         is_wrong = cell.read is not None and abs(cell.read - cell.truth) > _MOST_COLOR_SHIFT * pixel
     else:
         drawn = anchored_values(chart_type, geometry)[cell.row][cell.column]
-        is_wrong = not math.isclose(drawn, cell.truth, abs_tol=_ANCHOR_ROUNDING * pixel, rel_tol=1e-3)
+        is_wrong = not math.isclose(
+            drawn, cell.truth, abs_tol=_ANCHOR_ROUNDING * pixel, rel_tol=_ANCHOR_SLACK
+        )
     return Cause.WRONG_TRUTH if is_wrong else Cause.PERTURBATION
-
-
-def _agree(read: float | None, truth: float) -> bool:
-    (error,) = cell_errors([[read]], [[truth]])
-    return is_right(error, DEFAULT_TOLERANCE)
