@@ -42,7 +42,7 @@ def random_stream(recipe: Recipe, split: Split, index: int | str) -> Random:
 
 def sample_spec(recipe: Recipe, split: Split, index: int) -> ChartSpec:
     rng = random_stream(recipe, split, index)
-    chart_type, mode, tier = _factors(recipe, split, index, rng)
+    chart_type, mode, tier = choose_factors(recipe, split, index, rng)
     menu = menu_for(chart_type, mode, recipe.challenge_level, recipe.require_tag)
     for _ in range(_MOST_PLANS):
         spec = realize(menu.sample(rng, tier), recipe.challenge_level, rng)
@@ -79,7 +79,9 @@ def choices_of(recipe: Recipe) -> dict[ChartType, dict[AnnotationMode, list[Tier
     return choices
 
 
-def _factors(recipe: Recipe, split: Split, index: int, rng: Random) -> tuple[ChartType, AnnotationMode, Tier]:
+def choose_factors(
+    recipe: Recipe, split: Split, index: int, rng: Random
+) -> tuple[ChartType, AnnotationMode, Tier]:
     choices = choices_of(recipe)
     if recipe.task_mode is TaskMode.RANDOM:
         chart_type = rng.choice(list(choices))
