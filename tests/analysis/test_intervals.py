@@ -67,5 +67,6 @@ def test_intervals_cover_93_to_97_percent_at_200_charts(reader):
         assert 0.93 <= score_coverage(reader, true, charts=200, trials=4000) <= 0.97
 
 
+@pytest.mark.slow
 def test_the_interval_of_a_difference_covers_93_to_97_percent():
     assert 0.93 <= difference_coverage(0.75, charts=200, trials=1500) <= 0.97

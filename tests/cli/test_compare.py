@@ -60,6 +60,7 @@ def test_files_need_their_truth(compare, files):
     assert "--truth" in finished.stderr
 
 
+@pytest.mark.slow
 def test_runs_are_compared_by_their_folders_or_their_prediction_files(
     compare, run_folder, built_set, tmp_path
 ):
@@ -75,6 +76,7 @@ def test_runs_are_compared_by_their_folders_or_their_prediction_files(
     assert compare(blind, exact, "--truth", subset)[1]["n"] == 5
 
 
+@pytest.mark.slow
 def test_runs_at_different_tolerances_need_a_common_one(compare, run_folder):
     a, b = (
         run_folder(t, "--models", "baseline:blind", "--max-samples", 6, "--tolerance", t)
@@ -84,6 +86,7 @@ def test_runs_at_different_tolerances_need_a_common_one(compare, run_folder):
     assert compare(a, b, "--tolerance", 0.1)[1]["difference"] == 0
 
 
+@pytest.mark.slow
 def test_prediction_files_of_another_task_are_compared_in_accuracy(compare, tmp_path):
     problems = [
         {

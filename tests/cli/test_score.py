@@ -85,6 +85,7 @@ def test_an_output_never_replaces_the_predictions(score, tmp_path):
     assert "values" in (tmp_path / "pred.jsonl").read_text()
 
 
+@pytest.mark.slow
 def test_rescoring_a_run_gives_its_report(cli, built_set, tmp_path):
     index = built_set / "metadata/index.jsonl"
     options = ["--models", "baseline:blind", "--run-eval", "--out", tmp_path, "--run-id", "r"]
@@ -97,6 +98,7 @@ def test_rescoring_a_run_gives_its_report(cli, built_set, tmp_path):
         assert report["floor"] == pytest.approx(report["oa"])
 
 
+@pytest.mark.slow
 def test_scoring_an_index_imports_no_heavy_library(tmp_path):
     truth, pred = write_lines(tmp_path / "truth", TRUTH), write_lines(tmp_path / "pred", RIGHT)
     command = [
