@@ -70,8 +70,8 @@ def ray_cluster() -> Iterator[Any]:
         )
     except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
         raise InputError(
-            f"Could not join a Ray cluster ({str(error).splitlines()[0]}). Start one with `ray start --head`, "
-            "or set RAY_ADDRESS to the head's host:port and RAY_AUTH_TOKEN to its token."
+            f"Could not join a Ray cluster ({str(error).splitlines()[0]}). Start one with "
+            "`ray start --head`, or set RAY_ADDRESS to the head's host:port and RAY_AUTH_TOKEN to its token."
         ) from None
     try:
         yield ray

@@ -36,7 +36,8 @@ def measure(charts: int, workers: int) -> Cost:
     cost = Cost(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6, written / 1e6)
     print(
         f"{charts:,} charts, {workers} worker(s): {cost.seconds:.1f} s, peak {cost.peak_megabytes:.0f} MB; "
-        f"{1000 * cost.cpu_seconds / charts:.1f} ms of CPU and {1000 * cost.disk_megabytes / charts:.0f} kB a chart"
+        f"{1000 * cost.cpu_seconds / charts:.1f} ms of CPU and "
+        f"{1000 * cost.disk_megabytes / charts:.0f} kB a chart"
     )
     return cost
 

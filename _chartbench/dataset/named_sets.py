@@ -10,7 +10,10 @@ from _chartbench.dataset.row import Row
 CUSTOM = "custom"
 
 # By number of charts, then by `digest`. A new generator version adds entries and removes none.
-_NAMED: dict[int, dict[str, str]] = {}
+_NAMED: dict[int, dict[str, str]] = {
+    7200: {"d42fcf0865ca901c": "official"},
+    360: {"8a5e6f1f7c1ffd33": "mini"},
+}
 
 
 def set_name(rows: Sequence[Row]) -> str:
