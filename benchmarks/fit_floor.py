@@ -25,7 +25,7 @@ def floor_of(rows: list[Row]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--charts", type=int, default=1800, help="for each level and split")
+    parser.add_argument("--charts", type=int, default=900, help="for each level and split")
     count = parser.parse_args().charts
     fractions = fit_fractions(row for level in ChallengeLevel for row in rows_of(level, Split.TRAIN, count))
     FRACTIONS_FILE.write_text(json.dumps(fractions, indent=2) + "\n", encoding="utf-8")

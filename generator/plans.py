@@ -57,6 +57,14 @@ class Plan:
     perturbations: tuple[Perturbation, ...] = ()
 
 
+class _Cost(NamedTuple):
+    """What features add to the tier. Grouping them by it keeps a menu short."""
+
+    cells: int
+    events: int
+    added_traps: int
+
+
 class Menu:
     """Every plan for one chart type and annotation mode that carries a tag, by tier."""
 
@@ -64,22 +72,23 @@ class Menu:
         self._chart_type, self._mode = chart_type, mode
         self._forced = [perturbation for perturbation in Perturbation if perturbation == tag]
         self._free = [perturbation for perturbation in Perturbation if perturbation != tag]
-        # Features that earn the same points form a group, which keeps the menu short.
-        self._groups: dict[tuple[int, int, int], list[Features]] = defaultdict(list)
+        self._groups: dict[_Cost, list[Features]] = defaultdict(list)
         for features in possible_features(chart_type, mode):
             event = RULES[features.pattern].event
             traps = traps_of(chart_type, features.axis_mode, features.legend_confusion)
             if tag is None or self._forced or tag in (event, *traps):
                 added_traps = (features.axis_mode is not AxisMode.ZERO) + features.legend_confusion
-                self._groups[math.prod(features.shape), event is not None, added_traps].append(features)
-        self._odds = {key: list(accumulate(map(_odds, group))) for key, group in self._groups.items()}
-        self._by_tier: dict[Tier, dict[tuple[tuple[int, int, int], int], float]] = defaultdict(dict)
-        for key, extra in product(self._groups, range(len(self._free) + 1)):
-            cells, events, added_traps = key
-            odds = self._odds[key][-1] * level.size_odds[size_points(cells)] * level.trap_odds**added_traps
+                cost = _Cost(math.prod(features.shape), event is not None, added_traps)
+                self._groups[cost].append(features)
+        self._odds = {cost: list(accumulate(map(_odds, group))) for cost, group in self._groups.items()}
+        # The odds of each cost with each number of extra perturbations.
+        self._by_tier: dict[Tier, dict[tuple[_Cost, int], float]] = defaultdict(dict)
+        for cost, extra in product(self._groups, range(len(self._free) + 1)):
+            cells, events, added_traps = cost
+            odds = self._odds[cost][-1] * level.size_odds[size_points(cells)] * level.trap_odds**added_traps
             odds *= math.comb(len(self._free), extra) * level.perturbation_odds**extra
             tier = tier_of(cells, mode, events, added_traps, len(self._forced) + extra)
-            self._by_tier[tier][key, extra] = odds
+            self._by_tier[tier][cost, extra] = odds
 
     @property
     def tiers(self) -> list[Tier]:
@@ -87,8 +96,8 @@ class Menu:
 
     def sample(self, rng: Random, tier: Tier) -> Plan:
         options = self._by_tier[tier]
-        key, extra = rng.choices(list(options), list(options.values()))[0]
-        features = rng.choices(self._groups[key], cum_weights=self._odds[key])[0]
+        cost, extra = rng.choices(list(options), list(options.values()))[0]
+        features = rng.choices(self._groups[cost], cum_weights=self._odds[cost])[0]
         chosen = self._forced + rng.sample(self._free, extra)
         return Plan(self._chart_type, self._mode, features, tuple(p for p in Perturbation if p in chosen))
 
@@ -101,7 +110,8 @@ def menu_for(chart_type: ChartType, mode: AnnotationMode, level: ChallengeLevel,
 def possible_features(chart_type: ChartType, mode: AnnotationMode) -> Iterator[Features]:
     kind = KINDS[chart_type]
     most = kind.most_cells if mode is AnnotationMode.UNLABELED else kind.most_labeled
-    for shape in product(*(range(least, greatest + 1) for least, greatest in (kind.rows, kind.columns))):
+    row_counts, column_counts = (range(least, greatest + 1) for least, greatest in (kind.rows, kind.columns))
+    for shape in product(row_counts, column_counts):
         if math.prod(shape) > most:
             continue
         confusions = (False, True) if kind.has_series_legend(shape[0]) else (False,)

@@ -18,7 +18,7 @@ def encode_png(image: Image.Image) -> bytes:
     filtered[0, 1:] = lines[0]
     np.subtract(lines[1:], lines[:-1], out=filtered[1:, 1:])
     header = struct.pack(">IIBBBBB", image.width, image.height, 8, 2, 0, 0, 0)  # 8-bit RGB, not interlaced
-    pixels = bytes(imagecodecs.zlibng_encode(filtered.data, level=2))
+    pixels = bytes(imagecodecs.zlibng_encode(filtered.tobytes(), level=2))
     return _SIGNATURE + _chunk(b"IHDR", header) + _chunk(b"IDAT", pixels) + _chunk(b"IEND", b"")
 
 

@@ -93,10 +93,8 @@ def choose_factors(
         mode = modes[(lap + position) % len(modes)]
         # Steps of the golden ratio keep the tiers near their shares in every prefix.
         quantile = (random_stream(recipe, split, chart_type).random() + lap * _GOLDEN_RATIO) % 1
-    tiers, shares = (
-        choices[chart_type][mode],
-        dict(zip(Tier, LEVELS[recipe.challenge_level].tier_shares, strict=True)),
-    )
+    tiers = choices[chart_type][mode]
+    shares = dict(zip(Tier, LEVELS[recipe.challenge_level].tier_shares, strict=True))
     limits = list(accumulate(shares[tier] for tier in tiers))
     return chart_type, mode, tiers[bisect(limits[:-1], quantile * limits[-1])]
 
@@ -106,9 +104,8 @@ def _blank_spec(plan: Plan, level: ChallengeLevel, rng: Random) -> ChartSpec:
     kind, features = KINDS[plan.chart_type], plan.features
     rows, columns = features.shape
     over_time = _runs_over_time(rng, kind, features)
-    subject = sample_subject(
-        rng, features.shape, kind.framing, _measures(rng, kind, features), over_time=over_time
-    )
+    measures = _measures(rng, kind, features)
+    subject = sample_subject(rng, features.shape, kind.framing, measures, over_time=over_time)
     peak, severity = subject.quantities[0].peak, rng.uniform(*LEVELS[level].severity)
     return ChartSpec(
         chart_type=plan.chart_type,
