@@ -48,7 +48,7 @@ class ChartBenchEConfig(datasets.BuilderConfig):
 
     def __setattr__(self, name: str, value: object) -> None:
         """`datasets` makes a config by setting options on a copy of another, whose charts must not stay."""
-        vars(self).pop("charts", None)
+        self.__dict__.pop("charts", None)
         super().__setattr__(name, value)
 
     @cached_property

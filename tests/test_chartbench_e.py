@@ -52,6 +52,19 @@ def test_load_dataset_gives_the_index_and_the_features_of_the_builder(built_set,
     assert charts.features["image"] == datasets.Image()
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("probe", ["pairs", "versions", "match"])
+def test_a_probe_is_the_same_generated_stored_and_in_parquet(load, cli, tmp_path, probe):
+    assert cli("build", "--out", tmp_path / probe, "--total-samples", 2, "--probe", probe).code == 0
+    parquet = datasets.load_dataset(str(tmp_path / probe), split="test", cache_dir=tmp_path / "cache")
+    for charts in (
+        load(split="test", num_samples=2, probe=probe),
+        load(split="test", data_dir=tmp_path / probe),
+    ):
+        assert charts.features == parquet.features
+        assert list(charts) == list(parquet)
+
+
 def test_the_builder_has_three_splits_and_a_config_for_each_level(tmp_path):
     assert list(chartbench_e.ChartBenchE.builder_configs) == ["standard", "advanced", "extreme"]
     builder = chartbench_e.ChartBenchE(

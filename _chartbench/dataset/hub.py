@@ -1,11 +1,20 @@
 """The Hugging Face Hub: a repository to publish to, and its failures in words that say what to do."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, constants, errors, get_token
+from huggingface_hub import (
+    CommitOperationAdd,
+    CommitOperationDelete,
+    DatasetInfo,
+    HfApi,
+    SpaceInfo,
+    constants,
+    errors,
+    get_token,
+)
 from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
 
 from _chartbench.errors import InputError
@@ -21,19 +30,18 @@ class HubRepository:
             raise InputError(f"Publishing needs a Hugging Face token with write access. {_LOG_IN}.")
         self._api, self._repo, self._kind, self._public = HfApi(), repo, kind, public
         self._failure = f"Could not publish to {repo}"
-        with explained(self._failure):
-            try:
-                self._found = self._api.repo_info(repo, repo_type=kind)
-            except errors.RepositoryNotFoundError:
-                self._found = None
+        self._found: DatasetInfo | SpaceInfo | None = None
+        describe = self._api.space_info if kind == "space" else self._api.dataset_info
+        with explained(self._failure), suppress(errors.RepositoryNotFoundError):
+            self._found = describe(repo)
         if self._found and not self._found.private and not public:
             raise InputError(
                 f"{repo} is public already. Add --public to publish there, or give another --repo."
             )
 
     def listing(self) -> list[Path]:
-        files = self._found.siblings or () if self._found else ()
-        return [Path(file.rfilename) for file in files if not file.rfilename.startswith(".")]
+        files = self._found.siblings if self._found else None
+        return [Path(file.rfilename) for file in files or () if not file.rfilename.startswith(".")]
 
     def fetch(self, name: Path) -> Path:
         with explained(self._failure):
@@ -41,7 +49,7 @@ class HubRepository:
 
     def commit(self, files: Mapping[Path, Path], stale: Sequence[Path], message: str) -> str:
         """In one commit, which `upload_folder` does not promise: no reader meets a card without its files."""
-        operations = [
+        operations: list[CommitOperationAdd | CommitOperationDelete] = [
             *(CommitOperationDelete(name.as_posix()) for name in stale),
             *(CommitOperationAdd(name.as_posix(), source) for name, source in files.items()),
         ]
@@ -58,7 +66,7 @@ class HubRepository:
                 operations,
                 commit_message=message,
                 repo_type=self._kind,
-                parent_commit=self._found and self._found.sha,  # the card lists the configs of this commit
+                parent_commit=self._found.sha if self._found else None,  # whose configs the card lists
             )
             if self._public and self._found and self._found.private:
                 self._api.update_repo_settings(self._repo, repo_type=self._kind, private=False)
