@@ -39,7 +39,7 @@ def read_completion(content: bytes, *, latency_seconds: float) -> Reply | Failur
     if not isinstance(message, dict) or finish in _BROKEN_OFF:
         return read_error(HTTPStatus.OK, content, {})
     refusal = _text(message.get("refusal"))
-    return Reply(
+    reply = Reply(
         text=_text(message.get("content")) or refusal,
         reasoning=_text(message.get("reasoning_content")) or _text(message.get("reasoning")) or None,
         finish_reason=Finish.REFUSAL if refusal else _FINISHES.get(finish, Finish.STOP),
@@ -47,6 +47,8 @@ def read_completion(content: bytes, *, latency_seconds: float) -> Reply | Failur
         latency_seconds=latency_seconds,
         served_model=_text(_at(body, "model")) or None,
     )
+    # Without a word or a finish reason, nothing shows that the model ended its turn.
+    return reply if reply.text or finish else read_error(HTTPStatus.OK, content, {})
 
 
 def read_error(status: int, content: bytes, headers: Mapping[str, str]) -> Failure:

@@ -31,12 +31,12 @@ class Credentials:
         return self.redact(f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
 
     def redact(self, text: str) -> str:
-        """For replies. A placeholder such as "none" or "123" is spared, since an answer may hold it."""
+        """For replies. A placeholder such as "none", "123" or "-" is spared, since an answer may hold it."""
         return text if self._is_placeholder else self.redact_message(text)
 
     def redact_message(self, text: str) -> str:
         if self._is_placeholder:
-            return re.sub(rf"\b{self.key}\b", _HIDDEN, text)
+            return re.sub(rf"(?<!\w){re.escape(self.key)}(?!\w)", _HIDDEN, text)
         for spelling in (
             self.key,
             quote(self.key, safe=""),
@@ -48,7 +48,8 @@ class Credentials:
 
     @property
     def _is_placeholder(self) -> bool:
-        return len(self.key) < _SHORTEST_SECRET_WORD and (self.key.isalpha() or self.key.isdigit())
+        word_or_number = self.key.isalpha() or not any(map(str.isalpha, self.key))
+        return len(self.key) < _SHORTEST_SECRET_WORD and word_or_number
 
 
 def key_source(provider: Provider) -> Provider | None:

@@ -39,8 +39,15 @@ class HostedModel:
     batch_size: int = 1
 
     async def open(self) -> Mapping[str, object]:
-        self._tls = httpx2.create_ssl_context()  # shared, as loading the certificates takes 0.1 s
-        self._idle: list[openai.AsyncOpenAI] = []
+        try:
+            self._tls = httpx2.create_ssl_context()  # shared, as loading the certificates takes 0.1 s
+            self._idle = [self._new_client()]
+        except (httpx2.InvalidURL, ValueError, ImportError, OSError) as error:
+            raise InputError(
+                f"No connection to {self.credentials.address} can be set up: "
+                f"{self.credentials.redact_message(str(error)).rstrip('.')}. "
+                "Check that address, the *_PROXY variables and SSL_CERT_FILE."
+            ) from None
         return {"base_url": self.credentials.address}
 
     async def answer(self, requests: Sequence[Request]) -> Sequence[Reply | Failure]:

@@ -31,6 +31,12 @@ def test_the_servers_dialects_read_alike(message, finish, expected):
     assert (reply.text, reply.reasoning, reply.finish_reason) == expected
 
 
+@pytest.mark.parametrize("message", [{}, {"content": None}, {"content": "", "reasoning": "First the"}])
+def test_silence_is_an_answer_only_where_the_server_says_that_the_model_finished(message):
+    assert read(message, None).transient
+    assert read(message, "stop").text == ""
+
+
 @pytest.mark.parametrize("written", [520, 20])
 def test_output_tokens_include_the_reasoning_however_the_server_counts(written):
     usage = {

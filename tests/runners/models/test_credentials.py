@@ -1,6 +1,6 @@
 import pytest
 
-from _chartbench.runners.models.credentials import find_credentials
+from _chartbench.runners.models.credentials import Credentials, find_credentials
 from _chartbench.runners.registry import OPENAI, SILICONFLOW
 from tests.runners.bench import KEY
 from tests.runners.loopback import Loopback, Response, completion, error
@@ -78,12 +78,12 @@ def test_a_key_that_the_server_echoes_reaches_no_file_or_message(bench):
     assert KEY[:12] not in "".join([*written, finished.stdout, finished.stderr])
 
 
-def test_a_placeholder_key_never_alters_an_answer(bench, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "10")
+@pytest.mark.parametrize("key", ["10", "-", ".", "0.5", "null", "*"])
+def test_a_placeholder_key_never_alters_an_answer(key):
+    credentials = Credentials(OPENAI, key, OPENAI.base_url)
 
-    bench.run("--max-samples", 1)
-
-    assert bench.record()[0]["response"] == '{"values": [[10, 20]]}'
+    assert credentials.redact("*[[-10.5, null]]*") == "*[[-10.5, null]]*"
+    assert credentials.redact_message(f"Bad key: {key}") == "Bad key: [redacted]"
 
 
 def test_the_address_that_is_shown_has_no_password_or_query(monkeypatch):

@@ -98,3 +98,13 @@ def test_the_record_holds_all_that_the_server_said(bench):
     )
     assert (line["usage"]["output_tokens"], line["served_model"]) == (100, "served-2026")
     assert line["latency_seconds"] > 0
+
+
+def test_a_proxy_that_cannot_be_used_is_bad_input(bench, monkeypatch):
+    monkeypatch.setenv("all_proxy", f"socks://me:secret@127.0.0.1:{bench.server.server_port}")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+    finished = bench.run()
+
+    assert (finished.code, bench.asked) == (2, [])
+    assert ("*_PROXY" in finished.stderr, "secret" in finished.stderr) == (True, False)
