@@ -10,7 +10,7 @@ from _chartbench.runners.config import write_config
 from _chartbench.runners.contract import Model
 from _chartbench.runners.cost import Budget, dollars
 from _chartbench.runners.derived import write_derived
-from _chartbench.runners.folder import TRUTH, locked, run_folder
+from _chartbench.runners.folder import JUDGEMENTS, TRUTH, locked, run_folder
 from _chartbench.runners.growth import grown_config, grown_truth, model_config, with_details, with_model
 from _chartbench.runners.interruption import run_until_interrupted
 from _chartbench.runners.judging import Docket, judge_dockets
@@ -18,7 +18,7 @@ from _chartbench.runners.loop import Loop
 from _chartbench.runners.models.names import ModelSpec
 from _chartbench.runners.options import RunOptions, command_line
 from _chartbench.runners.plan import Plan, make_plan, prepare
-from _chartbench.runners.shortfall import finishing_command, shortfalls
+from _chartbench.runners.shortfall import finishing_command, has_unread_judgements, shortfalls
 from _chartbench.runners.stored import Run, open_run, score_run
 from _chartbench.runners.tasks.table import truth_records
 
@@ -68,6 +68,8 @@ class _Proceedings:
         write_config(plan.folder, self._config)  # first, since it is what marks the folder as a run's
         write_json_lines(plan.folder / TRUTH, truth_records(self._truth))
         notify(f"Run folder: {plan.folder}\nResume with: {self._part_of or self._config.command}")
+        if plan.order.judge and plan.order.options.mock_from_truth:
+            notify(f"--mock-from-truth leaves the judge real: {plan.order.judge.name} is asked as usual.")
         if kept := len(self._truth) - len(plan.order.task.truth):
             notify(f"{kept:,} samples that were answered earlier stay in the run and its reports.")
 
@@ -116,6 +118,11 @@ class _Proceedings:
         yield from lacks.values()
         if judge and judge.stopped:
             yield f"The judge was stopped. {judge.stopped}"
+        elif (asked := self._plan.order.judge) and self._loop.is_asking(asked) and has_unread_judgements(run):
+            yield (
+                "Some of the judge's replies cannot be read, and a resume does not pay for them again. "
+                f"To try another --judge on the same answers, move the run's {JUDGEMENTS} files away."
+            )
         if budget.exhausted:
             yield f"--max-cost is reached, with {dollars(budget.spent)} spent. Raise it, or leave it out."
         finishing = finishing_command(run, self._plan, lacks, over_budget=budget.exhausted)

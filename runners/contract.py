@@ -95,6 +95,10 @@ class Item(Protocol):
     @property
     def sample_id(self) -> str: ...
 
+    @property
+    def fingerprint(self) -> str | None:
+        """Changes with the question or its answer."""
+
 
 ItemT = TypeVar("ItemT", bound=Item)
 OutcomeT = TypeVar("OutcomeT", bound=Outcome)

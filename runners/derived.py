@@ -11,7 +11,7 @@ from _chartbench.metric.matrix import Status
 from _chartbench.runners.config import FORMAT_VERSION
 from _chartbench.runners.contract import Failure, Reply
 from _chartbench.runners.cost import cost_of
-from _chartbench.runners.folder import ANSWERS, PREDICTIONS, SUMMARY, model_folder, repeat_folder
+from _chartbench.runners.folder import ANSWERS, PREDICTIONS, REPORT, SUMMARY, model_folder, repeat_folder
 from _chartbench.runners.stored import ModelRun, Repeat, Run
 from _chartbench.runners.tasks.read import ReadTask
 
@@ -68,7 +68,7 @@ def _write_scores(run: Run, model: ModelRun) -> dict[str, Any]:
     headline, marked = run.task.headline, {"mock": model.mock}  # also where a mock has not replied yet
     for repeat in model.repeats:
         folder = repeat_folder(run.folder, model.key, repeat.number)
-        write_json(folder / "report.json", run.task.summary(repeat.outcomes) | marked)
+        write_json(folder / REPORT, run.task.summary(repeat.outcomes) | marked)
         write_json(folder / "slice_report.json", slice_report(repeat.outcomes, headline=headline) | marked)
     folder = model_folder(run.folder, model.key)
     repeats = [repeat.outcomes for repeat in model.repeats]

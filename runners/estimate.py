@@ -45,7 +45,9 @@ def _estimate(plan: Plan, spec: ModelSpec, requests: Sequence[Request]) -> Estim
         return Estimate(model=spec.name, requests=count)
     measured = [entry.usage for entry in plan.replies(spec.name) if entry.usage]
     usages = measured or [_guessed_usage(request) for request in requests[:_REQUESTS_MEASURED]]
-    longest = [Usage(usage.input_tokens, spec.max_tokens or 0) for usage in usages]
+    # Some servers do not count reasoning against the limit, so a reply may be billed for more.
+    most = max([spec.max_tokens or 0, *(usage.output_tokens for usage in measured)])
+    longest = [Usage(usage.input_tokens, most) for usage in usages]
     ceiling = count * fmean(map(spec.prices.of, longest))
     return Estimate(
         model=spec.name,

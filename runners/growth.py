@@ -8,7 +8,7 @@ from _chartbench.dataset.row import Row
 from _chartbench.runners.config import ModelConfig, RunConfig, installed_versions, now
 from _chartbench.runners.contract import Item, Script
 from _chartbench.runners.digests import short_hash
-from _chartbench.runners.folder import TRUTH
+from _chartbench.runners.folder import MODELS, REPORT, TRUTH
 from _chartbench.runners.models.names import LOCAL_SETTINGS, ModelSpec
 from _chartbench.runners.options import command_line
 from _chartbench.runners.plan import Plan, changed_settings, refusal
@@ -41,7 +41,7 @@ def grown_config(plan: Plan, truth: Sequence[Item]) -> RunConfig:
         task=order.task.name,
         set_name=set_name(rows) if rows else None,
         options=replace(order.task_options, judged=judge is not None),
-        scored=order.options.run_eval or bool(previous and previous.scored),  # so no stale score stays
+        scored=order.options.run_eval or _was_scored(plan),  # so no stale score stays
         hashes={
             "truth": short_hash(truth_records(truth)),
             "prompts": short_hash(digest.prompt for digest in digests),
@@ -73,6 +73,11 @@ def with_model(config: RunConfig, plan: Plan, spec: ModelSpec, model: ModelConfi
     if spec is plan.order.judge:
         return replace(config, judge=model)
     return replace(config, models=[model if each.name == spec.name else each for each in config.models])
+
+
+def _was_scored(plan: Plan) -> bool:
+    """By --run-eval, or by `report`, which leaves the configuration as it is."""
+    return bool(plan.previous and plan.previous.scored) or any(plan.folder.glob(f"{MODELS}/*/*/{REPORT}"))
 
 
 def _model_configs(plan: Plan) -> Iterator[ModelConfig]:

@@ -10,13 +10,13 @@ from _chartbench.runners.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.contract import Item, Request, Task
 from _chartbench.runners.cost import cost_of, total_usage
 from _chartbench.runners.digests import Digest, Digests
-from _chartbench.runners.folder import ANSWERS, CONFIG, JUDGEMENTS, repeat_folder
+from _chartbench.runners.folder import ANSWERS, CONFIG, JUDGEMENTS, TRUTH, repeat_folder
 from _chartbench.runners.journal import Entry, Journal
 from _chartbench.runners.loop import Question
 from _chartbench.runners.models.names import ModelSpec, resolve_judge, resolve_models
 from _chartbench.runners.options import RunOptions
-from _chartbench.runners.tasks.options import TaskOptions
-from _chartbench.runners.tasks.table import load_task
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions
+from _chartbench.runners.tasks.table import load_task, reopen_task
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +120,11 @@ def make_plan(order: Order, folder: Path) -> Plan:
     plan = Plan(order=order, folder=folder, previous=previous, sittings=sittings)
     if change := next(_changes(plan), None):
         raise refusal(folder, change)
+    if change := next(_judging_changes(plan), None):
+        raise InputError(
+            f"{folder} cannot be resumed: {change}. Undo the change, or move its {JUDGEMENTS} files away: "
+            "the models' replies are then kept, and judged afresh."
+        )
     return plan
 
 
@@ -167,14 +172,45 @@ def _changes(plan: Plan) -> Iterator[str]:
     for spec in order.specs:
         if spec.name in earlier and plan.replies(spec.name):
             yield from changed_settings(spec.name, earlier[spec.name].settings, spec.settings)
-    if previous and previous.judge and order.judge and plan.has_judgements:
-        yield from changed_settings("the judge", previous.judge.settings, order.judge.settings)
     specs = {spec.name: spec for spec in order.specs}
     for sitting in plan.sittings.values():
         for shown in order.shown.get(sitting.repeat, ()):
             entry = sitting.answers.history.standing.get(shown.request.id)
             if entry and entry.is_reply:
                 yield from _changed_request(entry, shown, specs.get(sitting.name))
+    if previous and any(map(plan.replies, earlier)):  # also where the commands share no item, as two splits
+        before, after = _posing(previous.options), _posing(order.task_options)
+        yield from (
+            f"it ran {'with' if flag in before else 'without'} {flag}" for flag in sorted(before ^ after)
+        )
+
+
+def _posing(options: TaskOptions) -> set[str]:
+    """The flags by which items are posed unlike the default. A run scores all its replies under one set."""
+    flags = {
+        "--blind": options.blind,
+        "--shuffle-options": options.shuffle_options,
+        f"--prompt-mode {options.prompt_mode}": options.prompt_mode
+        in (PromptMode.UNIFIED, PromptMode.DIRECT),
+    }
+    return {flag for flag, given in flags.items() if given}
+
+
+def _judging_changes(plan: Plan) -> Iterator[str]:
+    order, previous = plan.order, plan.previous
+    judged = {entry.sample_id for each in plan.sittings.values() for entry in each.judgements.history.replies}
+    if not (previous and judged):
+        return
+    if previous.judge and order.judge:
+        if previous.judge.name != order.judge.name:
+            yield f"its judge is {previous.judge.name}, not {order.judge.name}"
+        yield from changed_settings("the judge", previous.judge.settings, order.judge.settings)
+    if (plan.folder / TRUTH).exists():
+        earlier = reopen_task(previous.task, plan.folder / TRUTH, previous.options).truth
+        fingerprints = {item.sample_id: item.fingerprint for item in earlier if item.sample_id in judged}
+        for item in order.task.truth:
+            if fingerprints.get(item.sample_id, item.fingerprint) != item.fingerprint:
+                yield f"the truth of {item.sample_id} has changed since the judge saw it"
 
 
 def _changed_request(entry: Entry, shown: Shown, spec: ModelSpec | None) -> Iterator[str]:

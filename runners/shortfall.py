@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from _chartbench.metric.matrix import Status
-from _chartbench.runners.contract import Failure
+from _chartbench.runners.contract import Failure, Reply
 from _chartbench.runners.options import command_line
 from _chartbench.runners.plan import Plan
 from _chartbench.runners.stored import ModelRun, Run
@@ -32,6 +32,18 @@ def finishing_command(run: Run, plan: Plan, lacking: Collection[str], *, over_bu
         judge=options.judge or (run.config.judge.name if run.config.judge else None),
     )
     return command_line(finishing)
+
+
+def has_unread_judgements(run: Run) -> bool:
+    """Whether the judge has replied to all that it was asked about some answer, and settled nothing."""
+    repeats = (repeat for model in run.models for repeat in model.repeats)
+    heard = (
+        repeat.replies[outcome.sample_id].judgements.values()
+        for repeat in repeats
+        for outcome in repeat.outcomes
+        if not outcome.settled
+    )
+    return any(results and all(isinstance(each, Reply) for each in results) for results in heard)
 
 
 def _lack(model: ModelRun, pending: int) -> str | None:

@@ -130,6 +130,8 @@ def _local_options(name: str, entry: RegistryEntry, flags: LocalOptions, registr
     try:
         if unknown := entry.parameters.keys() - known:
             raise msgspec.ValidationError(f"Unknown parameter `{min(unknown)}`")
+        if small := [key for key, value in entry.parameters.items() if isinstance(value, int) and value < 1]:
+            raise msgspec.ValidationError(f"`{small[0]}` must be 1 or more")
         return msgspec.convert({"max_tokens": entry.max_tokens} | entry.parameters | given, LocalOptions)
     except msgspec.ValidationError as error:
         raise InputError(f"{registry.path}, model {name!r}: {error}. It takes {', '.join(known)}.") from None

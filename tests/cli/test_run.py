@@ -136,6 +136,8 @@ def test_the_printed_command_resumes_a_run_whose_id_was_made_up(bench, cli):
         (["--max-retries", -1], "--max-retries"),
         (["--timeout-seconds", "nan"], "--timeout-seconds"),
         (["--tolerance", -1], "tolerance"),
+        (["--tolerance", "inf", "--task", "poetry"], "--tolerance"),
+        (["--alpha", "nan"], "--alpha"),
         (["--task", "poetry"], "Unknown task"),
         (["--task", "match"], "--task"),
         (["--prompt-mode", "cot"], "--prompt-mode"),

@@ -24,3 +24,10 @@ def test_after_a_trial_the_estimate_rests_on_its_replies(bench, flags):
     bench.run(*flags, "--max-samples", 2)  # each reply has 100 tokens
 
     assert re.search(r"dear +4 +\$0\.40 +\$8\.00", bench.run(*flags, "--dry-run").stdout)
+
+
+def test_reasoning_that_was_billed_beyond_the_token_limit_is_in_the_estimate(bench, flags):
+    bench.server.respond = lambda received: bench.truth(received, tokens=(1000, 5000))
+    bench.run(*flags, "--max-samples", 2)
+
+    assert re.search(r"dear +4 +\$20\.00 +\$20\.00", bench.run(*flags, "--dry-run").stdout)

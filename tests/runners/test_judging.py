@@ -59,9 +59,39 @@ def test_a_failed_judgement_is_reported_and_asked_again(bench, run):
     assert run("--judge", "gpt-5") == (0, ["gpt-5"])
 
 
-def test_another_judge_is_refused(run):
+@pytest.mark.parametrize("judge", ["gpt-5-mini-high", "gpt-5+constrained"])
+def test_another_judge_is_refused_until_the_judgements_are_moved_away(bench, run, judge):
     assert run("--judge", "gpt-5")[0] == 0
-    assert run("--judge", "gpt-5-mini-high") == (2, [])
+    assert run("--judge", judge) == (2, [])
+
+    bench.file("judge_responses.jsonl").unlink()
+
+    assert run("--judge", judge)[1] == [judge.removesuffix("-high").removesuffix("+constrained")] * 2
+
+
+def test_a_judgement_does_not_outlive_the_truth_that_it_was_made_against(bench, run):
+    run("--judge", "gpt-5")
+    data = bench.root / "set" / "questions.jsonl"
+    data.write_text(data.read_text().replace('"Answer": "B"', '"Answer": "A"'))
+
+    assert run() == (2, [])
+
+
+def test_other_questions_cannot_join_a_shuffled_run_unshuffled(run):
+    run("--split", "CS_Figure2Caption", "--shuffle-options")
+
+    assert run("--split", "General_Figure2Caption") == (2, [])
+
+
+def test_a_judge_that_cannot_be_understood_is_not_promised_to_finish_the_run(bench, run):
+    bench.server.respond = lambda _: completion(WAFFLE)
+    data = bench.root / "set" / "questions.jsonl"
+    flags = ["--task", "scifibench", "--data", data, "--judge", "gpt-5", "--out", bench.root]
+
+    finished = bench.cli("run", "--models", "gpt-5.2", *flags)
+
+    assert finished.code == 1
+    assert "move the run's judge_responses.jsonl files away" in finished.stderr
 
 
 def test_a_judgement_lapses_with_the_answer_that_it_was_about(bench, run):
@@ -73,3 +103,10 @@ def test_a_judgement_lapses_with_the_answer_that_it_was_about(bench, run):
 
     assert run("--judge", "gpt-5", "--max-tokens", 200) == (0, ["gpt-5", "gpt-5.2"])
     assert bench.report()["accuracy"] == 0.5
+
+
+def test_a_rehearsal_says_that_its_judge_is_real(bench, run):
+    data = bench.root / "set" / "questions.jsonl"
+    flags = ["--task", "scifibench", "--data", data, "--judge", "gpt-5", "--out", bench.root]
+
+    assert "leaves the judge real" in bench.cli("run", "--mock-from-truth", *flags).stderr

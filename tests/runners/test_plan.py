@@ -53,6 +53,15 @@ def test_a_trial_grows_by_asking_only_what_is_new(bench):
     ]
 
 
+def test_a_resume_renews_the_scores_that_report_wrote(bench, cli):
+    bench.run("--max-samples", 1)
+    cli("report", bench.folder)
+
+    bench.run("--max-samples", 2)
+
+    assert bench.report()["n"] == 2
+
+
 def test_a_smaller_command_drops_no_reply_from_the_reports(bench):
     bench.run("--repeats", 2, "--run-eval")
 
@@ -142,6 +151,17 @@ def test_a_change_that_would_mix_unlike_replies_is_refused(bench, change, told):
     assert (finished.code, bench.asked) == (2, [])
     assert told in finished.stderr
     assert {path: path.read_bytes() for path in bench.folder.rglob("*.json*")} == before
+
+
+def test_other_samples_cannot_join_a_run_under_another_prompt_mode(bench):
+    bench.run("--max-samples", 1, "--prompt-mode", "unified")
+    del bench.rows[0]
+    bench.write_index()
+
+    finished = bench.run()
+
+    assert (finished.code, bench.asked) == (2, [])
+    assert "it ran with --prompt-mode unified" in finished.stderr
 
 
 def test_a_moved_set_and_a_corrected_truth_cost_nothing(bench):

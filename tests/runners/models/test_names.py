@@ -71,6 +71,15 @@ def test_a_flag_overrides_the_parameters_of_a_local_entry(bench, events, flags, 
     assert events[0] == ("open", "org/a", dtype, False)
 
 
+@pytest.mark.parametrize("name", ["batch_size", "max_pixels", "temperature"])
+def test_a_bad_parameter_of_a_local_entry_is_named(bench, events, name):
+    registry = bench.write_registry(mine={"provider": "hf", "id": "org/a", "parameters": {name: -1}})
+
+    finished = bench.run("--registry", registry, "--models", "mine")
+
+    assert (finished.code, events, f"`{name}`" in finished.stderr) == (2, [], True)
+
+
 def test_weights_that_cannot_be_had_are_bad_input_but_stop_no_other_model(bench, events):
     finished = bench.run("--models", "hf:org/gated,hf:org/a")
 
