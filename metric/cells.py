@@ -26,6 +26,7 @@ _LONGEST_CELL = 80
 _CURRENCY = r"(?:(?:US|[ACR])?\$|[¢£¥€₹₩₽₺₪₫฿]|USD|EUR|GBP|JPY|CNY|CHF|INR)"
 _UNIT = r"(?:%|°[CF]?|percent|pp|pts?|[kmµ]?g|[kcm]m|km/h|mph|ms|min|h|hrs?|t|[kMGT]Wh?|[MGT]B|ppm|units)"
 # A lone "m" may be metres or millions, and a "K" that stands apart kelvin or thousands: neither is read.
+# A magnitude ends its word, so the "k" of "kg" is none.
 _MAGNITUDES = {"k": 3, "K": 3, "thousand": 3, "M": 6, "mn": 6, "million": 6, "B": 9, "bn": 9, "billion": 9}
 _CELL = re.compile(
     rf"""(?i:[~≈∼]|about|around|roughly|approx(?:\.|imately)?|ca\.)?\s*
@@ -34,7 +35,7 @@ _CELL = re.compile(
         (?P<digits>\.?\d(?:[\d.,'\s]*\d)?\.?)(?:[eE](?P<exponent>[-+]?\d+))?
       | (?:(?P<factor>\d+(?:\.\d+)?)\s*(?:[×xX*·]|\\times)\s*)?10(?:\^|\*\*)[{{(]?(?P<power>[-+]?\d+)[)}}]?
     )
-    (?:\s*(?P<magnitude>{"|".join(_MAGNITUDES)})(?<!\sK))?
+    (?:\s*(?P<magnitude>{"|".join(_MAGNITUDES)})\b(?<!\sK))?
     \s*(?:{_UNIT}|{_CURRENCY})?
     \s*(?i:\((?:approx|est)[a-z.]*\))?""",
     re.VERBOSE,
