@@ -12,7 +12,9 @@ from .cells import has_number, plain_characters, read_cells
 from .matrix import Matrix, Shape, fits
 from .reasoning import is_refusal
 
-_SPECIAL_TOKEN = re.compile(r"<\|[\w ▁]{1,40}\|>|</?(?:answer|s|eos|pad|end_of_\w{1,20})>|\\boxed\{")
+_BOX = "\f\n"  # stands for a token that opens a box. It is white space, so it may lie anywhere in a list
+_BOX_TOKEN = re.compile(r"<\|begin_of_box\|>|<answer>|\\boxed\{")
+_SPECIAL_TOKEN = re.compile(r"<\|[\w ▁]{1,40}\|>|</?(?:answer|s|eos|pad|end_of_\w{1,20})>")
 _NO_VALUES = re.compile(r"""(["']values["']\s*+:\s*+)(?:null\b|None\b|\[\s*+\])""")
 _ESCAPE = re.compile(r'\\(["\\]|[nrt](?!imes))')
 
@@ -20,21 +22,33 @@ _ESCAPE = re.compile(r'\\(["\\]|[nrt](?!imes))')
 _LEAD_LENGTH = 120
 _DRESSING = re.compile(r"```\w*|[`*$]|\\\[|(?:np|numpy|torch)\.(?:array|tensor)\($")
 _VALUES_KEY = re.compile(r"""(?:(?<!\\)["']values["']|(?:^|[{,\n])\s*values)\s*[:=]\s*["']?\Z""", re.I)
-_OTHER_NAME = re.compile(
-    r"""(?:["']\s*:|\w\s*=|(?:\{|^,)\s*\w+:)\s*\Z | [\w.]\(\Z | \w\Z
-      | \b(?:ticks?|ranges?|spans?|limits|bounds|categories|labels|years|pixels|coordinates
-           |(?:tick|axis|x)[-\ ]values)(?:\ is|\ are)?:?\s*\Z""",
+_OTHER_NAME = re.compile(r"""(?:["']\s*:|\w\s*=|(?:\{|^,)\s*\w+:)\s*\Z|[\w.]\(\Z|(?a:\w)\Z""")
+_OTHER_SUBJECT = re.compile(
+    r"""(?P<preposition>\b(?:for|from|across|using|off|by|per|over)\ (?:[\w-]+\ ){0,4}(?:\w-)?)?
+    \b(?:ticks?|ranges?|spans?|limits|bounds|categories|labels|years|pixels|coordinates|axis
+        |(?:tick|axis|x)[-\ ]values)(?:\ (?:is|are|actually|should\ be))*:?\s*\Z""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ASIDE = re.compile(
+    r"""(?:(?<![\w:])//[^\n]* | /\*(?:(?!\*/)[\s\S])*
+      | \b(?:instead\ of|rather\ than|not|example|e\.g\.)[:,\s{`*]*(?:["']?values["']?\s*[:=]\s*)?)\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SYNONYM_KEY = re.compile(r"""(?<![\w\\])["']?(?:answer|data|matrix|result)["']?\s*[:=]\s*\Z""", re.I)
-_PRESENTED = re.compile(r"\b(?:answer|values|readings|result|data|json)(?: is| are|:)[:\s]*\Z", re.I)
+_PRESENTED = re.compile(r"\b(?:values|readings|result|data|json)(?: is| are|:)[:\s]*\Z", re.I)
 _REVISED = re.compile(
     r"""\b(?:final|finally|correct|corrected|correction|revised|updated|actually|instead|should\ be)\b
     (?:,?\ (?:it|is|are|the|my|answer|values|matrix|readings?|result|output|json|version))*[:,\s{]*\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ANSWERED = re.compile(r"(?:\banswer(?: is|:)|答案[:是为])[:\s]*\Z", re.I)
+_BOXED = re.compile(rf"{_BOX}\s*\Z")
+_RETRACTED = re.compile(
+    r"\b(?:I misread|(?:my|made a) mistake|that(?:'s| is| was) (?:wrong|incorrect)|oops|let me fix)\b",
+    re.IGNORECASE,
+)
 _LINE_END = re.compile(r"[ \t\r`*$.}]{0,20}(?:\n|\Z)")
-_OPENING_LEAD = re.compile(r"""\s*(?:```\w*\s*)?(?:\{?\s*["']?values["']?\s*[:=]\s*)?""", re.I)
+_OPENING_LEAD = re.compile(r"""\s*+(?:```\w*\s*+)?(?:\{?\s*+["']?values["']?\s*+[:=]\s*+)?""", re.I)
 _GAP_WORDS = frozenset(("", "-", "?", "null", "none", "nan", "n/a", "na", "unknown"))
 
 
@@ -43,6 +57,7 @@ class _Claim(Enum):
 
     KEYED = auto()  # under the key that the prompt asks for
     REVISED = auto()  # as a correction, or as final
+    CONCLUDING = auto()  # boxed, called the answer, or after a retraction: corrects any earlier list
     BARE = auto()
 
 
@@ -59,7 +74,8 @@ def find_answer(speech: str, shape: Shape) -> Answer | None:
 
     The shape only tells apart lists that the speech itself does not rank.
     """
-    text = _NO_VALUES.sub(r"\1[null]", _SPECIAL_TOKEN.sub("\n", plain_characters(speech)))
+    text = _SPECIAL_TOKEN.sub("\n", _BOX_TOKEN.sub(_BOX, plain_characters(speech)))
+    text = _NO_VALUES.sub(r"\1[null]", text)
     answer = _choose(text, shape)
     if answer is None and '\\"' in text:  # serialised twice
         return _choose(_ESCAPE.sub(lambda escape: escape[1] if escape[1] in '"\\' else "\n", text), shape)
@@ -70,7 +86,7 @@ def _choose(text: str, shape: Shape) -> Answer | None:
     claimed: Answer | None = None
     bare: list[Answer] = []
     for claim, answer in _offers(text):
-        if claim is _Claim.BARE:
+        if claim is _Claim.BARE or (claim is _Claim.CONCLUDING and not (claimed or bare)):
             bare.append(answer)
         elif claimed is None or _replaces(text, claimed.listing, answer.listing):
             claimed = answer
@@ -97,25 +113,34 @@ def _offers(text: str) -> Iterator[tuple[_Claim, Answer]]:
             if has_number(cells) or is_blank:  # anything else is a template, with names for numbers
                 elided = any("..." in word or "…" in word for word in words)
                 yield claim, Answer(listing, cells, elided, opens_reply, ends_line)
-        previous_end = listing.end
+        # A bracket that never closes may have run on into the key of the next list.
+        previous_end = listing.start + 1 if listing.form in (Form.BROKEN, Form.UNFINISHED) else listing.end
 
 
 @lru_cache(maxsize=1024)  # a model leads up to its answers in few ways
-def _claim(lead: str, form: Form, *, opens_reply: bool, ends_line: bool) -> _Claim | None:
-    lead = _DRESSING.sub("", lead)
+def _claim(dressed_lead: str, form: Form, *, opens_reply: bool, ends_line: bool) -> _Claim | None:
+    lead = _DRESSING.sub("", dressed_lead)
     if _VALUES_KEY.search(lead):
-        return _Claim.KEYED
-    if form is Form.BROKEN:
+        return _Claim.BARE if _ASIDE.search(dressed_lead) else _Claim.KEYED
+    if form is Form.BROKEN or _names_something_else(lead):
         return None
     if _REVISED.search(lead):
         return _Claim.REVISED
     if _OTHER_NAME.search(lead) and not (form is Form.NESTED and _SYNONYM_KEY.search(lead)):
         return None
+    if _ANSWERED.search(lead) or (form is Form.NESTED and (_BOXED.search(lead) or _RETRACTED.search(lead))):
+        return _Claim.CONCLUDING
     if form is not Form.FLAT or _PRESENTED.search(lead):
         return _Claim.BARE
     # In a sentence, a flat list is as likely a range or a citation.
     starts_line = opens_reply or lead.rstrip(" \t").endswith("\n")
     return _Claim.BARE if starts_line and ends_line else None
+
+
+def _names_something_else(lead: str) -> bool:
+    """As "the years are" does, and "the values for all years" does not."""
+    subject = _OTHER_SUBJECT.search(lead)
+    return subject is not None and not subject["preposition"]
 
 
 def _replaces(text: str, earlier: Listing, later: Listing) -> bool:

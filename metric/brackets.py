@@ -12,7 +12,7 @@ from typing import NamedTuple
 class Form(Enum):
     FLAT = auto()  # [1, 2]
     NESTED = auto()  # [[1, 2], [3, 4]]
-    IRREGULAR = auto()  # closed, but deeper than a matrix, or with cells beside its rows
+    IRREGULAR = auto()  # closed, but deeper than a matrix, with cells beside its rows, or with a cell in two
     BROKEN = auto()  # gave way to something that no list holds
     UNFINISHED = auto()  # the text ended inside it
 
@@ -37,6 +37,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SPACED_NUMBERS = re.compile(r"[-+]?[\d.]++(?:e[-+]?\d++)?(?:[ \t\r\n]++[-+]?[\d.]++(?:e[-+]?\d++)?)++")
+_DIGIT_GROUP = re.compile(r"0\d\d\b")  # the end of an unquoted 1,050
 _BLANK_END = re.compile(r"""\s*+(?:["'][^\n]{0,200}+)?\Z""")
 
 
@@ -65,6 +66,7 @@ class _Reader:
     loose: list[object] = field(default_factory=list)  # cells of the outermost list
     cell: list[str] = field(default_factory=list)  # the pieces of the cell being read
     quoted: bool = False
+    torn: bool = False  # a comma stood inside a cell, so the cells after it are out of place
 
     def read(self, text: str, start: int) -> Listing:
         position = start
@@ -103,6 +105,8 @@ class _Reader:
     def _end_cell(self, *, last: bool) -> None:
         row = self.rows[-1] if self.depth > 1 else self.loose
         text = " ".join(self.cell)
+        if not self.quoted and (text.count("(") != text.count(")") or _DIGIT_GROUP.match(text)):
+            self.torn = True
         if (len(self.cell) > 1 or not self.quoted) and _SPACED_NUMBERS.fullmatch(text):
             # NumPy prints a row without commas. Among commas, "1 200" may be one number or two.
             row += text.split() if last and not row else [""]
@@ -111,9 +115,9 @@ class _Reader:
         self.cell, self.quoted = [], False
 
     def _closed_form(self) -> Form:
-        if self.deepest == 1:
-            return Form.FLAT
-        return Form.IRREGULAR if self.loose or self.deepest > 2 else Form.NESTED
+        if self.torn or self.deepest > 2 or (self.rows and self.loose):
+            return Form.IRREGULAR
+        return Form.NESTED if self.rows else Form.FLAT
 
     def _listing(self, start: int, end: int, form: Form) -> Listing:
         return Listing(start, end, form, [*self.rows, self.loose] if self.loose else self.rows or [[]])

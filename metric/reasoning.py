@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 _TAG = re.compile(
     r"""(?=[<◁\[])(?:  # the lookahead lets the search skip ahead
-        (?P<close></(?:think|thinking|thought|reasoning)>|◁/think▷|\[/THINK\]
-        |<\|end_of_thought\|>|<\|channel\|>final)
-      | <(?:think|thinking|thought|reasoning)>|◁think▷|\[THINK\]
-        |<\|begin_of_thought\|>|<\|channel\|>analysis
+        (?P<close></(?:\w{1,10}:)?(?:think|thinking|thought|reasoning)>|◁/think▷|\[/THINK\]
+        |<\|end_of_thought\|>|<\|channel\|>final|<channel\|>)
+      | <(?:\w{1,10}:)?(?:think|thinking|thought|reasoning)>|◁think▷|\[THINK\]
+        |<\|begin_of_thought\|>|<\|channel\|>analysis|<\|channel>thought
     )""",
     re.VERBOSE | re.IGNORECASE,
 )

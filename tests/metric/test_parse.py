@@ -63,6 +63,26 @@ WRAPPINGS = [
     '<THINKING>{"values": DRAFT}</THINKING>ANSWER',
     '◁think▷{"values": DRAFT}◁/think▷ANSWER',
     '<|channel|>analysis<|message|>{"values": DRAFT}<|end|><|channel|>final<|message|>ANSWER',
+    '<|channel>thought\n{"values": DRAFT}<channel|>ANSWER',
+    '<seed:think>{"values": DRAFT}</seed:think>ANSWER',
+    '{"values": DRAFT}\nAnswer: ANSWER',
+    '{"values": DRAFT}\n最终答案：ANSWER',
+    '{"values": DRAFT}\nSo I get <|begin_of_box|>ANSWER<|end_of_box|>',
+    '{"values": DRAFT}\n$$\\boxed{ANSWER}$$',
+    '{"values": DRAFT}\nI misread the scale. Again:\n```json\nANSWER\n```',
+    "First pass: DRAFT\n<answer>ANSWER</answer>",
+    '{"values": ANSWER} // was {"values": DRAFT}',
+    '{"values": ANSWER /* or\n"values": DRAFT */}',
+    '{"values": DRAFT} No: {/* final */ "source": "http://x", "values": ANSWER}',
+    '{"values": ANSWER} rather than {"values": DRAFT}',
+    '{"values": ANSWER}\nAs in your example: {"values": DRAFT}',
+    'For example: {"values": ANSWER}',
+    '{"values": ANSWER}\nThe range should be [0, 100].',
+    '{"values": ANSWER}\nThe scale is <|begin_of_box|>[0, 100]<|end_of_box|>',
+    '{"note": "it covers [0, 20) here", "values": ANSWER}',
+    "Here are the values for all categories:\nANSWER",
+    "Reading off the y-axis:\n```json\nANSWER\n```",
+    "矩阵为ANSWER",
 ]
 
 matrices = st.integers(1, 6).flatmap(
@@ -109,6 +129,7 @@ def test_no_text_raises(text):
     "reply",
     [
         "Either ANSWER or DRAFT.",
+        "Answer: DRAFT\nOr perhaps ANSWER",
         '{"x_values": ANSWER}',
         '{"values": DRAFT}\nOn second thoughts: {"values": null}',
         '{"values": DRAFT}\nFinal: {"values": [[null, null, null], [null, null, null]]}',
@@ -150,6 +171,13 @@ def test_nothing_is_guessed(reply):
         ('{"x":\n[2019, 2020, 2021]\n}', None),
         ("plt.yticks([0, 5, 10])", None),
         ("[4, 5; 6, 7]", None),
+        ("X-axis:\n[2019, 2020, 2021]", None),
+        ("The values for the years:\n[4, 5, 6]", [4, 5, 6]),
+        ('{"values": [4, 5, 5]}\nAnswer: [4, 5, 6]', [4, 5, 6]),
+        ("[[4 (approx.), 0.05, 6]]", [4, 0.05, 6]),
+        ("[[4 (or so, roughly), 5]]", None),
+        ("[(4, 5, 6)]", None),
+        ("[[1,050, 2]]", None),
     ],
 )
 def test_one_series(reply, row):
@@ -195,3 +223,8 @@ def test_matrices_come_in_many_containers(matrix):
 def test_long_runs_give_no_answer(unit):
     """At this length a quadratic scan would not finish. benchmarks/parser.py shows the ratios."""
     assert parse_reply('{"values": [[' + unit * 30_000, (2, 3)) is None
+
+
+@pytest.mark.parametrize("start", ["", "```", "{"])
+def test_a_long_blank_before_the_answer_is_passed_over(start):
+    assert parse_reply(start + " " * 100_000 + "So: [[1]]", (1, 1)) == [[1]]
