@@ -14,7 +14,8 @@ from _chartbench.progress import notify
 _GAP = re.compile(r"[$€£¥]? ?(?:-*|—|\.{2,3}|…|:|nan|#?n/?a|n\.a\.|<na>|null|none) ?[$€£¥]?", re.IGNORECASE)
 _NEGATIVE = re.compile(r"([$€£¥]?) ?\((.+)\)|([^-]+)-")  # as accountants write it
 _AS_TEXT = re.compile(r"""'(.+)|="(.*)\"""")  # Excel's two ways to keep a number from being converted
-_NOTE = re.compile(r"(?:sources?|notes?|quelle)\s*:|[*#]+ \D|©", re.IGNORECASE)
+_CREDIT = re.compile(r"(?:sources?|notes?|quelle)\s*:|©", re.IGNORECASE)
+_FOOTNOTE = re.compile(r"[*#]+ \D")  # but with numbers beside it, "# of users" is a category
 _TOTAL = re.compile(r"(?:grand )?total|sum|summe|gesamt", re.IGNORECASE)
 _YEAR = re.compile(r"(?:1[5-9]|2[01])\d\d")
 
@@ -79,11 +80,11 @@ def _without_notes(lines: list[Line]) -> list[Line]:
     end = len(lines)
     for index in reversed(range(1, len(lines))):
         line = lines[index]
-        is_note = bool(line.cells and _NOTE.match(line.cells[0]))
-        if not is_note and any(map(_readings, line.cells[1:])):
+        is_credit = _CREDIT.match(_text(line, 0))
+        if not is_credit and any(map(_readings, line.cells[1:])):
             break
         stands_apart = len(line.cells) == 1 or not any(lines[index - 1].cells)
-        if is_note or (stands_apart and len(_filled(line)) == 1):
+        if is_credit or _FOOTNOTE.match(_text(line, 0)) or (stands_apart and len(_filled(line)) == 1):
             end = index
     return [line for line in lines[:end] if any(line.cells)]
 

@@ -42,6 +42,11 @@ def test_years_may_name_the_series(read):
     assert (table.series_names, table.values) == (["1992", "1994"], [[None, 2], [None, 3]])
 
 
+def test_a_last_category_that_starts_like_a_footnote_is_kept(read):
+    table = read("k,v\nVisits,9\n# of users,5\n* provisional,\n")
+    assert (table.categories, table.values) == (["Visits", "# of users"], [[9, 5]])
+
+
 def test_gaps_at_either_end_keep_their_categories(read):
     table = read(",Sales\n2019,\n2020,5\n2021,\n")
     assert (table.categories, table.values) == (["2019", "2020", "2021"], [[None, 5, None]])
