@@ -50,7 +50,7 @@ def read_predictions(path: Path) -> dict[str, Prediction]:
 
 def _prediction(path: Path, line: int, record: _Record) -> Prediction:
     status = _STATUSES.get(record.status) if isinstance(record.status, str) else None
-    if record.values is UNSET and record.response is UNSET and status is None:
+    if record.values is UNSET and record.response is UNSET and status in (None, Status.OK):
         # Most likely the answer is under another key, and scoring it as none would be a wrong score.
         raise InputError(
             f'{path}, line {line}: there is neither "values" nor "response". '

@@ -27,6 +27,7 @@ def test_a_line_gives_values_a_reply_or_a_failure(read):
     ("second", "cause"),
     [
         ({"sample_id": "b", "answer": [[1]]}, 'neither "values" nor "response"'),
+        ({"sample_id": "b", "answer": [[1]], "status": "ok"}, 'neither "values" nor "response"'),
         ({"sample_id": "a", "values": None}, "duplicate sample_id"),
         ({"id": "b", "values": None}, "sample_id"),
     ],
