@@ -2,7 +2,7 @@
 
 from _chartbench.report.scorecard import CAVEAT_NOTES, noun_of, title_of
 from _chartbench.report.table import Column, Table
-from _chartbench.report.wording import Figures, caveats, counted, percent, points, spoken
+from _chartbench.report.wording import Figures, caveats, counted, percent, points, points_range, spoken
 
 DIFFERENCE_TITLES = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
 
@@ -29,16 +29,21 @@ def difference_line(name: str, figures: Figures) -> list[str]:
         f"{figures['n']:,}",
         *(percent(figures[key]) for key in ("floor", "a", "b")),
         points(figures["difference"]),
-        " to ".join(map(points, figures["interval"])),
+        points_range(figures["interval"]),
         "<0.001" if figures["p_value"] < 0.001 else f"{figures['p_value']:.3f}",
     ]
 
 
+def overall_verdict(comparison: Figures) -> str:
+    if not comparison["significant"]:
+        return "Overall, A and B cannot be told apart."
+    return "B beats A." if comparison["difference"] > 0 else "A beats B."
+
+
 def _notes(comparison: Figures, differing: int) -> list[str]:
-    winner = "B beats A." if comparison["difference"] > 0 else "A beats B."
     notes = [
         *(f"{side.upper()}: {name}" for side, name in comparison["names"].items()),
-        winner if comparison["significant"] else "Overall, A and B cannot be told apart.",
+        overall_verdict(comparison),
     ]
     if slices := comparison["comparisons"]:
         notes.append(f"They differ in {differing} of {counted(slices, 'slice')}, corrected for that number.")

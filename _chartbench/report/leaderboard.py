@@ -14,6 +14,7 @@ from _chartbench.report.scorecard import CAVEAT_NOTES, noun_of, title_of
 from _chartbench.report.table import Column, Table
 from _chartbench.report.terminal import print_table
 from _chartbench.report.wording import UNKNOWN, Figures, caveats, percent, percent_range, printable, spoken
+from _chartbench.runners.cost import dollars
 from _chartbench.runners.stored import ModelRun, Run
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one
@@ -118,7 +119,7 @@ def _further_columns(entries: Sequence[Entry], measures: Sequence[str]) -> dict[
         **{spoken(name): [percent(entry.report.get(name)) for entry in entries] for name in shown},
         "Cut off": [percent(entry.model.cut_off) for entry in entries],
         "Tokens": [_tokens(entry.model) for entry in entries],
-        "Cost": [_dollars(entry.model.cost) for entry in entries],
+        "Cost": [UNKNOWN if entry.model.cost is None else dollars(entry.model.cost) for entry in entries],
     }
     return {
         Column(title): cells
@@ -134,12 +135,6 @@ def _name_with_caveats(entry: Entry) -> str:
 
 def _tokens(model: ModelRun) -> str:
     return f"{model.usage.input_tokens + model.usage.output_tokens:,}" if model.usage else UNKNOWN
-
-
-def _dollars(cost: float | None) -> str:
-    if cost is None:
-        return UNKNOWN
-    return f"${cost:,.2f}" if cost == 0 or cost >= 0.1 else f"${cost:.4f}"
 
 
 def _notes(board: Leaderboard) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from _chartbench.report.comparison import DIFFERENCE_TITLES, difference_line
+from _chartbench.report.comparison import DIFFERENCE_TITLES, difference_line, overall_verdict
 from _chartbench.report.scorecard import CAVEAT_NOTES
 from _chartbench.report.table import Column, Table
 from _chartbench.report.wording import Figures, caveats, percent
@@ -70,14 +70,13 @@ def estimate_table(estimates: Sequence[Estimate], *, judged: bool) -> Table:
 def pilot_table(model: str, comparison: Figures) -> Table:
     marks = caveats(comparison)
     by_type = comparison["slices"]["chart_type"]
-    verdict = "B beats A." if comparison["difference"] > 0 else "A beats B."
     return Table(
         title=f"{model}: OA with the baseline prompt (A) and the type-specific ones (B)"
         + (f" [{', '.join(marks)}]" if marks else ""),
         columns=[Column("Charts", numeric=False), *map(Column, DIFFERENCE_TITLES)],
         rows=[difference_line(name, figures) for name, figures in {"overall": comparison, **by_type}.items()],
         notes=[
-            verdict if comparison["significant"] else "Overall, A and B cannot be told apart.",
+            overall_verdict(comparison),
             "A type has three charts: enough to show where to look, and too few to decide.",
             "Replies cut off: "
             + " and ".join(f"{percent(comparison['cut_off'][side])}% in {side.upper()}" for side in "ab")
