@@ -13,6 +13,7 @@ import evaluate
 from .answers import find_answer
 from .brackets import find_listings
 from .cells import read_cell
+from .leads import claim_of
 from .matrix import shape_of
 from .parse import read_prediction
 from .reasoning import split_reasoning

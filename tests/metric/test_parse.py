@@ -52,6 +52,7 @@ WRAPPINGS = [
     '{"values": ANSWER, "note": "at first {\\"values\\": DRAFT}"}',
     '{"values": ANSWER, "raw values": DRAFT, "x-values": DRAFT}',
     '{"x_values": DRAFT, "values": ANSWER}',
+    '{"draft": {"values": DRAFT}, "final": {"values": ANSWER}}',
     '{"values": ANSWER}\nas in {"values": [[number, number], [number, number]]}',
     '{"values": ANSWER}{"values": ANSWER}{"values": [[',
     '{"values": ANSWER}<think>or {"values": DRAFT}?</think>',
@@ -129,6 +130,7 @@ def test_no_text_raises(text):
     "reply",
     [
         "Either ANSWER or DRAFT.",
+        '{"bars": {"values": ANSWER}, "errors": {"values": DRAFT}}',
         "Answer: DRAFT\nOr perhaps ANSWER",
         '{"x_values": ANSWER}',
         '{"values": DRAFT}\nOn second thoughts: {"values": null}',
