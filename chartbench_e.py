@@ -7,7 +7,9 @@ chartbench_e.score(replies, charts["values"])
 
 import sys
 from collections.abc import Iterable
+from functools import partial
 from os import PathLike
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from _chartbench.analysis.analyze import analyze
@@ -74,7 +76,8 @@ def load(
     """
     from _chartbench.builder import ChartBenchE
 
-    builder = ChartBenchE(
+    make_builder = partial(
+        ChartBenchE,
         config_name=name,
         splits=_splits_named(split),
         num_samples=num_samples,
@@ -87,10 +90,11 @@ def load(
         probe=probe,
         data_dir=data_dir,
         chat=chat,
-        cache_dir=cache_dir,
     )
     if streaming:
-        return builder.as_streaming_dataset(split)
+        with TemporaryDirectory() as scratch:  # for the lock file that any builder leaves in its cache
+            return make_builder(cache_dir=scratch).as_streaming_dataset(split)
+    builder = make_builder(cache_dir=cache_dir)
     builder.download_and_prepare(num_proc=num_proc)
     return builder.as_dataset(split)
 

@@ -14,6 +14,8 @@ from _chartbench import loading
 from _chartbench.dataset.layout import INDEX
 from tests.dataset.charts import png, write_lines
 
+streams = pytest.mark.slow  # an IterableDataset imports torch where it is installed
+
 
 @pytest.fixture
 def load(tmp_path):
@@ -41,6 +43,7 @@ def test_every_public_name_exists_and_scoring_imports_nothing_heavy():
 
 
 @pytest.mark.parametrize("options", [{}, {"streaming": True}, {"num_proc": 2}], ids=str)
+@streams
 def test_generated_charts_are_those_of_a_build(load, built_set, index, options):
     assert_same_charts(load("standard", split="test", num_samples=3, **options), index[:3], built_set)
 
@@ -77,6 +80,7 @@ def test_the_builder_has_three_splits_and_a_config_for_each_level(tmp_path):
 
 
 @pytest.mark.parametrize("stored", [False, True])
+@streams
 def test_filters_hold_for_generated_and_for_stored_charts(load, built_set, stored):
     filters = {"chart_types": ["waterfall", "pie"], "require_tag": "compositional_reasoning"}
     options = {"data_dir": built_set if stored else None, "annotation_modes": "labeled"}
@@ -110,6 +114,7 @@ def test_the_cache_key_holds_every_option_and_the_generator_version(tmp_path, mo
 
 
 @pytest.mark.parametrize("streaming", [False, True])
+@streams
 def test_an_image_of_the_same_name_in_the_working_folder_is_not_taken(
     load, built_set, index, tmp_path, monkeypatch, streaming
 ):
@@ -124,6 +129,7 @@ def test_an_image_of_the_same_name_in_the_working_folder_is_not_taken(
         assert_same_charts(charts.take(1), index[:1], built_set)
 
 
+@streams
 def test_the_streamed_train_split_is_endless_and_leaves_no_files(load, tmp_path, monkeypatch):
     (sample,) = loading.make_samples(loading.Recipe(), loading.Split.TRAIN, 0)
     asked = []
@@ -132,7 +138,7 @@ def test_the_streamed_train_split_is_endless_and_leaves_no_files(load, tmp_path,
     beyond = loading.DEFAULT_SPLIT_SIZE + 1
     assert len(list(islice(stream, beyond))) == beyond
     assert asked[:beyond] == list(range(beyond))
-    assert not list(tmp_path.rglob("*.arrow"))
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.model
@@ -145,6 +151,7 @@ def test_data_loader_workers_repeat_no_chart(load):
 
 
 @pytest.mark.parametrize("streaming", [False, True])
+@streams
 def test_a_chat_completion_earns_the_whole_reward(load, index, streaming):
     (chart,) = load(split="test", num_samples=1, chat=True, streaming=streaming)
     (message,) = chart["prompt"]

@@ -115,7 +115,10 @@ def _dataset_info(summary: Summary) -> dict[str, Any]:
     return {
         "config_name": summary.origin.name,
         "features": card_features(arrow_schema(summary.fields)),
-        "splits": [{"name": split, "num_examples": count} for split, count in summary.splits.items()],
+        # `datasets` checks the counts, so it notices a lost file. It insists on a size too, and 0 is unknown.
+        "splits": [
+            {"name": split, "num_bytes": 0, "num_examples": count} for split, count in summary.splits.items()
+        ],
     }
 
 

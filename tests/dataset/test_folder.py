@@ -64,6 +64,14 @@ def test_load_dataset_keeps_the_order_of_several_files(tmp_path, load, monkeypat
     assert loaded["train"][2]["image"].getpixel((0, 0)) == (2, 0, 0)
 
 
+def test_load_dataset_notices_a_lost_file(tmp_path, load, monkeypatch):
+    monkeypatch.setattr(folder, "SHARD_SIZE", 10)
+    fill(tmp_path / "out")
+    (tmp_path / "out" / "data" / "test-00001.parquet").unlink()
+    with pytest.raises(datasets.exceptions.NonMatchingSplitsSizesError):
+        load(tmp_path / "out")
+
+
 def test_load_dataset_tells_apart_two_folders_of_one_name(tmp_path, load):
     for number in (1, 2):
         write_folder(tmp_path / str(number) / "charts", [chart(number)], lambda _: png(0))

@@ -23,6 +23,7 @@ def test_a_small_build_is_the_start_of_a_large_one(cli, built_set, tmp_path):
     assert contents(tmp_path / "images").items() <= contents(built_set / "images").items()
 
 
+@pytest.mark.slow
 def test_the_command_in_the_summary_makes_the_same_bytes(cli, tmp_path):
     options = (
         "--train-samples 2 --validation-samples 1 --seed 7 --challenge-level advanced --task-mode random"
