@@ -112,7 +112,9 @@ def _open_task(name: str, options: TaskOptions) -> Task[Any, Any]:
     if index and index.suffix == ".jsonl" and _is_of_a_run(index):
         return reopen_task(name, index, options)
     options = replace(options, truth_index=None, data=options.data or options.truth_index)
-    return (scifibench if name == scifibench.NAME else mathverse).load(options, images=False)
+    if name == scifibench.NAME:
+        return scifibench.load(options, images=False)
+    return mathverse.load(options, images=False)
 
 
 def _is_of_a_run(truth: Path) -> bool:

@@ -23,6 +23,7 @@ from _chartbench.prompts.choice import choice_parts, option_letters
 
 _STRANGERS = (10**8, 10**9)  # indexes of charts that no build reaches
 _LETTERS = option_letters(OPTIONS)
+_PLACEHOLDERS = [f"(image {number + 1})" for number in range(OPTIONS)]  # in a row's prompt
 
 
 def draft_match(recipe: Recipe, split: Split, index: int) -> list[Draft]:
@@ -81,11 +82,7 @@ def _draft(
         sample_id=sample_id,
         fingerprint=hashlib.sha256("/".join(content).encode()).hexdigest()[:16],
         task=RowTask.MATCH,
-        prompt="".join(
-            choice_parts(
-                question, captions, [] if any(captions) else [f"(image {n + 1})" for n in range(OPTIONS)]
-            )
-        ),
+        prompt="".join(choice_parts(question, captions, [] if row.image else _PLACEHOLDERS)),
         pattern=None,  # one value has moved, so the series may no longer follow it
         pattern_family=None,
         direction=str(direction),

@@ -82,21 +82,18 @@ def _with_value(chart: ChartSpec, cell: Cell, value: float) -> ChartSpec:
 
 def _are_alike(twins: list[ChartSpec], chart: ChartSpec) -> bool:
     """With the same axes, no option can be ruled out without reading the mark."""
-    largest = max(max(twin.numbers) for twin in twins)
-    if (
-        any(quantity.unit == "%" for quantity in chart.subject.quantities)
-        and max(chart.numbers) <= 100 < largest
-    ):
-        return False
-    if any(tags.events(twin) != tags.events(chart) for twin in twins) or not all(map(_is_drawable, twins)):
+    if not all(_is_believable(twin, chart) and tags.events(twin) == tags.events(chart) for twin in twins):
         return False
     draw = KINDS[chart.chart_type].draw
     axes = draw(twins[0]).axes
     return all(draw(twin).axes == axes for twin in reversed(twins[1:]))
 
 
-def _is_drawable(chart: ChartSpec) -> bool:
-    return KINDS[chart.chart_type].framing is not Framing.SHARES or min(chart.numbers) > 0
+def _is_believable(twin: ChartSpec, chart: ChartSpec) -> bool:
+    if KINDS[chart.chart_type].framing is Framing.SHARES:
+        return min(twin.numbers) > 0
+    in_percent = any(quantity.unit == "%" for quantity in chart.subject.quantities)
+    return not (in_percent and max(chart.numbers) <= 100 < max(twin.numbers))
 
 
 def _caption(chart: ChartSpec, cell: Cell, decimals: int) -> str:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from _chartbench.runners.tasks.maths.formula import FUNCTIONS
+from _chartbench.runners.tasks.maths.formula import FUNCTIONS, MAX_LENGTH
 
 
 @dataclass(frozen=True, slots=True)
 class Unit:
-    quantity: str  # "length" also for areas and volumes, whose gold answers often have the wrong power
+    quantity: str  # "length" also for areas and volumes, which differ in `power`
     size: float  # of one unit, before its power
     power: int = 1
 
@@ -23,6 +24,15 @@ class Claim:
     continues: bool = False  # it follows an equals sign, as the 12 does in "3 cm * 4 cm = 12 cm^2"
 
 
+class _Run(NamedTuple):
+    start: int
+    end: int
+    unit: re.Match[str] | None
+
+
+_SEQUEL = 20  # characters
+_NUMERAL = re.compile(r"[\dπ]")
+_SAYS_SOMETHING = re.compile(r"[\dπ∞√⁄]|\w ?[-+*/^<>≤≥=] ?\w")
 _UNITS = {
     r"mm|millimet(?:er|re)s?": Unit("length", 0.001),
     r"cm|centimet(?:er|re)s?": Unit("length", 0.01),
@@ -32,7 +42,7 @@ _UNITS = {
     r"ft|feet|foot": Unit("length", 0.3048),
     r"yd|yards?": Unit("length", 0.9144),
     r"m[lL]|millilit(?:er|re)s?": Unit("length", 0.01, 3),
-    r"[Ll]it(?:er|re)s?|(?<=\d )L": Unit("length", 0.1, 3),
+    r"[Ll]it(?:er|re)s?": Unit("length", 0.1, 3),
     r"kg|kilograms?": Unit("mass", 1000),
     r"g|grams?": Unit("mass", 1),
     r"°(?: ?T)?": Unit("angle", 1),
@@ -48,8 +58,8 @@ _UNIT = re.compile(
 )
 _TOKEN = re.compile(
     rf"(?P<maths>(?:{'|'.join(FUNCTIONS)}|[xyz]{{2,3}}|[A-Z]+)(?![a-z'])|\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|"
-    r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|"
-    r"(?<=\d):(?=\d)|(?<=\d) : (?=\d)|(?<=\d)!(?=[ ]?[-+*/)}=])|"
+    r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|"  # a variable, but no "a" or "y-axis"
+    r"(?<=\d)(?::| : )(?=\d)|(?<=\d)!(?= ?[-+*/)}=])|"  # a ratio; a factorial, but no exclamation
     r"[-+*/^_=≈<>≤≥±√∛⁄∪∞α-ω|(){}\[\] ])|[A-Za-z']+|.",
     re.DOTALL,
 )
@@ -67,48 +77,47 @@ def find_claims(sentence: str) -> list[Claim]:
     """The formulas that hold a number or an operation. A bare name, such as x or AB, is only a word."""
     sentence = _BRACKETED_RESTATEMENT.sub(" that is (", _ASIDE.sub(" … ", sentence))
     claims, lead_start = [], 0
-    for start, end, after, unit in _runs(sentence):
-        text = _trimmed(sentence[start:end])
-        if re.search(r"[\dπ∞]|\w ?[-+*/^] ?\w|[√⁄]|\w ?[<>≤≥=] ?\w", text):
-            continues = bool(re.match(" ?[=≈]", sentence[start:end]))
-            claims.append(
-                Claim(sentence[lead_start:start].lower(), text, sentence[after : after + 20], unit, continues)
+    for run in _runs(sentence):
+        stretch = sentence[run.start : run.end]
+        text = _trimmed(stretch) if len(stretch) <= MAX_LENGTH else stretch  # too long to parse anyway
+        if _SAYS_SOMETHING.search(text):
+            unit_end = run.unit.end() if run.unit else run.end
+            claim = Claim(
+                lead=sentence[lead_start : run.start].lower(),
+                text=text,
+                sequel=sentence[unit_end : unit_end + _SEQUEL],
+                unit=_unit(run.unit) if run.unit else None,
+                continues=stretch.lstrip().startswith(("=", "≈")),
             )
-            lead_start = after
+            claims.append(claim)
+            lead_start = unit_end
     return claims
 
 
-def _runs(sentence: str) -> Iterator[tuple[int, int, int, Unit | None]]:
-    """Stretches of mathematics, which a word, a unit, or a comma outside brackets ends.
-
-    Gives where each starts, where it ends, where its unit ends, and the unit.
-    """
+def _runs(sentence: str) -> Iterator[_Run]:
+    """Stretches of mathematics, which a word, a unit, or a comma outside brackets ends."""
     start = position = depth = 0
     while token := _TOKEN.match(sentence, position):
-        run = sentence[start:position]
-        unit = _UNIT.match(sentence, position) if re.search(r"[\dπ]", run) else None
-        if (
-            unit
-            and token[0] == "°"
-            and re.match(r"° ?[-+*/,)]" if depth else r"° ?[-+*/]", sentence[position:])
-        ):
-            position += 1  # inside a formula, as in 180° - 40°
-        elif unit:
-            yield start, position, unit.end(), _unit(unit)
-            start, position, depth = unit.end(), unit.end(), 0
-        elif token["maths"] or (token[0] == "," and depth > 0):
+        unit = _UNIT.match(sentence, position) if _NUMERAL.search(sentence, start, position) else None
+        if unit and _is_inner_degree_sign(sentence[position : position + 3], depth):
+            position += 1
+        elif not unit and (token["maths"] or (token[0] == "," and depth > 0)):
             depth += (token[0] in ("(", "[")) - (token[0] in (")", "]"))
             position = token.end()
         else:
-            yield start, position, position, None
-            start, position, depth = token.end(), token.end(), 0
-    yield start, position, position, None
+            yield _Run(start, position, unit)
+            start = position = (unit or token).end()
+            depth = 0
+    yield _Run(start, position, None)
+
+
+def _is_inner_degree_sign(text: str, depth: int) -> bool:
+    """As in 180° - 40°, or in (90°, 5)."""
+    return bool(re.match(r"° ?[-+*/,)]" if depth else r"° ?[-+*/]", text))
 
 
 def _unit(found: re.Match[str]) -> Unit | None:
-    unit = next(
-        unit for names, unit in _UNITS.items() if re.fullmatch(names.replace(r"(?<=\d )", ""), found["name"])
-    )
+    unit = next(unit for names, unit in _UNITS.items() if re.fullmatch(names, found["name"]))
     power = _POWERS.get(found["before"] or found["power"] or found["after"])
     return Unit(unit.quantity, unit.size, power) if unit and power else unit
 

@@ -73,12 +73,10 @@ def compare(given: Claim, gold: Claim) -> Verdict:
 
 def _conversion(given: Claim, gold: Claim) -> float | None:
     """What turns the given unit into the gold one. None if nothing does."""
-    if (
-        not given.unit
-        or not gold.unit
-        or (given.unit.size == gold.unit.size and given.unit.quantity == gold.unit.quantity)
-    ):
+    if not given.unit or not gold.unit:
         return 1
+    if (given.unit.quantity, given.unit.size) == (gold.unit.quantity, gold.unit.size):
+        return 1  # whatever the powers, which some gold answers have wrong
     if (given.unit.quantity, given.unit.power) != (gold.unit.quantity, gold.unit.power):
         return None
     return (given.unit.size / gold.unit.size) ** gold.unit.power

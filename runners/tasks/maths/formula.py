@@ -52,6 +52,7 @@ SYMBOL: /[A-Z]+|[a-zα-ω∞]/ /(_(\w|\{\w+\}))?/
 %ignore " "
 """.replace("FUNCTIONS", "|".join(FUNCTIONS))
 
+_LARGEST = 1e100  # leaves room to subtract, divide and convert values
 _CONSTANTS = {"π": fp.pi, "e": fp.e, "∞": fp.inf}
 _OPERATIONS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
@@ -88,8 +89,7 @@ def parse(text: str) -> Formula | None:
 
 
 def variables(formula: Formula) -> set[str]:
-    symbols = formula.scan_values(lambda token: token.type == "SYMBOL")
-    return {str(symbol) for symbol in symbols} - _CONSTANTS.keys()
+    return _symbols(formula) - _CONSTANTS.keys()
 
 
 def evaluate(formula: Formula, trial: int = 0) -> complex | None:
@@ -98,8 +98,12 @@ def evaluate(formula: Formula, trial: int = 0) -> complex | None:
         value = complex(_value(formula, trial))
     except (ArithmeticError, ValueError, TypeError, KeyError, RecursionError):
         return None
-    overflowed = cmath.isinf(value) and "∞" not in formula.scan_values(bool)
+    overflowed = max(abs(value.real), abs(value.imag)) > _LARGEST and "∞" not in _symbols(formula)
     return None if cmath.isnan(value) or overflowed else value
+
+
+def _symbols(formula: Formula) -> set[str]:
+    return {str(symbol.children[0]) for symbol in formula.find_data("symbol")}
 
 
 def _value(node: Formula | Token, trial: int) -> Any:

@@ -16,6 +16,7 @@ _PART_LABEL = re.compile(r"domain|range|increas|decreas|constant|max|min(?!us)")
 _QUALIFIES = re.compile(r"n't\b|\b(?:not|neither|nor|or|cannot|whether|if)\b")
 _OPERATION_IN_WORDS = re.compile(r"\b(?:times|plus|minus|over|twice|(?:half|root|square) of) ?$")
 _IS_NUMBER = re.compile(r"-?[\d.]+")
+_CLAIMS_NEARBY = 6
 _LONGEST_ANSWER = 200  # characters kept for the report
 
 
@@ -66,12 +67,11 @@ def _option_stated(conclusion: Conclusion, options: Sequence[str]) -> str | None
     return fitting[0] if len(fitting) == 1 else None
 
 
-def _ends_with(passage: str, option: str) -> bool:
-    """Whether the answer is an option in words, repeated."""
-    words = " ".join(_words(option))
-    return _is_prose(option) and bool(
-        re.search(rf"(?:^|\bis |\bthat ){re.escape(words)}$", " ".join(_words(passage)))
-    )
+def _ends_with(sentence: str, option: str) -> bool:
+    """Whether the answer repeats an option that is in words."""
+    if not re.search(r"[^\W\d]{3}", plain(option)):
+        return False
+    return bool(re.search(rf"(?:^|\bis |\bthat ){re.escape(_words(option))}$", _words(sentence)))
 
 
 def _states(conclusion: Conclusion, option: str) -> bool:
@@ -79,10 +79,6 @@ def _states(conclusion: Conclusion, option: str) -> bool:
     is_sentence = len(re.findall("[a-z]{3,}", plain(option))) > 2
     verdict = _compare_words(conclusion, option) if is_sentence else _grade(conclusion, option).verdict
     return verdict is Verdict.RIGHT
-
-
-def _is_prose(text: str) -> bool:
-    return bool(re.search(r"[^\W\d]{3}", plain(text)))
 
 
 def _grade(conclusion: Conclusion, gold: str) -> Grade:
@@ -116,16 +112,14 @@ def _compare_single(claims: Sequence[Claim], gold: Claim, conclusion: Conclusion
         right = claims[verdicts.index(Verdict.RIGHT)]
         restated = all(Verdict.RIGHT in (compare(claim, right), compare(right, claim)) for claim in claims)
         return Verdict.RIGHT if restated else Verdict.UNDECIDED
-    nearby = (compare(claim, gold) for claim in find_claims(conclusion.sentence))
-    if set(verdicts) != {Verdict.WRONG} or Verdict.RIGHT in nearby:
-        return Verdict.UNDECIDED
-    # A number in the last line of a longer reply may be a check or a remark, so only a judge can be sure.
-    earlier = () if conclusion.declared else find_claims(conclusion.passage)[-6:]
-    return (
-        Verdict.UNDECIDED
-        if any(compare(claim, gold) is Verdict.RIGHT for claim in earlier)
-        else Verdict.WRONG
+    # Where the gold value stands close by, the rules may have taken a check or a remark for the answer.
+    nearby = find_claims(conclusion.sentence)
+    if not conclusion.declared:
+        nearby += find_claims(conclusion.passage)[-_CLAIMS_NEARBY:]
+    doubtful = set(verdicts) != {Verdict.WRONG} or any(
+        compare(each, gold) is Verdict.RIGHT for each in nearby
     )
+    return Verdict.UNDECIDED if doubtful else Verdict.WRONG
 
 
 def _compare_several(claims: Sequence[Claim], parts: Sequence[Claim]) -> Verdict:
@@ -146,10 +140,11 @@ def _label(claim: Claim) -> str:
 
 
 def _compare_words(conclusion: Conclusion, gold: str) -> Verdict:
-    sentence, words = " ".join(_words(conclusion.words)), " ".join(_words(gold))
+    sentence, words = _words(conclusion.words), _words(gold)
     rest, found = re.subn(rf"(?<!\S){re.escape(words)}(?!\S)(?! though| if)", "", sentence)
     return Verdict.RIGHT if words and found and not _QUALIFIES.search(rest) else Verdict.UNDECIDED
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[\w']+|[-+=<>≤≥]", plain(text).lower())
+def _words(text: str) -> str:
+    """In lower case and without punctuation."""
+    return " ".join(re.findall(r"[\w']+|[-+=<>≤≥]", plain(text).lower()))

@@ -9,6 +9,7 @@ _SYMBOLS = {
     r"\\sqrt|(?<![a-z])sqrt|\bsquare root of": "√",
     r"\\pi|(?<![A-Za-z])[Pp]i\b": "π",
     r"\\infty|\b[Ii]nf(?:inity)?\b": "∞",
+    r"(?<=\d )L\b": "litres",
     r"\\theta": "θ",
     r"\\alpha": "α",
     r"\\beta": "β",
@@ -29,7 +30,7 @@ _SYMBOLS = {
     r"\\gt\b": ">",
     r"\\[lr]?vert": "|",
     r"\\%| ?\bper ?cent\b": "%",
-    r"\s*(?:\^\s*\{\s*\\circ\s*\}|\^?\s*\\circ|\*?\\degree|º|˚|(?<=[\d ])deg(?:rees?)?\b(?! of))": "°",
+    r" ?(?:\^ ?\{ ?\\circ ?\}|\^? ?\\circ|\*?\\degree|º|˚|(?<=[\d ])deg(?:rees?)?\b(?! of))": "°",
     r"[−–]|\b(?:minus|negative) (?=\d)": "-",
     r"\\(?:Rightarrow|implies|therefore)|[=-]>|[⇒→∴]": ", so ",
     r"\\\\": "\n",
@@ -66,10 +67,9 @@ def plain(text: str) -> str:
     text = re.sub(r"(?<=\d)(?:\\,|\u202f|\u2009)(?=\d{3}\b)", "", text)
     for _ in range(2):  # \mathbf{5 \text{ cm}}
         text = _WRAPPER.sub(r" \1 ", text)
-    text = _SPACING.sub(" ", _without_boxes(text))
+    text = _tight(_SPACING.sub(" ", _without_boxes(text)))
     text = _SYMBOL.sub(lambda found: _REPLACEMENTS[(found.lastindex or 1) - 1], text)
-    text = unicodedata.normalize("NFKC", text).replace("**", "^").replace("\\", " ")
-    text = re.sub(r"[^\S\n]+", " ", text)
+    text = _tight(unicodedata.normalize("NFKC", text).replace("**", "^").replace("\\", " "))
     text = _NUMBER_WORD.sub(lambda word: str(_NUMBER_WORDS.index(word[0].lower())), text)
     text = re.sub(r"(?<=\d)\.(?= ?[cmk]?m\b)", "", text)  # in "216. cm" no sentence ends
     text = re.sub(r"⁄ ?(\d) ?(\d)", r"⁄{\1}{\2}", text)
@@ -77,7 +77,7 @@ def plain(text: str) -> str:
     text = _DEGREES_IN_FUNCTION.sub(r"\1(\2\3π/180)", text)
     text = _COMPASS.sub(lambda found: _true_bearing(found[1], found[2], found[3]), text)
     text = _COMPASS_IN_WORDS.sub(lambda found: _true_bearing(found[3], found[1], found[2]), text)
-    return re.sub(r" ?\n\s*", "\n", text).strip()
+    return text
 
 
 def boxes(text: str) -> list[tuple[int, int, str]]:
@@ -91,6 +91,11 @@ def boxes(text: str) -> list[tuple[int, int, str]]:
         if not depth:
             found.append((box.start(), position, text[box.end() : position - 1]))
     return found
+
+
+def _tight(text: str) -> str:
+    """One space or line break at a time, so that no pattern backtracks through a run of them."""
+    return re.sub(r"\s+", lambda gap: "\n" if "\n" in gap[0] else " ", text).strip()
 
 
 def _without_boxes(text: str) -> str:
