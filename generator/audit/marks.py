@@ -71,9 +71,10 @@ def find_marker(track: Floats, color: Floats, background: Floats) -> float | Non
 def coverage(track: Floats, color: Floats, background: Floats) -> Floats:
     """The share of each pixel that the colour covers. Greys count for nothing, however dark."""
     change, full = track - background, color - background
-    shares: Floats = change @ full / max(full @ full, 1)
-    chroma = np.minimum(change[:, 1:] @ color[1:], track[:, 1:] @ color[1:]) / max(color[1:] @ color[1:], 1)
-    return np.minimum(shares, chroma / _CHROMA_LEFT)
+    shares = change @ full / max(float(full @ full), 1)
+    hue = color[1:] / max(float(color[1:] @ color[1:]), 1)
+    chroma = np.minimum(change[:, 1:] @ hue, track[:, 1:] @ hue)
+    return np.asarray(np.minimum(shares, chroma / _CHROMA_LEFT))
 
 
 def covered_runs(shares: Floats) -> list[tuple[int, int]]:

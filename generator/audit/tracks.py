@@ -55,11 +55,11 @@ class Track:
 
 
 def ycbcr(color: str) -> Floats:
-    return np.frombuffer(bytes.fromhex(color[1:]), np.uint8) @ _TO_YCBCR
+    return np.asarray(np.frombuffer(bytes.fromhex(color[1:]), np.uint8) @ _TO_YCBCR)
 
 
 def luma(pixels: Pixels) -> Floats:
-    return pixels @ _TO_YCBCR[:, 0]
+    return np.asarray(pixels @ _TO_YCBCR[:, 0])
 
 
 def band(reach: float, gap: float = 0) -> Floats:
@@ -111,7 +111,7 @@ def _pixels_at(pixels: Pixels, xs: Floats, ys: Floats) -> Pixels:
     """A point outside the image gets the nearest pixel."""
     height, width, _ = pixels.shape
     places = ys.astype(np.intp).clip(0, height - 1) * width + xs.astype(np.intp).clip(0, width - 1)
-    return pixels.reshape(-1, 3).take(places, axis=0)
+    return np.asarray(pixels.reshape(-1, 3).take(places, axis=0))
 
 
 def _mean_color(samples: Pixels) -> Floats:

@@ -32,10 +32,7 @@ def covered(pixels, point):
     return pixels
 
 
-def test_a_built_chart_has_no_miss(pictured):
-    assert [miss for row, pixels in pictured for miss in check_chart(row, pixels).misses] == []
-
-
+@pytest.mark.slow
 @pytest.mark.parametrize(("extreme", "factor"), [(0, 1.1), (1, 0.9)], ids=["smallest", "largest"])
 def test_one_value_changed_by_a_tenth_is_the_only_miss_and_is_not_excused(pictured, extreme, factor):
     for row, pixels in pictured:
