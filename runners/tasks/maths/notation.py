@@ -76,8 +76,7 @@ def plain(text: str) -> str:
     text = _MIXED_NUMBER.sub(r"(\1+\2)", _THOUSANDS.sub(_without_separators, text))
     text = _DEGREES_IN_FUNCTION.sub(r"\1(\2\3π/180)", text)
     text = _COMPASS.sub(lambda found: _true_bearing(found[1], found[2], found[3]), text)
-    text = _COMPASS_IN_WORDS.sub(lambda found: _true_bearing(found[3], found[1], found[2]), text)
-    return text
+    return _COMPASS_IN_WORDS.sub(lambda found: _true_bearing(found[3], found[1], found[2]), text)
 
 
 def boxes(text: str) -> list[tuple[int, int, str]]:
