@@ -26,7 +26,7 @@ def test_an_echoed_prompt_is_no_answer(kind, series, categories):
     prompt = build_prompt(kind, series, categories)
     shape = len(series), len(categories)
     assert parse_reply(prompt, shape) is None
-    assert parse_reply(prompt.splitlines()[-1], shape) is None
+    assert [line for line in prompt.splitlines() if parse_reply(line, shape)] == []
 
 
 def test_a_type_without_a_template_gets_the_unified_prompt():
