@@ -180,18 +180,17 @@ def _changes(plan: Plan) -> Iterator[str]:
                 yield from _changed_request(entry, shown, specs.get(sitting.name))
     if previous and any(map(plan.replies, earlier)):  # also where the commands share no item, as two splits
         before, after = _posing(previous.options), _posing(order.task_options)
-        yield from (
-            f"it ran {'with' if flag in before else 'without'} {flag}" for flag in sorted(before ^ after)
-        )
+        for flag in sorted(before ^ after):
+            yield f"it ran {'with' if flag in before else 'without'} {flag}"
 
 
 def _posing(options: TaskOptions) -> set[str]:
     """The flags by which items are posed unlike the default. A run scores all its replies under one set."""
+    mode = options.prompt_mode
     flags = {
         "--blind": options.blind,
         "--shuffle-options": options.shuffle_options,
-        f"--prompt-mode {options.prompt_mode}": options.prompt_mode
-        in (PromptMode.UNIFIED, PromptMode.DIRECT),
+        f"--prompt-mode {mode}": mode in (PromptMode.UNIFIED, PromptMode.DIRECT),
     }
     return {flag for flag, given in flags.items() if given}
 

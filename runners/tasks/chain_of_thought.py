@@ -20,6 +20,10 @@ from _chartbench.runners.tasks.mathverse_data import Problem
 
 _JUDGE_TOKENS = 2048
 _OPENINGS_TRIED = 20  # brackets at which a judge's JSON may start
+# Judges copy LaTeX into JSON without escaping it. Half a surrogate pair is no escape either: UTF-8 lacks it.
+_BACKSLASH = re.compile(
+    r'\\(?P<escape>["\\]|n(?![a-z])|u(?i:d[89ab]\w\w\\ud[c-f]\w\w|(?!d[89a-f])[0-9a-f]{4}))?'
+)
 
 _LIST_PROMPT = """Below is a solution to a mathematics problem.
 
@@ -164,10 +168,7 @@ def _listed(said: str | None) -> list[str] | None:
 
 def _entries(said: str | None) -> list[Any] | None:
     """The list under "steps", or a bare list, wherever in the text it stands."""
-    # Judges copy LaTeX into JSON without escaping it.
-    text = re.sub(
-        r'\\(["\\]|u[0-9a-fA-F]{4}|n(?![a-z]))?', lambda found: found[0] if found[1] else r"\\", said or ""
-    )
+    text = _BACKSLASH.sub(lambda found: found[0] if found["escape"] else r"\\", said or "")
     for opening in list(re.finditer(r'\{|\[(?=\s*["{])', text))[:_OPENINGS_TRIED]:
         try:
             content, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())

@@ -51,7 +51,7 @@ _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBER_WORD = re.compile(  # only where it is the whole of what is asserted
     rf"(?:^|(?<=\bis )|(?<=\bare )|(?<=: ))(?:{'|'.join(_NUMBER_WORDS)})(?=[.,]|$| (?:solution|unit|degree))",
-    re.IGNORECASE | re.MULTILINE,
+    re.IGNORECASE | re.MULTILINE | re.ASCII,  # or Turkish's two further i's would match
 )
 _DEGREES_IN_FUNCTION = re.compile(r"(sin|cos|tan|cot|sec|csc) ?(?:\( ?([\d.]+)° ?\)|([\d.]+)°)")
 _PAIR = re.compile(r"[(\[]-?\d+,\d+[)\]]")

@@ -189,6 +189,15 @@ def test_a_failed_marking_is_reported_and_never_a_zero(trial, stepped, fault):
     )
 
 
+def test_a_step_keeps_its_latex_and_half_a_character_stops_nothing(trial, stepped):
+    listed = r'{"steps": ["\frac{1}{2} \u00b0 \ud835\udc65 \ud83d"]}'
+    trial.model = lambda _: "The answer is B."
+    trial.judge = lambda received: marking(1)(received) if received.images else listed
+    assert stepped().code == 0
+    [step] = trial.predictions()["1:Text Lite"]["steps"]
+    assert step["text"] == "\\frac{1}{2} ° \U0001d465 \\ud83d"
+
+
 def test_a_resumed_run_asks_only_for_the_markings_that_failed(trial, stepped):
     trial.model = lambda _: "The answer is B."
     trial.judge = lambda received: error(500) if received.images else marking(1)(received)

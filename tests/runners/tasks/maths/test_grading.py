@@ -194,6 +194,11 @@ def test_huge_and_malformed_replies_are_graded_from_any_thread():
     assert Verdict.RIGHT not in verdicts
 
 
+@pytest.mark.parametrize("reply", ["The answer is s\u0131x.", "It is F\u0130VE."])
+def test_a_lookalike_of_a_number_word_is_left_to_a_judge(reply):
+    assert grade_free_form(reply, "6").verdict is Verdict.UNDECIDED
+
+
 def test_a_reply_is_never_run_as_code(tmp_path):
     trace = tmp_path / "ran"
     for code in (f"__import__('pathlib').Path('{trace}').touch()", f"open('{trace}', 'w') and 7"):
