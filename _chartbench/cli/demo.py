@@ -5,46 +5,66 @@ from typing import Annotated
 
 from typer import Option
 
+from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, Tier
+from _chartbench.files import write_json_lines
 from _chartbench.generator.recipe import Recipe
 from _chartbench.progress import notify
 
 MODELS = "hf:HuggingFaceTB/SmolVLM-500M-Instruct,baseline:blind"
+CHARTS = 16
 
-# The easy end of the benchmark: small matrices keep a CPU's work to minutes.
-RECIPE = Recipe(
+_RECIPE = Recipe(
     chart_types=(ChartType.BAR_V, ChartType.LINE, ChartType.BAR_H, ChartType.AREA),
     tiers=(Tier.L1,),
     annotation_modes=(AnnotationMode.LABELED,),
 )
-CHARTS = 16
+_DRAWN = 96  # enough to hold `CHARTS` small ones
+_MOST_VALUES = 7
+_VALUE_BOUND = 1000  # from here on, a label may have a comma or a suffix
 
 
 def command(
     models: Annotated[str, Option(help="Comma-separated, as for `run`.")] = MODELS,
     out: Annotated[Path, Option(help="Gets the folders charts/ and run/.")] = Path("output/demo"),
 ) -> None:
-    """Draw a few charts, have a small open model read them, and print a leaderboard.
+    """Draw a few easy charts, have a small open model read them, and print a leaderboard.
 
     Run again, it asks only for the replies that are missing.
     """
     from _chartbench.cli.run import conclude
-    from _chartbench.dataset.layout import INDEX
-    from _chartbench.generator.build import build
     from _chartbench.runners.benchmark import run_benchmark
     from _chartbench.runners.models.names import resolve_models
     from _chartbench.runners.options import RunOptions
     from _chartbench.runners.tasks.options import TaskOptions
 
-    charts = out / "charts"
+    subset = out / "charts" / "metadata" / "demo_subset.jsonl"
     options = RunOptions(
-        task_options=TaskOptions(truth_index=str(charts / INDEX)),
+        task_options=TaskOptions(truth_index=str(subset)),
         models=tuple(models.split(",")),
         run_eval=True,
         out=out,
         run_id="run",
     )
     resolve_models(options)  # refuses an unknown name before anything is written
-    build(RECIPE, charts, {Split.TEST: CHARTS}, workers=1)
-    notify(f"The charts are in {charts}. On a CPU, a model takes some minutes to read them.")
+    rows = _draw_easy_charts(out / "charts")
+    write_json_lines(subset, map(row_fields, rows))
+    notify(
+        f"The demo takes {len(rows)} of the easiest charts, which a tiny model can read on a CPU in minutes: "
+        f"labelled, with at most {_MOST_VALUES} values under {_VALUE_BOUND:,}. The benchmark is far harder."
+    )
     conclude(run_benchmark(options))
+
+
+def _draw_easy_charts(folder: Path) -> list[Row]:
+    from _chartbench.dataset.layout import INDEX
+    from _chartbench.dataset.truth import read_rows
+    from _chartbench.generator.build import build
+
+    build(_RECIPE, folder, {Split.TEST: _DRAWN})
+    return list(filter(_is_small, read_rows(folder / INDEX)))[:CHARTS]
+
+
+def _is_small(row: Row) -> bool:
+    sizes = [abs(value or 0) for series in row.values for value in series]
+    return len(sizes) <= _MOST_VALUES and max(sizes) < _VALUE_BOUND
