@@ -46,7 +46,7 @@ def _is_message(entry: object) -> bool:
 
 
 def as_chat(example: Mapping[str, Any]) -> dict[str, list[Message]]:
-    """An example's `prompt` and `completion` as messages. The image keeps its column, and gets a placeholder."""
+    """An example's `prompt` and `completion` as messages. The image stays in its own column."""
     image = [{"type": "image", "text": None}] if example["image"] is not None else []
     return {
         "prompt": [{"role": "user", "content": [*image, _text(example["prompt"])]}],

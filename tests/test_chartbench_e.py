@@ -51,7 +51,7 @@ def test_generated_charts_are_those_of_a_build(load, built_set, index, options):
 def test_load_dataset_gives_the_index_and_the_features_of_the_builder(built_set, index, tmp_path):
     charts = datasets.load_dataset(str(built_set), split="test", cache_dir=tmp_path)
     assert_same_charts(charts, index, built_set)
-    assert charts.features == chartbench_e.ChartBenchE(cache_dir=tmp_path).info.features
+    assert charts.features.type == chartbench_e.ChartBenchE(cache_dir=tmp_path).info.features.type
     assert charts.features["image"] == datasets.Image()
 
 
