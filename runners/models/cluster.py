@@ -49,14 +49,16 @@ class ClusterModel:
         """Waits for one replica, which fills a shared cache. The others join as they become ready."""
         self._checkpoint = find_checkpoint(self._source, self._options.revision)
         self._idle: asyncio.Queue[tuple[Any, Share] | None] = asyncio.Queue()
-        with ExitStack() as self._cleanup:
+        self._cleanup = ExitStack()
+        try:
             self._ray = self._cleanup.enter_context(ray_cluster())
             first, *others = plan_shares(self._ray.nodes(), self._options.device)
             self.concurrency = self._living = 1 + len(others)
             notify(f"{self._source}: waiting for the first of {self.concurrency} workers on the cluster.")
             details = await self._start(first)
-            connection = self._cleanup.pop_all()
-        self._cleanup = connection
+        except BaseException:
+            await self.close()
+            raise
         self.batch_size = details["batch_size"]
         # Unlike GPUs would each choose their own.
         self._options = replace(self._options, dtype=details["dtype"], max_pixels=details["max_pixels"])
