@@ -1,6 +1,7 @@
 """`hf:` models. Nothing here imports torch until a model is opened."""
 
 import asyncio
+import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,8 @@ class LocalModel:
 
     async def open(self) -> Mapping[str, object]:
         checkpoint = find_checkpoint(self._source, self._options.revision)
+        # Read when torch is imported. With its long default, threads on a busy CPU do little but spin.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
         from _chartbench.runners.models.hf.worker import Worker
 
         self._worker = await asyncio.to_thread(

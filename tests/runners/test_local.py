@@ -201,6 +201,25 @@ def test_an_adapter_that_does_not_fit_is_not_scored_as_its_base(adapter):
         ask(adapter, [])
 
 
+@pytest.fixture
+def deplot(tmp_path):
+    from tests.runners.tiny_models import save_tiny_deplot
+
+    return save_tiny_deplot(tmp_path / "deplot")
+
+
+def test_deplot_gives_a_table_for_exactly_one_image(deplot, mixed):
+    _, (first, second, none, two) = ask(deplot, mixed, max_tokens=6)
+    assert (first.is_table, second.is_table) == (True, True)
+    assert 0 < first.usage.input_tokens <= 64  # patches of 16 pixels square, in a budget of 128 square
+    assert ("has 0" in none.message, "has 2" in two.message) == (True, True)
+
+
+def test_deplot_cannot_be_constrained(deplot):
+    with pytest.raises(InputError, match=r"Drop \+constrained"):
+        ask(deplot, [], constrained=True)
+
+
 def test_missing_weights_are_not_replaced_by_random_ones(copied):
     from safetensors.torch import load_file, save_file
 

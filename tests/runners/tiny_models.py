@@ -1,4 +1,4 @@
-"""Qwen2.5-VL and Qwen3-VL with random weights: the real architectures, small enough to build in a test."""
+"""Qwen2.5-VL, Qwen3-VL and DePlot with random weights: the real architectures, small enough for a test."""
 
 import torch
 import transformers as hf
@@ -6,6 +6,9 @@ from tokenizers.pre_tokenizers import ByteLevel
 
 _SPECIAL = ["<|endoftext|>", "<|im_start|>", "<|im_end|>"]
 _VISION = ["<|vision_start|>", "<|vision_end|>", "<|image_pad|>", "<|video_pad|>"]
+_VOCABULARY = {
+    token: index for index, token in enumerate([*sorted(ByteLevel.alphabet()), *_SPECIAL, *_VISION])
+}
 _TEMPLATE = (
     "{% for message in messages %}<|im_start|>{{ message.role }}\n"
     "{% if message.content is string %}{{ message.content }}{% else %}{% for part in message.content %}"
@@ -17,11 +20,8 @@ _SPREAD = 0.3  # of the random weights: wide enough that the image changes the o
 
 
 def save_tiny_model(folder, architecture):
-    vocabulary = {
-        token: index for index, token in enumerate([*sorted(ByteLevel.alphabet()), *_SPECIAL, *_VISION])
-    }
     tokenizer = hf.Qwen2Tokenizer(
-        vocab=vocabulary, merges=[], eos_token="<|im_end|>", extra_special_tokens=["<|im_start|>", *_VISION]
+        vocab=_VOCABULARY, merges=[], eos_token="<|im_end|>", extra_special_tokens=["<|im_start|>", *_VISION]
     )
     config, processor = {"qwen2_5_vl": _qwen2_5, "qwen3_vl": _qwen3}[architecture](tokenizer)
     torch.manual_seed(0)
@@ -74,3 +74,17 @@ def _config(config_class, tokenizer, text, vision):
         image_token_id=image,
         video_token_id=video,
     )
+
+
+def save_tiny_deplot(folder):
+    tokenizer = hf.Qwen2Tokenizer(vocab=_VOCABULARY, merges=[], eos_token="<|im_end|>")
+    shared = {"hidden_size": 16, "d_kv": 8, "d_ff": 32, "initializer_range": _SPREAD}
+    config = hf.Pix2StructConfig(
+        text_config={**shared, "num_layers": 1, "num_heads": 2, "vocab_size": len(tokenizer)},
+        vision_config={**shared, "num_hidden_layers": 1, "num_attention_heads": 2},
+        initializer_range=_SPREAD,
+    )
+    torch.manual_seed(0)
+    hf.Pix2StructForConditionalGeneration(config).save_pretrained(folder)
+    hf.Pix2StructProcessor(hf.Pix2StructImageProcessor(is_vqa=True), tokenizer).save_pretrained(folder)
+    return folder

@@ -32,7 +32,7 @@ class ChatReader:
         self._processor = processor
         self._max_tokens = max_tokens
         self.max_pixels = max_pixels or _default_pixels(processor.image_processor, network.device.type)
-        self._scales_itself = _set_image_budget(processor.image_processor, self.max_pixels)
+        self._scales_itself = set_image_budget(processor.image_processor, self.max_pixels)
         tokenizer = processor.tokenizer
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
         end_tokens = make_greedy(network, tokenizer)
@@ -115,7 +115,7 @@ def _default_pixels(image_processor: Any, device: str) -> int:
     return edge * edge if edge and device == "cpu" else _DEFAULT_PIXELS
 
 
-def _set_image_budget(image_processor: Any, max_pixels: int) -> bool:
+def set_image_budget(image_processor: Any, max_pixels: int) -> bool:
     """Hand the budget to the processor, which spares resampling twice. False if it cannot keep to it."""
     if edge := _tile_edge(image_processor):
         tiles_across = math.isqrt(max_pixels) // edge

@@ -31,7 +31,8 @@ class DePlotReader:
         self._max_tokens = max_tokens
         patch = self._images.patch_size["height"] * self._images.patch_size["width"]
         # It scales every image up to its budget, and was trained on no more patches than its default.
-        self._patches = min(self._images.max_patches, max(1, max_pixels // patch) if max_pixels else 10**9)
+        most = self._images.max_patches
+        self._patches = min(most, max(1, max_pixels // patch)) if max_pixels else most
         self.max_pixels = self._patches * patch
         make_greedy(network, self._tokenizer)
 
