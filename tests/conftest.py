@@ -10,6 +10,7 @@ from _chartbench.cli.main import main
 for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "SILICONFLOW_API_KEY", "SILICONFLOW_BASE_URL"):
     os.environ.pop(name, None)
 os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes have a core each
 
 
 @dataclass(frozen=True)

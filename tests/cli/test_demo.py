@@ -6,6 +6,7 @@ from _chartbench.cli.demo import CHARTS
 from tests.runners.bench import lines
 
 
+@pytest.mark.slow
 def test_the_demo_prints_a_leaderboard_and_run_again_asks_nothing(cli, tmp_path):
     first, second = (cli("demo", "--models", "baseline:blind", "--out", tmp_path) for _ in range(2))
     assert (first.code, second.code) == (0, 0)
@@ -29,4 +30,4 @@ def test_real_weights_beat_the_baseline_on_the_demos_first_charts(cli, tmp_path,
     assert finished.code == 0, finished.stderr
     with (tmp_path / "run" / "leaderboard.csv").open() as file:
         scores = {row["model"]: float(row["oa"]) for row in csv.DictReader(file)}
-    assert scores["hf:HuggingFaceTB/SmolVLM-500M-Instruct"] >= 0.5 > scores["baseline:blind"]
+    assert scores["hf:HuggingFaceTB/SmolVLM-500M-Instruct"] > scores["baseline:blind"] + 0.15

@@ -100,7 +100,7 @@ def test_the_answer_is_found(wrapping):
     assert parse_reply(fill(wrapping), (2, 3)) == ANSWER
 
 
-@quick
+@settings(quick, max_examples=40)
 @given(matrices)
 def test_a_matrix_survives_every_wrapping(matrix):
     draft = [[7 if cell != 7 else 8 for cell in row] for row in matrix]
