@@ -15,7 +15,9 @@ from .parse import Reading
 _LINE_BREAK = re.compile(r"<0x0A>|\r?\n")
 _MARKDOWN_RULE = re.compile(r"[\s|:]*+-{3}[-\s|:]*+")
 _NUMBERS = re.compile(r"\d+")
+_ADDITION = re.compile(r"\([^()]*\)$")
 _LEAST_LIKENESS = 0.7  # of a misspelt name to the true one
+_LIKENESS_WITH_ADDITION = 0.99  # second only to the name itself
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,14 +105,22 @@ def _pair_names(names: Sequence[str], labels: Sequence[str]) -> list[int | None]
         (-likeness, position, index)
         for position, name in enumerate(map(_spelling, names))
         for index, label in enumerate(spellings)
-        if (likeness := Levenshtein.normalized_similarity(name, label)) >= _LEAST_LIKENESS
-        and _NUMBERS.findall(name) == _NUMBERS.findall(label)  # 2018 is no misspelling of 2019
+        if (likeness := _likeness(name, label)) >= _LEAST_LIKENESS
     )
     paired: list[int | None] = [None] * len(names)
     for _, position, index in candidates:
         if paired[position] is None and index not in paired:
             paired[position] = index
     return paired
+
+
+def _likeness(name: str, label: str) -> float:
+    """A chart may add a unit or an axis to a name, as in "Orders (left)"."""
+    if label != name == _ADDITION.sub("", label):
+        return _LIKENESS_WITH_ADDITION
+    if _NUMBERS.findall(name) != _NUMBERS.findall(label):  # 2018 is no misspelling of 2019
+        return 0.0
+    return Levenshtein.normalized_similarity(name, label)
 
 
 def _spelling(name: str) -> str:

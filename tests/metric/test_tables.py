@@ -11,6 +11,8 @@ SERIES, YEARS = ["Imports", "Exports"], ["2018", "2019"]
     [
         "TITLE | Trade <0x0A> Year | Imports | Exports <0x0A> 2018 | 1 | 3 <0x0A> 2019 | 2 | 4",
         "Year | exports | Imporls\n2020 | 9 | 9\n2019 | 4 | 2\n2018* | 3% | 1%",
+        "Year | Exports (right) | Imports (in 1000 t)\n2018 | 3 | 1\n2019 | 4 | 2",
+        "Year | Imports (share) | Imports | Exports\n2018 | 9 | 1 | 3\n2019 | 9 | 2 | 4",
         " | 2018 | 2019\nImports | 1 | 2\nExports | 3 | 4",
         "| Year | Imports | Exports |\n|---|--:|--:|\n| 2018 | 1 | 3 |\n| 2019 | 2 | 4 |",
         table_text([[1, 2], [3, 4]], SERIES, YEARS, "Trade"),
