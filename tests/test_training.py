@@ -45,6 +45,7 @@ def test_completions_and_values_must_pair_up():
         chartbench_e.reward(["a", "b"], [TRUTH])
 
 
+@pytest.mark.slow
 def test_a_chat_asks_the_plain_prompt_and_its_completion_earns_the_full_reward():
     plain, chat = (
         next(iter(chartbench_e.load(split="train", streaming=True, chat=chat))) for chat in (False, True)

@@ -6,6 +6,8 @@ from PIL import Image
 
 from _chartbench.generator.audit import folder as audit_folder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def rows(built_set):
@@ -88,7 +90,6 @@ def test_an_image_saved_again_in_another_mode_or_format_is_read(audit, folder, r
     assert audit(folder)[1]["readable"] == 1
 
 
-@pytest.mark.slow
 def test_every_split_of_a_parquet_only_folder_is_read(cli, audit, tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path / "cache"))
     sizes = ["--total-samples", 2, "--train-samples", 3]
@@ -98,7 +99,6 @@ def test_every_split_of_a_parquet_only_folder_is_read(cli, audit, tmp_path, monk
         assert (finished.code, report["charts"]) == (0, charts)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("probe", ["pairs", "versions", "match"])
 def test_a_probes_rows_are_read_where_they_show_one_chart(cli, audit, tmp_path, probe):
     options = ["--probe", probe, "--total-samples", 2, "--format", "files", "--workers", 1]
@@ -131,7 +131,6 @@ def test_the_report_may_not_replace_the_index(cli, folder):
     assert index.read_bytes() == before
 
 
-@pytest.mark.slow
 def test_two_workers_give_the_report_of_one(audit, folder, rows, monkeypatch):
     monkeypatch.setattr(audit_folder, "_BATCH", 1)
     for row in rows[::2]:

@@ -10,6 +10,8 @@ from _chartbench.dataset.layout import INDEX, SUMMARY, WORK
 from tests.cluster import wait_until
 from tests.dataset.charts import contents
 
+pytestmark = pytest.mark.slow
+
 AS_BUILT_SET = ("--total-samples", "54")
 
 
@@ -23,7 +25,6 @@ def test_a_small_build_is_the_start_of_a_large_one(cli, built_set, tmp_path):
     assert contents(tmp_path / "images").items() <= contents(built_set / "images").items()
 
 
-@pytest.mark.slow
 def test_the_command_in_the_summary_makes_the_same_bytes(cli, tmp_path):
     options = (
         "--train-samples 2 --validation-samples 1 --seed 7 --challenge-level advanced --task-mode random"
@@ -59,7 +60,6 @@ def test_bad_options_leave_nothing_behind(cli, tmp_path, arguments, message):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.slow
 def test_a_killed_build_of_two_workers_ends_with_the_bytes_of_one(cli, built_set, tmp_path):
     arguments = ["build", "--out", str(tmp_path), *AS_BUILT_SET, "--workers", "2"]
     with subprocess.Popen([sys.executable, "-m", "_chartbench", *arguments]) as first:
@@ -79,7 +79,6 @@ def is_alive(process):
         return False
 
 
-@pytest.mark.slow
 def test_ray_gives_the_local_bytes_though_a_worker_is_killed(ray_cluster, built_set, tmp_path):
     with ray_cluster.start("build", "--out", tmp_path, *AS_BUILT_SET, "--engine", "ray") as build:
         wait_until(lambda: any((tmp_path / "images").glob("*.png")))

@@ -9,6 +9,8 @@ from _chartbench.generator.fairness import find_flaw, is_fair
 from _chartbench.generator.spec import AxisMode
 from _chartbench.generator.themes import Quantity, Subject
 
+pytestmark = pytest.mark.slow
+
 _MULTIPLES = {"k": "e3", "M": "e6"}
 
 

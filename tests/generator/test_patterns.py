@@ -8,6 +8,8 @@ import pytest
 from _chartbench.dataset.taxonomy import Event, Pattern
 from _chartbench.generator.patterns import find_events
 
+pytestmark = pytest.mark.slow
+
 
 def trend(values):
     return np.corrcoef(np.arange(len(values)), values)[0, 1]

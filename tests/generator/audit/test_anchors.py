@@ -1,7 +1,10 @@
 import numpy as np
+import pytest
 
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.generator.audit.anchors import anchored_values
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_anchors_of_a_built_chart_stand_for_its_values(rows):

@@ -11,6 +11,8 @@ from _chartbench.dataset.taxonomy import ChartType, Scale
 from _chartbench.generator.audit.clues import Clues, clues_of
 from _chartbench.generator.audit.readers import read_values
 
+pytestmark = pytest.mark.slow
+
 DARK, PALE, PURPLE, PATCH = "#1b5e9e", "#8fb8e0", "#8562e0", "#9a9a9a"
 SUPERSAMPLING = 4
 # A value is its height in pixels above y = 220.

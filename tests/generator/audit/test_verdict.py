@@ -9,6 +9,8 @@ from _chartbench.generator.audit.verdict import Cause, Method, check_chart
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_samples
 
+pytestmark = pytest.mark.slow
+
 
 def changed(row, cell, value):
     values = np.array(row.values)
@@ -32,7 +34,6 @@ def covered(pixels, point):
     return pixels
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("extreme", "factor"), [(0, 1.1), (1, 0.9)], ids=["smallest", "largest"])
 def test_one_value_changed_by_a_tenth_is_the_only_miss_and_is_not_excused(pictured, extreme, factor):
     for row, pixels in pictured:
@@ -72,7 +73,6 @@ def test_a_null_in_the_truth_is_not_counted(pictured):
     assert (check.values, check.misses) == (len(row.categories) - 1, [])
 
 
-@pytest.mark.slow
 def test_extreme_charts_are_read_after_their_perturbations():
     recipe = Recipe(challenge_level=ChallengeLevel.EXTREME)
     samples = [sample for index in range(108) for sample in make_samples(recipe, Split.TEST, index)]

@@ -12,6 +12,8 @@ from _chartbench.runners.tasks.match import MatchTask
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.runners.bench import lines
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def rows():
@@ -42,7 +44,6 @@ def test_a_row_whose_answer_is_no_option_is_refused(rows):
         MatchTask([replace(rows[0], answer="F")], TaskOptions())
 
 
-@pytest.mark.slow
 def test_a_built_probe_runs_scores_and_loads_like_any_folder(trial):
     import datasets
 
