@@ -40,3 +40,20 @@ def test_the_longest_matrix_fits_in_twice_the_token_limit():
     longest = f' {{"values": [{", ".join([row] * 12)}]}}'
     assert allows(longest, (12, 12))
     assert len(longest) < 2 * token_limit((12, 12))
+
+
+@pytest.mark.parametrize(("wanted", "written"), [("4", "["), ("[-", "[-")])
+def test_a_forced_bracket_brings_no_minus_sign_and_a_wanted_one_does(wanted, written):
+    import torch
+    from transformers import AutoTokenizer
+
+    from _chartbench.runners.models.hf.grammar import Grammars
+
+    tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolVLM-500M-Instruct")
+    mask = Grammars(tokenizer, [tokenizer.eos_token_id]).mask([matrix_schema((1, 2))])
+    for token in [0, *tokenizer.encode('{"values": [', add_special_tokens=False)]:
+        scores = torch.zeros(1, len(tokenizer))
+        for rank, text in enumerate(["[", "[-", wanted], start=1):
+            scores[0, tokenizer.convert_tokens_to_ids(text)] = rank
+        chosen = mask(torch.tensor([[token]]), scores).argmax()
+    assert tokenizer.decode(chosen) == written
