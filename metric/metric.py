@@ -14,6 +14,7 @@ from .answers import find_answer
 from .brackets import find_listings
 from .cells import read_cell
 from .leads import claim_of
+from .loose import as_one_list
 from .matrix import shape_of
 from .parse import read_prediction
 from .reasoning import split_reasoning

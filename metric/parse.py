@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .answers import find_answer
 from .brackets import Form
 from .cells import as_list, as_rows, has_number, read_cells
+from .loose import as_one_list
 from .matrix import Matrix, Shape, Status, fits, shape_of
 from .reasoning import split_reasoning
 
@@ -42,7 +43,7 @@ def read_prediction(prediction: object, shape: Shape, *, cut_off: bool | None = 
 
 def _read_reply(reply: str, shape: Shape, cut_off: bool | None) -> Reading:
     speech = split_reasoning(reply)
-    answer = find_answer(speech.text, shape)
+    answer = find_answer(as_one_list(speech.text, shape, cut_off=cut_off), shape)
     form = answer.listing.form if answer else None
     if cut_off is None:
         cut_off = speech.still_thinking or form is Form.UNFINISHED

@@ -8,7 +8,7 @@ from typing import Self
 
 from rapidfuzz.distance import Levenshtein
 
-from .cells import has_number, plain_characters, read_cells
+from .cells import has_number, plain_characters, read_cell, read_cells
 from .matrix import Matrix, Status
 from .parse import Reading
 
@@ -88,6 +88,8 @@ def _place(
     columns = _pair_names(series_names, header[1:])
     if len(series_names) == 1 and len(header) == 2:  # a lone series is often not named in the chart
         columns = [0]
+        if read_cell(header[1]) is not None:  # nor has it always a header, as for a pie
+            body.append(header)
     rows = _pair_names(categories, [line[0] for line in body])
 
     def cell(row: int | None, column: int | None) -> str | None:

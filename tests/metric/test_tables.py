@@ -27,8 +27,16 @@ def test_a_neighbouring_year_is_no_misspelling():
     assert reading.values == [[None, 2], [None, 4]]
 
 
-def test_a_lone_series_needs_no_name():
-    assert read_labelled_table("Year | Value\n2018 | 1\n2019 | 2", ["Imports"], YEARS).values == [[1, 2]]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Year | Value\n2018 | 1\n2019 | 2",
+        "TITLE | Trade <0x0A> 2018 | 1% <0x0A> 2019 | 2%",
+        "2018 | 2019\n2018 | 1\n2019 | 2",
+    ],
+)
+def test_a_lone_series_needs_no_name_and_no_header(text):
+    assert read_labelled_table(text, ["Imports"], YEARS).values == [[1, 2]]
 
 
 @pytest.mark.parametrize(
