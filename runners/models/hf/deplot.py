@@ -35,6 +35,8 @@ class DePlotReader:
         self._patches = min(most, max(1, max_pixels // patch)) if max_pixels else most
         self.max_pixels = self._patches * patch
         make_greedy(network, self._tokenizer)
+        if network.device.type == "cpu":  # there, torch's fused attention is slow for one token in bfloat16
+            network.decoder.set_attn_implementation("eager")
 
     def read(self, requests: Sequence[Request]) -> list[Reply]:
         pages = [self._page(request) for request in requests]
