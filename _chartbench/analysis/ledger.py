@@ -60,7 +60,7 @@ class Ledger:
             "floor": float(floors.mean()) if len(floors) and not np.isnan(floors).any() else None,
             "complete": bool(self.settled[places].all()),
             "status_counts": {status.value: int(count) for status, count in counts.items()},
-            "cut_off": float(counts[Status.TRUNCATED] / replies) if replies else None,
+            "truncated_share": float(counts[Status.TRUNCATED] / replies) if replies else None,
         }
 
 

@@ -49,7 +49,7 @@ def scorecard(report: Figures) -> Table:
                 for name, each in contrasts(report).items()
             ),
             ["Blind floor", percent(report["floor"]), "", "what a guess scores without looking"],
-            ["Cut off", percent(report["cut_off"]), "", "replies that hit the token limit unanswered"],
+            ["Truncated", percent(report["truncated_share"]), "", "replies that end before their answer"],
         ],
         notes=[
             *_tally("Replies", report["status_counts"]),

@@ -56,6 +56,16 @@ def test_tokens_cost_and_cut_off_replies_are_counted_over_all_repeats(tmp_path):
     assert (row["Cut off"], row["Tokens"], row["Cost"]) == ("25.0", "120,000", "$0.56")
 
 
+def test_a_reply_cut_off_after_its_answer_is_not_truncated(tmp_path):
+    def reader(row):
+        return {"response": f"{row.values} The first bar", "finish_reason": Finish.LENGTH}
+
+    run = write_run(tmp_path, ROWS, {"wordy": reader})
+    [row] = stored(run)
+    assert (row["cut_off"], row["truncated"], row["oa"]) == ("1.0", "0", "1.0")
+    assert rank_models([run]).entries[0].report["truncated_share"] == 0
+
+
 def test_the_csv_holds_fractions_with_their_intervals(tmp_path):
     [row] = stored(write_run(tmp_path, ROWS, {"half": off_by(1.3, lambda row: row in ROWS[:20])}))
     assert (float(row["oa"]), float(row["spr"]), row["n"], row["cost_usd"]) == (0.5, 1, "40", "")

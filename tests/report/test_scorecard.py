@@ -18,9 +18,8 @@ def test_a_report_shows_in_percent_with_what_became_of_the_replies():
     ]
     table = scorecard(read_report(outcomes, unknown_ids=2))
     assert table.title.endswith("4 charts, custom set, tolerance 5% (mock, incomplete)")
-    assert (
-        figures(table).items() >= {"OA": "25.0", "SPR": "50.0", "Cut off": "33.3", "Blind floor": "–"}.items()
-    )
+    expected = {"OA": "25.0", "SPR": "50.0", "Truncated": "33.3", "Blind floor": "–"}
+    assert figures(table).items() >= expected.items()
     assert table.notes[:3] == [
         "Replies: 2 ok, 1 truncated, 1 request_failed.",
         "Mistakes: 1 scale.",
