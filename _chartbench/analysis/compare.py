@@ -7,6 +7,7 @@ from typing import Any
 from _chartbench.analysis.ledger import facet_places
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.paired import Pair, gain, pair_up
+from _chartbench.analysis.reading import ChartOutcome
 from _chartbench.analysis.slices import Slices, standing
 from _chartbench.errors import InputError
 
@@ -46,10 +47,18 @@ def pair_figures(pairs: Sequence[Pair], *, comparisons: int = 1) -> dict[str, An
 
 
 def _check_same_questions(a: Sequence[Outcome], b: Sequence[Outcome]) -> None:
-    fingerprints = {outcome.sample_id: outcome.fingerprint for outcome in a if outcome.fingerprint}
+    in_a = {outcome.sample_id: outcome for outcome in a}
     for outcome in b:
-        if outcome.fingerprint and fingerprints.get(outcome.sample_id) not in (None, outcome.fingerprint):
+        if outcome.sample_id in in_a and (sign := _sign_of_two_questions(in_a[outcome.sample_id], outcome)):
             raise InputError(
-                f"{outcome.sample_id} has different fingerprints in A and B, so they answered different "
+                f"{outcome.sample_id} has different {sign} in A and B, so they answered different "
                 "charts. Ids repeat across seeds and levels: compare two runs on the same build."
             )
+
+
+def _sign_of_two_questions(a: Outcome, b: Outcome) -> str | None:
+    if a.fingerprint and b.fingerprint and a.fingerprint != b.fingerprint:
+        return "fingerprints"
+    if isinstance(a, ChartOutcome) and isinstance(b, ChartOutcome) and a.row.values != b.row.values:
+        return "true values"  # a user's own index need have no fingerprints
+    return None

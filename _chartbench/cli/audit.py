@@ -22,8 +22,8 @@ def command(
 
     check_distinct(written=[out], read=[folder, folder / INDEX, folder / SUMMARY])
     report = audit_folder(folder, split=split, workers=workers)
-    print_table(audit_table(report))
     if out:
         write_json(out, report)
+    print_table(audit_table(report))
     if not report.passed:
         raise Exit(1)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from _chartbench.cli.score import DataOption, SplitOption, TaskOption, TruthOption
 from _chartbench.files import check_distinct, write_json
@@ -31,3 +31,5 @@ def command(
     if out:
         write_json(out, comparison)
     print_table(comparison_table(comparison))
+    if not comparison["complete"]:
+        raise Exit(1)

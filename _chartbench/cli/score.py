@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Exit, Option
 
 from _chartbench.files import check_distinct, write_json, write_json_lines
 from _chartbench.progress import notify
@@ -58,6 +58,9 @@ def command(
         write_json_lines(details, map(chart_details, outcomes))
     print_report(report)
     _warn(report, pred)
+    if unjudged := sum(outcome.status.answered and not outcome.settled for outcome in outcomes):
+        notify(f"The judge gave no verdict on {unjudged:,} of the replies, so the report is incomplete.")
+        raise Exit(1)
 
 
 def _warn(report: dict[str, Any], pred: Path) -> None:

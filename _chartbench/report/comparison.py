@@ -5,6 +5,9 @@ from _chartbench.report.table import Column, Table
 from _chartbench.report.wording import Figures, caveats, counted, percent, points, points_range, spoken
 
 DIFFERENCE_TITLES = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
+COMPARISON_CAVEAT_NOTES = CAVEAT_NOTES | {
+    "incomplete": "Incomplete: some replies or judgements are missing. They are left out of the comparison."
+}
 
 
 def comparison_table(comparison: Figures) -> Table:
@@ -51,6 +54,4 @@ def _notes(comparison: Figures, differing: int) -> list[str]:
         notes.append(f"Left out, as one side has no reply: {counted(unpaired, noun_of(comparison))}.")
     if unknown := comparison["unknown_ids"]:
         notes.append(f"Left out, as the truth lacks their ids: {counted(unknown, 'prediction')}.")
-    if comparison["mock"]:
-        notes.append(CAVEAT_NOTES["mock"])
-    return notes
+    return [*notes, *(COMPARISON_CAVEAT_NOTES[caveat] for caveat in caveats(comparison))]

@@ -3,8 +3,12 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from _chartbench.report.comparison import DIFFERENCE_TITLES, difference_line, overall_verdict
-from _chartbench.report.scorecard import CAVEAT_NOTES
+from _chartbench.report.comparison import (
+    COMPARISON_CAVEAT_NOTES,
+    DIFFERENCE_TITLES,
+    difference_line,
+    overall_verdict,
+)
 from _chartbench.report.table import Column, Table
 from _chartbench.report.wording import Figures, caveats, percent
 from _chartbench.runners.contract import Failure
@@ -81,7 +85,7 @@ def pilot_table(model: str, comparison: Figures) -> Table:
             "Replies cut off: "
             + " and ".join(f"{percent(comparison['cut_off'][side])}% in {side.upper()}" for side in "ab")
             + ".",
-            *(CAVEAT_NOTES[mark] for mark in marks),
+            *(COMPARISON_CAVEAT_NOTES[mark] for mark in marks),
         ],
     )
 

@@ -17,8 +17,9 @@ from _chartbench.report.wording import (
 )
 
 CAVEAT_NOTES = {
-    "mock": "mock: replies that were made from the truth to test the set-up. They are no model's result.",
-    "incomplete": "incomplete: some replies or judgements are missing. A missing reply counts as 0.",
+    "mock": "Mock: replies that were made from the truth to test the set-up. They are no model's result.",
+    "incomplete": "Incomplete: some replies or judgements are missing. "
+    "A missing reply counts as 0, and an unjudged one is left out.",
 }
 
 _DEFINITIONS = {

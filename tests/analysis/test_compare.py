@@ -4,7 +4,7 @@ import pytest
 
 from _chartbench.analysis.compare import compare
 from _chartbench.errors import InputError
-from tests.analysis.charts import outcomes
+from tests.analysis.charts import chart, outcomes, read
 
 
 def in_four_slices(scores):
@@ -40,6 +40,11 @@ def test_repeats_are_averaged_and_add_no_evidence():
 def test_the_same_ids_on_other_charts_are_refused():
     with pytest.raises(InputError, match="q0 has different fingerprints"):
         compare(outcomes([1.0], fingerprint="x"), outcomes([1.0], fingerprint="y"), headline="oa")
+
+
+def test_charts_without_fingerprints_are_told_apart_by_their_values():
+    with pytest.raises(InputError, match="a has different true values"):
+        compare([read(chart([[1]]), [[1]])], [read(chart([[2]]), [[1]])], headline="oa")
 
 
 def test_sides_with_nothing_in_common_are_refused():

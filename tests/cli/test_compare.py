@@ -10,7 +10,7 @@ def compare(cli, tmp_path):
     def run(*arguments):
         out = tmp_path / "comparison.json"
         finished = cli("compare", *arguments, "--out", out)
-        return finished, json.loads(out.read_text()) if finished.code == 0 else None
+        return finished, json.loads(out.read_text()) if finished.code != 2 else None
 
     return run
 
@@ -42,6 +42,7 @@ def test_two_files_are_compared_overall_and_by_slice(compare, files):
         "line": 0,
         "pie": 1,
     }
+    assert finished.code == 0
     assert "B beats A" in finished.stdout
     assert "chart type: pie" in finished.stdout
     assert "chart type: line" not in finished.stdout
@@ -52,6 +53,14 @@ def test_at_a_wide_tolerance_the_difference_is_gone(compare, files):
     finished, found = compare(a, b, "--truth", truth, "--tolerance", 0.2)
     assert (found["difference"], found["p_value"]) == (0, 1)
     assert "cannot be told apart" in finished.stdout
+
+
+def test_a_missing_prediction_is_left_out_and_the_exit_code_is_1(compare, files):
+    a, b, truth = files
+    b.write_text("".join(b.read_text().splitlines(keepends=True)[1:]))
+    finished, found = compare(a, b, "--truth", truth)
+    assert (finished.code, found["complete"], found["n"], found["b"]) == (1, False, 39, 1)
+    assert "They are left out of the comparison." in finished.stdout
 
 
 def test_files_need_their_truth(compare, files):
