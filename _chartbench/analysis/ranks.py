@@ -12,7 +12,7 @@ from _chartbench.analysis.paired import mean_score, paired
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rank:
     rank: int  # by the score alone; equal scores share one
-    best: int  # the range of ranks that no test rules out
+    best: int  # the range of ranks that no test rules out; it holds `rank`
     worst: int
     tied_with: tuple[str, ...]  # the models that cannot be told from this one
 
@@ -22,15 +22,19 @@ def rank_ranges(models: Mapping[str, Sequence[Outcome]]) -> dict[str, Rank]:
     scores = {name: _headline(outcomes) for name, outcomes in models.items()}
     order = sorted(models, key=lambda name: -scores[name])
     wins = _clear_wins({(a, b): paired(models[a], models[b]) for a, b in combinations(order, 2)})
-    return {
-        name: Rank(
-            rank=1 + sum(score > scores[name] for score in scores.values()),
-            best=1 + sum((other, name) in wins for other in order),
-            worst=len(order) - sum((name, other) in wins for other in order),
-            tied_with=tuple(o for o in order if o != name and not {(o, name), (name, o)} & wins),
+    ranks = {}
+    for name in order:
+        rank = 1 + sum(score > scores[name] for score in scores.values())
+        better = {winner for winner, loser in wins if loser == name}
+        worse = {loser for winner, loser in wins if winner == name}
+        # The score counts a missing reply as 0 and the tests leave it out, so the two can disagree.
+        ranks[name] = Rank(
+            rank=rank,
+            best=min(rank, 1 + len(better)),
+            worst=max(rank, len(order) - len(worse)),
+            tied_with=tuple(other for other in order if other not in {name, *better, *worse}),
         )
-        for name in order
-    }
+    return ranks
 
 
 def _headline(outcomes: Sequence[Outcome]) -> float:

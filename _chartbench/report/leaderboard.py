@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from statistics import stdev
 
 from _chartbench.analysis.ledger import Ledger
@@ -153,12 +154,20 @@ def _notes(board: Leaderboard) -> Iterator[str]:
 
 
 def _ties(entries: Sequence[Entry]) -> Iterator[str]:
-    if len(entries) > 2 and all(len(entry.rank.tied_with) == len(entries) - 1 for entry in entries):
-        yield f"all {len(entries)} models"
-        return
-    for place, entry in enumerate(entries):
-        if below := [other.name for other in entries[place + 1 :] if other.name in entry.rank.tied_with]:
-            yield f"{entry.name} from {', '.join(below)}"
+    """Models that are all tied with one another are named once, and not pair by pair."""
+    tied = {(entry.name, other) for entry in entries for other in entry.rank.tied_with}
+    told: set[tuple[str, str]] = set()
+    names = [entry.name for entry in entries]
+    for place, name in enumerate(names):
+        below = [other for other in names[place + 1 :] if (name, other) in tied]
+        if told.issuperset((name, other) for other in below):
+            continue
+        if len(below) > 1 and tied.issuperset(combinations(below, 2)):
+            told.update(combinations(below, 2))
+            group = [name, *below]
+            yield f"all {len(names)} models" if group == names else f"{', '.join(group)} from one another"
+        else:
+            yield f"{name} from {', '.join(below)}"
 
 
 def leaderboard_csv(board: Leaderboard) -> str:

@@ -24,5 +24,10 @@ def test_a_lead_that_is_clear_between_two_models_may_not_be_among_many():
     assert rank_ranges(crowd)["a"].tied_with == ("b", "c", "d")
 
 
+def test_a_model_that_is_better_where_it_answered_but_behind_in_score_has_either_rank():
+    ranks = rank_ranges({"whole": outcomes([0.7] * 100), "half": outcomes([1.0, None] * 50)})
+    assert [(each.rank, each.best, each.worst) for each in ranks.values()] == [(1, 1, 2), (2, 1, 2)]
+
+
 def test_a_model_whose_requests_failed_is_not_shown_to_be_worse():
     assert rank_ranges({"a": right(90), "down": outcomes([None] * 100)})["down"].best == 1

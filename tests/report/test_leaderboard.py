@@ -34,6 +34,20 @@ def test_ranks_that_cannot_be_told_apart_show_as_a_range(tmp_path):
     assert any(note.endswith(": exact from nearly.") for note in table.notes)
 
 
+@pytest.mark.parametrize(
+    ("misses", "ties"),
+    [
+        ((0, 0, 0), "all 3 models"),
+        ((0, 0, 0, 40, 40), "a, b, c from one another; d from e"),
+        ((0, 5, 10), "a from b; b from c"),
+    ],
+)
+def test_the_note_names_each_tie_once(tmp_path, misses, ties):
+    readers = [off_by(1.3, ROWS[:count].__contains__) for count in misses]
+    table, _ = shown(write_run(tmp_path, ROWS, dict(zip("abcde", readers, strict=False))))
+    assert table.notes[1].endswith(f": {ties}.")
+
+
 def test_a_mock_and_an_incomplete_model_are_marked_in_every_format(tmp_path):
     readers = {"whole": exact, "half": lambda row: row.values if row in ROWS[:20] else None}
     run = write_run(tmp_path, ROWS, readers, model={"mock": True})
