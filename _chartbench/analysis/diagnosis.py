@@ -51,10 +51,14 @@ def diagnose_shape(row: Row, misfit: Matrix | None) -> Mistake:
 def _case(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Case:
     scored = iter(errors)
     by_series = [[math.nan if true is None else next(scored) for true in series] for series in row.values]
-    # An unread cell, whose error is NaN, is wrong too, but says nothing of how the others were read.
-    counts = [sum([error > tolerance for error in series]) for series in by_series]
+    counts = [sum([_is_misread(error, tolerance) for error in series]) for series in by_series]
     wrong = {series: count for series, count in enumerate(counts) if count}
     return Case(_with_nan(row.values), _with_nan(read), by_series, tolerance, wrong, row.geometry)
+
+
+def _is_misread(error: float, tolerance: float) -> bool:
+    """An unread cell, whose error is NaN, is wrong too, but says nothing of how the others were read."""
+    return not (is_right(error, tolerance) or math.isnan(error))
 
 
 def _with_nan(matrix: Matrix) -> list[Cells]:
@@ -62,14 +66,16 @@ def _with_nan(matrix: Matrix) -> list[Cells]:
 
 
 def _fit_chart(case: Case, misreader: Misreader) -> _Fit:
-    explained, gain = 0, 0.0
-    spare = (1 - _MAJORITY) * sum(case.wrong.values())
+    explained, unexplained, gain = 0, 0, 0.0
+    most_unexplained = (1 - _MAJORITY) * sum(case.wrong.values())
     for series, count in case.wrong.items():
         best = _NO_FIT
         for foretold in misreader(case, series):
             best = max(best, _fit_series(foretold, case.read[series], case.errors[series], case.tolerance))
-        explained, gain, spare = explained + best.explained, gain + best.gain, spare - count + best.explained
-        if spare < 0:
+        explained += best.explained
+        unexplained += count - best.explained
+        gain += best.gain
+        if unexplained > most_unexplained:
             return _NO_FIT
     return _Fit(explained, gain)
 
@@ -83,13 +89,13 @@ def _fit_series(foretold: Iterable[float], read: Cells, errors: Cells, tolerance
         if math.isnan(error):
             continue
         if math.isnan(expected):  # the cell at the end of a shift, which may hold anything
-            explained += error > tolerance
+            explained += _is_misread(error, tolerance)
             continue
         residual = abs(cell - expected) / (abs(expected) or 1.0)
         if residual > _FIT:
             if (strays := strays - 1) < 0:
                 return _NO_FIT
-        elif error > tolerance and residual < error:
+        elif residual < error and _is_misread(error, tolerance):
             explained += 1
         compared += 1
         from_mistake += min(residual, 1.0)

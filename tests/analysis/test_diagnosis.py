@@ -54,6 +54,11 @@ def test_gaps_in_the_truth_do_not_hide_a_mistake():
     assert read(chart([[10, None, 20, 50]]), [[100, 7, 200, 500]]).diagnosis == "scale"
 
 
+def test_cells_that_are_right_at_the_very_tolerance_do_not_hide_a_mistake():
+    outcome = read(chart([[1, 1, 1], [10, 35, 20]]), [[1.05, 1.05, 1.05], [100, 350, 200]])
+    assert (outcome.score, outcome.diagnosis) == (0.5, "scale")
+
+
 def test_every_mistake_has_a_meaning():
     assert set(MEANINGS) == set(Mistake)
 
