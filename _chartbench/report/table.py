@@ -18,9 +18,13 @@ _LATEX_SIGNS = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "`": r"\textasciigrave{}",
+        "'": r"\textquotesingle{}",
+        '"': r"\texttt{\char34}",  # the default text font has no straight double quote
         "–": "--",
     }
 )
+_LIGATURE = re.compile("(?<=-)(?=-)|(?<=,)(?=,)")  # TeX joins -- into a dash, and ,, into a quotation mark
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,24 +58,26 @@ def as_markdown(table: Table) -> str:
 
 def as_latex(table: Table) -> str:
     def escaped(text: str) -> str:
-        return printable(text).translate(_LATEX_SIGNS)
+        return r"\kern0pt ".join(part.translate(_LATEX_SIGNS) for part in _LIGATURE.split(printable(text)))
 
     def line(cells: Sequence[str]) -> str:
         return "    " + " & ".join(map(escaped, cells)) + r" \\"
 
     alignment = "".join("r" if column.numeric else "l" for column in table.columns)
     lines = [
-        r"% Needs \usepackage{booktabs}",
+        r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table*}",
         r"  \centering\small\setlength{\tabcolsep}{4pt}",
         rf"  \caption{{{escaped(' '.join([table.title + '.', *table.notes]))}}}",
+        r"  \smallskip",
+        r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{% shrinks only a table too wide",
         rf"  \begin{{tabular}}{{{alignment}}}",
         r"    \toprule",
         line([column.title for column in table.columns]),
         r"    \midrule",
         *map(line, table.rows),
         r"    \bottomrule",
-        r"  \end{tabular}",
+        r"  \end{tabular}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"

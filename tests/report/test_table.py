@@ -37,6 +37,10 @@ def test_latex_keeps_a_name_as_text_in_one_cell():
     assert r"\begin{tabular}{lr}" in latex
 
 
+def test_latex_joins_no_signs_of_a_name_into_another():
+    assert r"models-\kern0pt -org !\textasciigrave{} & 50.0" in as_latex(table_of("models--org !`"))
+
+
 def test_the_terminal_shows_markup_and_control_codes_instead_of_obeying_them(capsys):
     print_table(table_of("[red]a[/red] :smile: \x1b[2J"))
     assert r"[red]a[/red] :smile: \x1b[2J" in capsys.readouterr().out
