@@ -4,23 +4,31 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import chain, islice
+from statistics import fmean
 
-from _chartbench.analysis.intervals import mean_interval, paired_difference
+from _chartbench.analysis.intervals import Interval, mean_interval, paired_difference
 from _chartbench.analysis.ledger import facet_places
 from _chartbench.analysis.mistakes import Mistake
 from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.paired import mean_score
+from _chartbench.analysis.reading import ChartOutcome
 from _chartbench.dataset.taxonomy import Probe, Version
 from _chartbench.metric.matrix import Status
+from _chartbench.metric.scoring import score_errors
 from _chartbench.report import kinds
 from _chartbench.report.kinds import Remedy, describe
 from _chartbench.report.scorecard import noun_of
-from _chartbench.report.weaknesses import Cause, Gap, Search, commonest_cause, is_scored
+from _chartbench.report.weaknesses import Cause, Gap, Search, commonest_cause, is_scored, verdict_of
 from _chartbench.report.wording import Figures, counted, percent, percent_range, tolerance_text
 
 SHOWN = 3
 
 _TIGHT_TOLERANCE = 0.01
+_NEAR_FLOOR = 0.1  # a model whose lead over a blind guess is surely less than this is told so first
+_CUT_OFF_ADVICE = (
+    "If the replies are only long, raise --max-tokens: the same --run-id asks for just these again. "
+    "If they repeat themselves, that will not help."
+)
 
 _CLAIMS: dict[str, str] = {
     Mistake.SCALE: "Gets the power of ten wrong",
@@ -32,9 +40,9 @@ _CLAIMS: dict[str, str] = {
     Mistake.ZERO_BASELINE: "Reads truncated axes as if from zero",
     Mistake.WRONG_AXIS: "Reads a series on the wrong axis",
     Mistake.TRANSPOSED: "Exchanges rows and columns",
-    Status.NO_ANSWER: "Replies without an answer",
+    Status.NO_ANSWER: "Gives no answer that can be read",
     Status.WRONG_SHAPE: "Gives a table of the wrong shape",
-    Status.TRUNCATED: "Runs out of tokens before it answers",
+    Status.TRUNCATED: "Is cut off before it answers",
     Status.REFUSED: "Refuses to answer",
 }
 
@@ -72,17 +80,28 @@ def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
     fair = [each for each in outcomes if is_scored(each) and ("variant", Version.BLIND) not in each.facets]
     if not fair:
         return []
-    search = Search(fair)
-    found = list(islice(chain(_effects(search, fair, report), _weaknesses(search, fair, report)), SHOWN))
+    search, noun = Search(fair), noun_of(report)
+    at_floor = list(_at_floor(fair, noun))
+    weaknesses = chain(at_floor, _effects(search, fair, report), _weaknesses(search, fair, noun))
+    found = list(islice(weaknesses, SHOWN))
+    rest = search.remaining
+    is_rest = len(rest) < len(fair)
     others = chain(
-        _overall(search.remaining, report, is_rest=bool(found)),
-        _precision(report),
-        _open_questions(search.remaining, report),
+        [] if at_floor else _overall(rest, noun, is_rest=is_rest),
+        _precision(fair),
+        _open_questions(rest, noun, is_rest=is_rest),
     )
     findings = list(islice(chain(found, others), SHOWN))
     if remedy := kinds.TASK_REMEDIES.get(report["task"]):
         return [replace(finding, remedy=remedy) for finding in findings]
     return findings
+
+
+def _at_floor(outcomes: Sequence[Outcome], noun: str) -> Iterator[Finding]:
+    """Beside this, any one failure matters little: mending it would leave replies that are still wrong."""
+    lead = _lead_over_floor(outcomes)
+    if lead and lead[0] <= 0 and lead[1] < _NEAR_FLOOR:
+        yield replace(_no_better_than_guessing(outcomes, noun, is_rest=False), stake=1 - mean_score(outcomes))
 
 
 def _effects(search: Search, outcomes: Sequence[Outcome], report: Figures) -> Iterator[Finding]:
@@ -111,22 +130,21 @@ def _effects(search: Search, outcomes: Sequence[Outcome], report: Figures) -> It
         )
 
 
-def _weaknesses(search: Search, outcomes: Sequence[Outcome], report: Figures) -> Iterator[Finding]:
+def _weaknesses(search: Search, outcomes: Sequence[Outcome], noun: str) -> Iterator[Finding]:
     while True:
         is_rest = len(search.remaining) < len(outcomes)
         match search.take_next():
             case Gap() as gap:
-                yield _weak_slice(gap, noun_of(report), is_rest=is_rest)
+                yield _weak_slice(gap, noun, is_rest=is_rest)
             case Cause() as cause:
-                yield _recurring_failure(cause, len(outcomes))
+                yield _recurring_failure(cause, outcomes)
             case None:
                 return
 
 
 def _weak_slice(gap: Gap, noun: str, *, is_rest: bool) -> Finding:
-    opening = "Leaving out what its larger weaknesses explain, it" if is_rest else "It"
     evidence = (
-        f"{opening} scores {percent(gap.score)}% on "
+        f"{_subject(is_rest)} scores {percent(gap.score)}% on "
         f"{counted(_samples(gap.outcomes), f'such {noun}')} (interval {percent_range(gap.interval)}) and "
         f"{percent(gap.rest)}% on the others."
     )
@@ -142,16 +160,18 @@ def _weak_slice(gap: Gap, noun: str, *, is_rest: bool) -> Finding:
     )
 
 
-def _recurring_failure(cause: Cause, replies: int) -> Finding:
+def _recurring_failure(cause: Cause, outcomes: Sequence[Outcome]) -> Finding:
     trap = kinds.trap_behind(cause.verdict)
-    evidence = f"It does so in {len(cause.outcomes):,} of {replies:,} replies, counted as {cause.verdict}."
+    is_rest = len(cause.outcomes) < sum(verdict_of(each) == cause.verdict for each in outcomes)
+    evidence = (
+        f"{_subject(is_rest)} does so in {len(cause.outcomes):,} of {len(outcomes):,} replies, "
+        f"which the diagnosis lists as {cause.verdict}."
+    )
     if cause.home and not trap:
         evidence += f" Most are on {describe(cause.home)}."
     remedy = kinds.remedy_for_cause(trap or cause.home, cause.outcomes)
     if cause.verdict == Status.TRUNCATED:
-        remedy = replace(
-            remedy, note="First raise --max-tokens: the same --run-id asks only for these again."
-        )
+        remedy = replace(remedy, note=f"{_CUT_OFF_ADVICE} {remedy.note}")
     return Finding(
         basis=Basis.COUNT,
         claim=_CLAIMS[cause.verdict],
@@ -162,75 +182,99 @@ def _recurring_failure(cause: Cause, replies: int) -> Finding:
     )
 
 
-def _overall(outcomes: Sequence[Outcome], report: Figures, *, is_rest: bool) -> Iterator[Finding]:
+def _overall(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Iterator[Finding]:
     if not outcomes:
         return
-    score, noun = mean_score(outcomes), noun_of(report)
-    interval = mean_interval([each.score for each in outcomes], (each.unit for each in outcomes))
-    evidence = (
-        f"It scores {percent(score)}% (interval {percent_range(interval)}) on "
-        f"{'the remaining ' if is_rest else ''}{counted(_samples(outcomes), noun)}."
-    )
-    if score == 1:
-        claim = f"Gets all {'the remaining ' if is_rest else ''}{counted(_samples(outcomes), noun)} right"
-        remedy = Remedy(("--challenge-level", "extreme"), "Harder charts may show what these do not.")
-    elif not _beats_floor(outcomes):
-        claim = f"Is not shown to beat a blind guess{' elsewhere' if is_rest else ''}"
-        evidence += f" A guess scores {percent(sum(each.floor or 0 for each in outcomes) / len(outcomes))}%."
-        remedy = Remedy(("--tiers", "L1"), "Start with the easiest charts.")
+    evidence, lead = _score_sentence(outcomes, noun, is_rest=is_rest), _lead_over_floor(outcomes)
+    if mean_score(outcomes) == 1:
+        yield Finding(
+            basis=Basis.OVERALL,
+            claim=f"Gets all {'the remaining ' if is_rest else ''}{counted(_samples(outcomes), noun)} right",
+            evidence=evidence,
+            remedy=Remedy(("--challenge-level", "extreme"), "Harder charts may show what these do not."),
+        )
+    elif lead and lead[0] <= 0:
+        yield _no_better_than_guessing(outcomes, noun, is_rest=is_rest)
     else:
-        claim = f"Shows no {'other ' if is_rest else ''}clear weakness"
-        evidence += " No slice is lower than chance would explain, and no one mistake stands out."
-        remedy = Remedy(note="Train on an even mix.")
-    yield Finding(basis=Basis.OVERALL, claim=claim, evidence=evidence, remedy=remedy)
+        yield Finding(
+            basis=Basis.OVERALL,
+            claim=f"Shows no {'other ' if is_rest else ''}clear weakness",
+            evidence=f"{evidence} No slice is lower than chance would explain, and no mistake stands out.",
+            remedy=Remedy(note="Train on an even mix."),
+        )
 
 
-def _beats_floor(outcomes: Sequence[Outcome]) -> bool:
-    """True also where no floor is known, so that nothing is claimed of it."""
+def _no_better_than_guessing(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Finding:
+    floor = fmean(each.floor or 0 for each in outcomes)
+    return Finding(
+        basis=Basis.OVERALL,
+        claim=f"Is not shown to beat a blind guess{' elsewhere' if is_rest else ''}",
+        evidence=f"{_score_sentence(outcomes, noun, is_rest=is_rest)} A guess scores {percent(floor)}%.",
+        remedy=Remedy(("--tiers", "L1"), "Start with the easiest charts."),
+    )
+
+
+def _lead_over_floor(outcomes: Sequence[Outcome]) -> Interval | None:
+    """The interval of the score minus a blind guess's. None unless every floor is known."""
     leads = [each.score - each.floor for each in outcomes if each.floor is not None]
     if len(leads) < len(outcomes):
-        return True
-    return paired_difference(leads, (each.unit for each in outcomes)).interval[0] > 0
+        return None
+    return paired_difference(leads, (each.unit for each in outcomes)).interval
 
 
-def _precision(report: Figures) -> Iterator[Finding]:
-    curve = {point["tolerance"]: point for point in report.get("tolerance_curve", ())}
-    if _TIGHT_TOLERANCE not in curve or report["tolerance"] <= _TIGHT_TOLERANCE or not report["oa"]:
+def _precision(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    charts = [each for each in outcomes if isinstance(each, ChartOutcome)]
+    if not charts or charts[0].tolerance <= _TIGHT_TOLERANCE or not mean_score(charts):
         return
-    tight, limit = curve[_TIGHT_TOLERANCE], tolerance_text(_TIGHT_TOLERANCE)
+    scores = [score_errors(each.errors, _TIGHT_TOLERANCE).score if each.errors else 0.0 for each in charts]
+    interval = mean_interval(scores, (each.unit for each in charts))
+    tight, limit = percent(fmean(scores)), tolerance_text(_TIGHT_TOLERANCE)
     yield Finding(
         basis=Basis.OVERALL,
-        claim=f"Reads {percent(tight['oa'])}% of values to within {limit}",
-        evidence=f"Its score is {percent(report['oa'])}% at a tolerance of "
-        f"{tolerance_text(report['tolerance'])}, and {percent(tight['oa'])}% "
-        f"(interval {percent_range(tight['interval'])}) at {limit}.",
+        claim=f"Reads {tight}% of a chart's values to within {limit}",
+        evidence=f"Its score is {percent(mean_score(charts))}% at a tolerance of "
+        f"{tolerance_text(charts[0].tolerance)}, and {tight}% (interval {percent_range(interval)}) "
+        f"at {limit}.",
         remedy=Remedy(("--annotation-modes", "unlabeled"), "Charts without printed values train precision."),
     )
 
 
-def _open_questions(outcomes: Sequence[Outcome], report: Figures) -> Iterator[Finding]:
+def _open_questions(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Iterator[Finding]:
     """The slices whose intervals leave the lowest scores possible."""
     slices = [(facet, places) for facet, places in facet_places(outcomes) if len(places) < len(outcomes)]
+    if not slices:
+        return
+    (main_dimension, _), _ = slices[0]  # a task names it first, as `read` does the chart type
     members = {
-        facet: [outcomes[place] for place in places]
-        for facet, places in slices
-        if facet[0] == slices[0][0][0]  # a task's first dimension is its main one, such as the chart type
+        facet: [outcomes[place] for place in places] for facet, places in slices if facet[0] == main_dimension
     }
-    intervals = {
-        facet: mean_interval([each.score for each in own], (each.unit for each in own)) or [0.0, 1.0]
-        for facet, own in members.items()
-    }
-    for facet in sorted(intervals, key=lambda facet: (intervals[facet], facet)):
-        own, (low, high) = members[facet], intervals[facet]
+    for facet in sorted(members, key=lambda facet: (_interval(members[facet]), facet)):
+        own = members[facet]
+        low, high = _interval(own)
         yield Finding(
             basis=Basis.OPEN,
-            claim=f"Needs more data on {describe(facet)}",
-            evidence=f"It scores {percent(mean_score(own))}% on {counted(_samples(own), noun_of(report))}, "
-            f"which leaves anything from {percent(low)}% to {percent(high)}% possible. "
-            "That is no evidence of a weakness.",
+            claim=f"Is it weak on {describe(facet)}?",
+            evidence=f"{_subject(is_rest)} scores {percent(mean_score(own))}% on "
+            f"{counted(_samples(own), f'such {noun}')}, which leaves anything from {percent(low)}% to "
+            f"{percent(high)}% possible. That is not clearly below the others.",
             remedy=kinds.remedy_for_slice(facet, own),
             facet=facet,
         )
+
+
+def _subject(is_rest: bool) -> str:
+    return "Leaving out what its larger weaknesses explain, it" if is_rest else "It"
+
+
+def _score_sentence(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> str:
+    return (
+        f"It scores {percent(mean_score(outcomes))}% (interval {percent_range(_interval(outcomes))}) on "
+        f"{'the remaining ' if is_rest else ''}{counted(_samples(outcomes), noun)}."
+    )
+
+
+def _interval(outcomes: Sequence[Outcome]) -> Interval:
+    return mean_interval([each.score for each in outcomes], (each.unit for each in outcomes)) or [0.0, 1.0]
 
 
 def _samples(outcomes: Sequence[Outcome]) -> int:

@@ -72,7 +72,7 @@ class Remedy:
     """Its options hold only our own names, so no text from a user's files reaches their shell."""
 
     options: tuple[str, ...] = ()
-    note: str = ""
+    note: str = "To build training charts of this kind:"
 
     @property
     def command(self) -> str:
@@ -116,11 +116,9 @@ def remedy_for_slice(facet: Facet, members: Sequence[Outcome]) -> Remedy:
 
 
 def remedy_for_cause(home: Facet | None, cases: Sequence[Outcome]) -> Remedy:
-    return (
-        remedy_for_slice(home, cases)
-        if home
-        else Remedy(note="It is not shown to go with one kind of chart. For an even mix:")
-    )
+    if home:
+        return remedy_for_slice(home, cases)
+    return Remedy(note="No one kind of chart stands out. To build training charts of all kinds:")
 
 
 def trap_behind(verdict: str) -> Facet | None:

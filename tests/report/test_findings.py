@@ -76,6 +76,8 @@ def test_failed_requests_are_no_weakness_of_the_model():
         read(row, status=Status.REQUEST_FAILED) if is_log(row) else read(row, row.values) for row in ROWS
     ]
     assert weaknesses(outcomes) == []
+    precision = findings_of(outcomes, read_report(outcomes))[1]
+    assert precision.claim == "Reads 100.0% of a chart's values to within 1%"
 
 
 def test_cut_off_replies_call_for_more_tokens_before_training():
@@ -88,7 +90,32 @@ def test_cut_off_replies_call_for_more_tokens_before_training():
 
 
 def test_a_reader_that_gets_nothing_right_is_not_said_to_beat_the_floor():
-    assert findings_of(*scored(ROWS, off_by(1.3)))[0].claim == "Is not shown to beat a blind guess"
+    claims = [finding.claim for finding in findings_of(*scored(ROWS, off_by(1.3)))]
+    assert claims[0] == "Is not shown to beat a blind guess"
+    assert sum("blind guess" in claim for claim in claims) == 1
+
+
+def test_a_reader_at_the_floor_is_told_so_before_its_failures_of_form():
+    failures = (Status.TRUNCATED, Status.REFUSED, Status.NO_ANSWER)
+    outcomes = [read(row, status=failures[place % 3]) for place, row in enumerate(ROWS[:30])]
+    outcomes += scored(ROWS[30:], off_by(1.3))[0]
+    first, second, _ = headlines({"a": findings_of(outcomes, read_report(outcomes))})
+    assert first.finding.claim == "Is not shown to beat a blind guess"
+    assert second.finding.verdict in failures
+
+
+def test_a_good_score_on_too_few_charts_is_no_weakness():
+    assert weaknesses(scored(ROWS[:3], off_by(1.3, lambda row: row is ROWS[0]))[0]) == []
+
+
+def test_a_count_that_leaves_out_some_replies_says_so():
+    def reader(row):
+        factor = 10 if row in ROWS[:24] else 1.3 if row.chart_type == "pie" else 1
+        return off_by(factor)(row)
+
+    pies, tenfold, _ = findings_of(*scored(ROWS, reader))
+    assert pies.claim == "Is weak on pie charts"
+    assert tenfold.evidence.startswith("Leaving out what its larger weaknesses explain, it does so in 20 of")
 
 
 def test_a_probe_names_the_harmful_change_but_not_the_withheld_image():
