@@ -98,7 +98,7 @@ def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
 
 
 def _at_floor(outcomes: Sequence[Outcome], noun: str) -> Iterator[Finding]:
-    """Beside this, any one failure matters little: mending it would leave replies that are still wrong."""
+    """Without this, a model that can read nothing would seem to lack only the right form of answer."""
     lead = _lead_over_floor(outcomes)
     if lead and lead[0] <= 0 and lead[1] < _NEAR_FLOOR:
         yield replace(_no_better_than_guessing(outcomes, noun, is_rest=False), stake=1 - mean_score(outcomes))

@@ -133,4 +133,4 @@ def _verdict(contrast: Figures) -> str:
 
 def _tally(subject: str, counts: Mapping[str, int]) -> list[str]:
     present = sorted(filter(counts.get, counts), key=lambda name: -counts[name])
-    return [f"{subject}: {', '.join(f'{counts[name]:,} {name}' for name in present)}."] if present else []
+    return [f"{subject}: {', '.join(f'{name} ({counts[name]:,})' for name in present)}."] if present else []

@@ -19,12 +19,11 @@ _LATEX_SIGNS = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "`": r"\textasciigrave{}",
-        "'": r"\textquotesingle{}",
         '"': r"\texttt{\char34}",  # the default text font has no straight double quote
         "–": "--",
     }
 )
-_LIGATURE = re.compile("(?<=-)(?=-)|(?<=,)(?=,)")  # TeX joins -- into a dash, and ,, into a quotation mark
+_LIGATURE = re.compile("(?<=-)(?=-)|(?<=,)(?=,)|(?<=')(?=')")  # TeX would join --, ,, and '' into one sign
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.analysis.charts import write_lines
+from tests.runners.loopback import completion
 
 TRUTH = [{"sample_id": name, "values": [[100, 200]], "fingerprint": f"f{name}"} for name in "abc"]
 RIGHT = [{"sample_id": name, "values": [[100, 200]]} for name in "abc"]
@@ -77,6 +78,27 @@ def test_bad_input_is_refused_and_no_report_is_written(score, predictions, optio
     finished, report = score(predictions, *options)
     assert (finished.code, report) == (2, None)
     assert message in finished.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("verdict", "code"), [("1", 0), ("Hard to say.", 1)])
+def test_the_exit_code_is_1_where_the_judge_gives_no_verdict(cli, bench, monkeypatch, verdict, code):
+    monkeypatch.chdir(bench.root)
+    bench.server.respond = lambda received: completion(verdict)
+    row = {
+        "sample_index": "1",
+        "problem_index": "1",
+        "problem_version": "Text Only",
+        "query_wo": "What shape is it?",
+        "query_cot": "What shape is it? Show your steps.",
+        "answer": "a square",
+        "question_type": "free-form",
+        "model_answer": "It has four equal sides and four right angles.",
+    }
+    pred = write_lines(bench.root / "pred.json", [row])
+    finished = cli("score", "--task", "mathverse", "--pred", pred, "--judge", "gpt-5.2", "--out", "out.json")
+    assert finished.code == code
+    assert json.loads((bench.root / "out.json").read_text())["complete"] == (code == 0)
 
 
 def test_an_output_never_replaces_the_predictions(score, tmp_path):

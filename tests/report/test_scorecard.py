@@ -21,8 +21,8 @@ def test_a_report_shows_in_percent_with_what_became_of_the_replies():
     expected = {"OA": "25.0", "SPR": "50.0", "Truncated": "33.3", "Blind floor": "–"}
     assert figures(table).items() >= expected.items()
     assert table.notes[:3] == [
-        "Replies: 2 ok, 1 truncated, 1 request_failed.",
-        "Mistakes: 1 scale.",
+        "Replies: ok (2), truncated (1), request_failed (1).",
+        "Mistakes: scale (1).",
         "Left out, as the truth lacks their ids: 2 predictions.",
     ]
 
