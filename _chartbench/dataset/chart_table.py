@@ -14,6 +14,7 @@ from _chartbench.progress import notify
 _GAP = re.compile(r"[$€£¥]? ?(?:-*|—|\.{2,3}|…|:|nan|#?n/?a|n\.a\.|<na>|null|none) ?[$€£¥]?", re.IGNORECASE)
 _NEGATIVE = re.compile(r"([$€£¥]?) ?\((.+)\)|([^-]+)-")  # as accountants write it
 _AS_TEXT = re.compile(r"""'(.+)|="(.*)\"""")  # Excel's two ways to keep a number from being converted
+_MAGNITUDE = re.compile(r"[\d.]\s*(?:[kKMB]|mn|bn|thousand|million|billion)\b")
 _CREDIT = re.compile(r"(?:sources?|notes?|quelle)\s*:|©", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"[*#]+ \D")  # but with numbers beside it, "# of users" is a category
 _TOTAL = re.compile(r"(?:grand )?total|sum|summe|gesamt", re.IGNORECASE)
@@ -142,6 +143,9 @@ def _read(sheet: Sheet, line: Line, column: int) -> _Cell:
     cell = _Cell(line, column, _readings(text))
     if not cell.readings and not _GAP.fullmatch(plain_characters(text)):
         raise sheet.error(line, column, f"{cell} is not a number. Write one, or leave it empty for a gap.")
+    if _MAGNITUDE.search(plain_characters(text)):
+        remedy = "Write the number on the chart's own scale: 12 for 12M on a chart in millions."
+        raise sheet.error(line, column, f"{cell} may be meant with or without its magnitude. {remedy}")
     return cell
 
 

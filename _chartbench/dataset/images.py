@@ -43,6 +43,8 @@ def open_image(path: Path) -> Image.Image:
     """The image as a viewer shows it: upright, in RGB, and on white where it is transparent."""
     with _opened(path) as stored:
         image = ImageOps.exif_transpose(stored)
+        if image.mode.startswith("I;16"):  # `convert` would turn every grey above 255 of 65,535 white
+            image = image.convert("I").point(lambda grey: grey / 257).convert("L")
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
         return image.convert("RGB")

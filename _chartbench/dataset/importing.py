@@ -70,6 +70,8 @@ def _by_name(folder: Path, suffixes: Collection[str]) -> dict[str, Path]:
         is_hidden = path.name.startswith((".", "~$"))  # left beside real files by macOS and Excel
         if path.suffix.lower() in suffixes and path.is_file() and not is_hidden:
             name = unicodedata.normalize("NFC", path.stem)
+            if any(unicodedata.category(character) == "Cs" for character in name):  # an undecodable byte
+                raise InputError(f"{folder}: the file name {path.name!r} is not UTF-8 text. Rename the file.")
             if files.setdefault(name, path) != path:
                 raise InputError(f"{files[name]} and {path} have the same name. Keep one of the two.")
     if not files:

@@ -79,22 +79,26 @@ def _guess_code_page(content: bytes) -> str:
 
 def _separates(text: str, mark: str) -> bool:
     """Whether numbers stand alone between such marks, in lines that commas do not explain better."""
-    rows = [line.split(mark)[1:] for line in text.splitlines()]
-    with_numbers = sum(any(read_cell(cell.strip(" \"'()")) is not None for cell in row) for row in rows)
-    return with_numbers > 0 and sum(map(bool, rows)) >= max(
-        2, sum("," in line for line in text.splitlines()) / 2
-    )
+    lines = text.splitlines()
+    cells = (cell.strip(" \"'()") for line in lines for cell in line.split(mark)[1:])
+    with_mark, with_comma = (sum(each in line for line in lines) for each in (mark, ","))
+    return with_mark >= max(2, with_comma / 2) and any(read_cell(cell) is not None for cell in cells)
 
 
 def _split(path: Path, text: str, separator: str) -> Sheet:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    # Unless it is strict, the reader takes the lines after a stray quote for one cell.
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
+    )
     lines, number = [], 1
     try:
         for cells in reader:
             lines.append(Line(number, [" ".join(cell.split()) for cell in cells]))
             number = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{path}, line {number}: {error}. Look for a quote that is never closed.") from None
+        raise InputError(
+            f"{path}, line {number}: {error}. Close each quote at the end of its cell."
+        ) from None
     return Sheet(path, separator, lines)
 
 

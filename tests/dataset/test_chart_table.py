@@ -37,6 +37,10 @@ def test_lines_above_the_header_give_the_title(read, above):
     )
 
 
+def test_a_unit_that_starts_like_a_magnitude_is_none(read):
+    assert read("k,v\na,5 kg\nb,6MB\nc,7 kWh").values == [[5, 6, 7]]
+
+
 def test_years_may_name_the_series(read):
     table = read("Output\nCountry,1992,1994\nPoland,nan,nan\nSpain,2,3")
     assert (table.series_names, table.values) == (["1992", "1994"], [[None, 2], [None, 3]])
@@ -77,6 +81,10 @@ def test_the_user_settles_an_ambiguous_mark(read, mark, value):
         ("k;v\na;7\nb;1,234", r"t.csv, line 3, column 2 \(cell B3\): '1,234' is ambiguous: 1234 or 1.234"),
         ("k;v\na;1.5\nb;2,5", "B3.*another decimal mark"),
         ("k,v\na,1\nb,about half", "B3.*not a number"),
+        ("k,v\na,53.6M", "B2.*with or without its magnitude"),
+        ("k,v\na,1\nb,$3 million", "B3.*with or without its magnitude"),
+        ('k,v\na,1\n"b,2\nc,3', "line 3: .*Close each quote"),
+        ('k,v\n"a,1\nb,2\n"c",3', "line 2: .*Close each quote"),
         ("k,v\na,high\nb,2", "B2.*not a number"),
         ("k,v\na,1,200\nb,2", "C2.*no name in the header"),
         ("k,v,w\na,1\nb,2,3", "C2.*has 2 cells"),

@@ -24,6 +24,11 @@ def test_a_transparent_image_lies_on_white(tmp_path):
     assert open_image(tmp_path / "chart.png").getpixel((0, 0)) == (255, 255, 255)
 
 
+def test_sixteen_bits_of_grey_keep_their_shade(tmp_path):
+    Image.new("I;16", (1, 1), 0x4040).save(tmp_path / "chart.png")
+    assert open_image(tmp_path / "chart.png").getpixel((0, 0)) == (0x40, 0x40, 0x40)
+
+
 def test_an_image_past_the_pixel_limit_is_refused(tmp_path):
     Image.new("1", (8000, 7000)).save(tmp_path / "chart.png", compress_level=1)
     with pytest.raises(InputError, match="limit of 50,000,000 pixels"):

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 
 import pytest
 from PIL import Image
@@ -46,3 +48,11 @@ def test_every_problem_is_named_and_nothing_is_written(cli, own, tmp_path):
     for problem in ("alone.csv has no image", "sales.PNG: damaged", "net trade.csv, line 2, column 2"):
         assert problem in finished.stderr
     assert not (tmp_path / "set").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_file_name_that_is_not_unicode_is_refused(cli, own, tmp_path):
+    for name in ("sales.PNG", "sales.csv"):
+        (own / name).rename(own / name.replace("sales", os.fsdecode("Zürich".encode("cp1252"))))
+    finished = cli("import", "--images", own, "--tables", own, "--out", tmp_path / "set")
+    assert (finished.code, "Rename the file" in finished.stderr) == (2, True)
