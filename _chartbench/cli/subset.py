@@ -28,4 +28,5 @@ def command(
         print(f"These types had fewer than {per_task:,}: {', '.join(fewer)}.")
     root = index if index.is_dir() else root_of(index)
     if root_of(out).resolve() != root.resolve():
-        notify(f"The subset lies apart from its images: give `run` the option --data {root}")
+        data = index if index.suffix == ".parquet" else root
+        notify(f"The subset lies apart from its images: give `run` the option --data {data}")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from _chartbench.dataset.layout import INDEX, require_finished, root_of
+from _chartbench.dataset.layout import DATA, IMAGES, INDEX, SUMMARY, require_finished, root_of
 from _chartbench.dataset.row import Row
-from _chartbench.dataset.truth import read_rows
+from _chartbench.dataset.truth import ALL_SPLITS, read_rows
 from _chartbench.errors import InputError
 
 
@@ -36,11 +36,19 @@ def open_truth(
     elif truth_index.is_dir() or truth_index.suffix == ".parquet":
         source = _open_data(str(truth_index), split, images=images)
     else:
-        require_finished(root_of(truth_index))
-        source = TruthSource(read_rows(truth_index, split=split), root_of(truth_index))
-        if data is not None and images:
+        root = root_of(truth_index)
+        require_finished(root)
+        source = TruthSource(read_rows(truth_index, split=split), root)
+        if images and data is not None:
             source = _find_in(data, source.rows)
+        elif images and _is_parquet_only(dataset_root or root):
+            return _find_in(str(dataset_root or root), source.rows)
     return TruthSource(source.rows, dataset_root or source.root)
+
+
+def _is_parquet_only(folder: Path) -> bool:
+    has_files = (folder / INDEX).exists() or (folder / IMAGES).exists()
+    return not has_files and (folder / SUMMARY).is_file() and (folder / DATA).is_dir()
 
 
 def _open_data(data: str, split: str | None, *, images: bool) -> TruthSource:
@@ -49,7 +57,7 @@ def _open_data(data: str, split: str | None, *, images: bool) -> TruthSource:
     if (path / INDEX).is_file():
         return TruthSource(read_rows(path / INDEX, split=split), path.absolute())
     if path.is_file() and path.suffix != ".parquet":
-        return open_truth(path, split=split)
+        return open_truth(path, split=split, images=images)
     # Arrow and the Hub's client are slow to import, and an index needs neither.
     from _chartbench.dataset.repository import find_shards, read_shards, unpack_images
 
@@ -59,7 +67,9 @@ def _open_data(data: str, split: str | None, *, images: bool) -> TruthSource:
 
 
 def _find_in(data: str, rows: list[Row]) -> TruthSource:
-    whole = _open_data(data, rows[0].split, images=True)
+    """The rows, with the images that `data` holds for them."""
+    of_one_split = len({row.split_name for row in rows}) == 1
+    whole = _open_data(data, rows[0].split if of_one_split else ALL_SPLITS, images=True)
     held = {row.sample_id: row for row in whole.rows}
     for row in rows:
         if row.sample_id not in held or held[row.sample_id].values != row.values:

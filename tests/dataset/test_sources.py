@@ -4,12 +4,14 @@ import datasets
 import pytest
 
 from _chartbench.dataset import folder
-from _chartbench.dataset.folder import write_folder
+from _chartbench.dataset.folder import fill_folder, write_folder
 from _chartbench.dataset.layout import INDEX, Format
 from _chartbench.dataset.row import row_fields
 from _chartbench.dataset.sources import TruthSource, open_truth
+from _chartbench.dataset.summary import Origin
+from _chartbench.dataset.taxonomy import Split
 from _chartbench.errors import InputError
-from tests.dataset.charts import chart, png, write_lines
+from tests.dataset.charts import chart, png, samples, write_lines
 
 ROWS = [chart(number) for number in range(12)]
 
@@ -56,6 +58,20 @@ def test_a_subset_takes_its_images_from_parquet(parquet_only, tmp_path):
     write_lines(subset, [row_fields(chart(5, values=[[9, 9]]))])
     with pytest.raises(InputError, match="same values"):
         open_truth(subset, data=str(parquet_only))
+
+
+def test_a_subset_kept_in_a_parquet_only_folder_finds_its_images(parquet_only):
+    subset = write_lines(parquet_only / "metadata" / "small.jsonl", [row_fields(ROWS[5])])
+    for source in (open_truth(subset), open_truth(subset, parquet_only), open_truth(None, data=str(subset))):
+        assert [(source.root / row.image).read_bytes() for row in source.rows] == [png(5)]
+
+
+def test_an_index_of_several_splits_takes_its_images_from_each(tmp_path):
+    origin = Origin(name="standard", command=None, options={}, format=Format.FILES)
+    fill_folder(tmp_path / "charts", origin, {Split.TEST: 2, Split.TRAIN: 3}, samples, workers=1)
+    subset = write_lines(tmp_path / "subset.jsonl", map(row_fields, [chart(1), chart(2, "train")]))
+    source = open_truth(subset, data=str(tmp_path / "charts"), split="all")
+    assert [(source.root / row.image).read_bytes() for row in source.rows] == [png(1), png(2)]
 
 
 def test_parquet_that_datasets_saved_again_keeps_each_image_with_its_row(parquet_only, tmp_path):

@@ -3,10 +3,12 @@ from collections import Counter
 
 import pytest
 
+from _chartbench.dataset.folder import write_folder
+from _chartbench.dataset.layout import Format
 from _chartbench.dataset.row import row_fields
 from _chartbench.dataset.subset import draw_subset, spread
 from _chartbench.errors import InputError
-from tests.dataset.charts import chart, write_lines
+from tests.dataset.charts import chart, contents, png, write_lines
 
 TIERS = ["L1"] * 5 + ["L2"] * 3 + ["L3", "L4"]
 
@@ -102,3 +104,12 @@ def test_a_subset_never_replaces_the_index(cli, index):
     before = index.read_bytes()
     assert cli("subset", "--index", index, "--out", index, "--per-task", 1).code == 2
     assert index.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["metadata/index.jsonl", "metadata/summary.json", "README.md"])
+@pytest.mark.parametrize("format", Format)
+def test_a_subset_never_takes_the_place_of_a_built_folders_own_file(cli, tmp_path, name, format):
+    write_folder(tmp_path, [chart(0), chart(1)], lambda _: png(0), format=format)
+    before = contents(tmp_path)
+    assert cli("subset", "--index", tmp_path, "--out", tmp_path / name, "--per-task", 1).code == 2
+    assert contents(tmp_path) == before
