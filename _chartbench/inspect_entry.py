@@ -9,15 +9,16 @@ from typing import Any, TypeVar
 from huggingface_hub import cached_assets_path
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
-from inspect_ai.model import ChatMessageUser, ContentImage, ContentText
+from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, ModelOutput
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer, stderr
 from inspect_ai.solver import TaskState, generate
 
 from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
-from _chartbench.dataset.taxonomy import ChallengeLevel, Split
+from _chartbench.dataset.taxonomy import Split
 from _chartbench.errors import InputError
+from _chartbench.generator.build_options import make_recipe, one_of
 from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE, ChartScore, aggregate
 from _chartbench.prompts.answer import answer_text
@@ -56,14 +57,14 @@ def read(
     if num_samples is not None and num_samples < 1:
         raise InputError(f"num_samples is {num_samples}. Give 1 or more.")
     if data is None:
-        recipe = Recipe(seed=seed, challenge_level=ChallengeLevel(challenge_level))
-        data = str(_build(recipe, Split(split or Split.TEST), num_samples or _DEFAULT_CHARTS))
+        recipe = make_recipe(seed=seed, challenge_level=challenge_level)
+        split = one_of(Split, split or Split.TEST, "split")
+        data = str(_build(recipe, split, num_samples or _DEFAULT_CHARTS))
     source = open_truth(None, data=data, split=split)
     if any(row.task is not RowTask.READ for row in source.rows):
         raise InputError(f"{data} holds questions of the match task. Name charts that are to be read.")
-    options = TaskOptions(
-        dataset_root=str(source.root), prompt_mode=PromptMode(prompt_mode), tolerance=tolerance
-    )
+    mode = one_of([PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED], prompt_mode, "prompt_mode")
+    options = TaskOptions(dataset_root=str(source.root), prompt_mode=mode, tolerance=tolerance)
     reading = ReadTask(spread(source.rows, num_samples), options)
     return Task(
         dataset=MemoryDataset([_sample(reading, row) for row in reading.truth], name="chartbench_e"),
@@ -78,7 +79,7 @@ def _build(recipe: Recipe, split: Split, count: int) -> Path:
     from _chartbench.generator.build import build
 
     name = f"v{GENERATOR_VERSION}_{recipe.challenge_level}_{recipe.seed}_{split}_{count}"
-    folder = cached_assets_path("chartbench_e", "inspect", name)
+    folder = cached_assets_path("chartbench-e", "inspect", name)
     build(recipe, folder, {split: count}, format=Format.FILES)
     return folder
 
@@ -116,10 +117,8 @@ def chart_score(tolerance: float = DEFAULT_TOLERANCE) -> Scorer:
     reading = ReadTask((), TaskOptions(tolerance=tolerance))
 
     async def score(state: TaskState, target: Target) -> Score:
-        output = state.output
-        finish = _FINISH.get(output.stop_reason, Finish.STOP) if output.choices else Finish.STOP
         row = Row(sample_id=str(state.sample_id), values=json.loads(target.text)["values"])
-        outcome = reading.outcome(row, Replies(Reply(text=output.completion, finish_reason=finish)))
+        outcome = reading.outcome(row, Replies(_reply(state.output)))
         return Score(
             value=outcome.score,
             answer=outcome.answer and answer_text(outcome.answer),
@@ -128,3 +127,15 @@ def chart_score(tolerance: float = DEFAULT_TOLERANCE) -> Scorer:
         )
 
     return score
+
+
+def _reply(output: ModelOutput) -> Reply:
+    """Inspect moves reasoning out of the text. That there was some tells a cut-off answer from a draft."""
+    if not output.choices:
+        return Reply(text=output.completion)
+    thoughts = [part.text for part in output.message.content_list if part.type == "reasoning"]
+    return Reply(
+        text=output.completion,
+        reasoning="".join(thoughts) or None,
+        finish_reason=_FINISH.get(output.stop_reason, Finish.STOP),
+    )

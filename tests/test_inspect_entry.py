@@ -19,7 +19,7 @@ def evaluate(tmp_path, monkeypatch):
 
     for variable in ("XDG_DATA_HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(variable, str(tmp_path))
-    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path)
 
     def run(respond, epochs=1, **task_args):
         def output(*_):
@@ -70,3 +70,27 @@ def test_without_data_it_draws_the_first_charts_and_takes_no_draft_for_an_answer
     log = evaluate(lambda id: (f"Perhaps {truth[id]}, so", endings[id]), epochs=2, num_samples=2)
     assert (figures(log)["oa"], figures(log)["nra"]) == (0.5, 1)
     assert {sample.scores["chart_score"].explanation for sample in log.samples} == {"ok", "truncated"}
+
+
+def test_an_answer_that_follows_reasoning_counts_though_its_remarks_are_cut_off(evaluate, built_set):
+    from inspect_ai.model import ContentReasoning, ContentText
+
+    first, *_ = read_rows(built_set / "metadata" / "index.jsonl")
+    content = [ContentReasoning(reasoning="Let me see."), ContentText(text=f"They are {first.values}, so")]
+    log = evaluate(lambda _: (content, "max_tokens"), data=str(built_set), num_samples=1)
+    assert figures(log)["oa"] == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"challenge_level": "hard"}, "standard, advanced, extreme"),
+        ({"seed": -1}, "The seed is -1"),
+        ({"split": "dev"}, "train, validation, test"),
+        ({"prompt_mode": "cot"}, "type_specific, unified"),
+        ({"num_samples": 0}, "1 or more"),
+    ],
+)
+def test_bad_options_say_what_is_allowed(evaluate, options, message):
+    with pytest.raises(chartbench_e.InputError, match=message):
+        evaluate(None, **{"num_samples": 1} | options)
