@@ -11,7 +11,7 @@ from huggingface_hub import cached_assets_path, hf_hub_download, snapshot_downlo
 from _chartbench.dataset.card import read_configs
 from _chartbench.dataset.hub import explained
 from _chartbench.dataset.images import locate_image
-from _chartbench.dataset.layout import CARD, SUMMARY, require_finished
+from _chartbench.dataset.layout import CARD, DATA, SUMMARY, require_finished
 from _chartbench.dataset.parquet import count_rows, read_parquet_rows, read_samples
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.summary import read_summary
@@ -29,6 +29,8 @@ def find_shards(data: str, split: str | None) -> list[Path]:
     """The files of `FILE.parquet`, `FOLDER[:config]` or `org/name[@revision][:config]`, on this disk."""
     path = Path(data).expanduser()
     if path.is_file():
+        if path.absolute().parent.name == DATA.name:
+            require_finished(path.absolute().parent.parent)
         return [path]
     if path.is_dir():
         return _in_folder(path, None, split)
@@ -75,7 +77,7 @@ def _in_folder(folder: Path, config: str | None, split: str | None) -> list[Path
         raise InputError(f"{folder} has no card that lists configs. Leave out :{config}.")
     else:
         shards = _matching(folder, ["*.parquet", "data/*.parquet"])
-    _check_whole(shards)
+    _check_against_summary(shards)
     return shards
 
 
@@ -83,9 +85,12 @@ def _on_hub(repo: str, revision: str | None, config: str | None, split: str | No
     with explained(f"{repo} is no folder here, and could not be read as a Hub dataset"):
         card = Path(hf_hub_download(repo, CARD.name, repo_type="dataset", revision=revision))
         patterns = _patterns(repo, read_configs(card), config, split)
+        wanted = [*patterns, f"*{SUMMARY.as_posix()}"]
         # A snapshot's folder is named for its commit, so the card and the files are of one state.
-        snapshot_download(repo, repo_type="dataset", revision=card.parent.name, allow_patterns=patterns)
-    return _matching(card.parent, patterns)
+        snapshot_download(repo, repo_type="dataset", revision=card.parent.name, allow_patterns=wanted)
+    shards = _matching(card.parent, patterns)
+    _check_against_summary(shards)
+    return shards
 
 
 def _patterns(
@@ -113,8 +118,8 @@ def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:
     return shards
 
 
-def _check_whole(shards: Sequence[Path]) -> None:
-    """A copy that lost a file would give a score on fewer charts, without a word."""
+def _check_against_summary(shards: Sequence[Path]) -> None:
+    """Refuse a later format, and a copy that lost a file: it would be scored on fewer charts."""
     folder = shards[0].parent.parent
     if not (folder / SUMMARY).is_file():
         return
@@ -123,5 +128,5 @@ def _check_whole(shards: Sequence[Path]) -> None:
         if files and (found := sum(map(count_rows, files))) != expected:
             raise InputError(
                 f"{folder}: the Parquet files hold {found:,} of the {split} split's {expected:,} rows. "
-                "Copy or build the folder again."
+                "Copy, build or publish the folder again."
             )

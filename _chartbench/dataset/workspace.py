@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from _chartbench.dataset.card import unfinished_card
-from _chartbench.dataset.layout import CARD, SUMMARY, WORK
+from _chartbench.dataset.layout import CARD, SUMMARY, WORK, check_format
 from _chartbench.dataset.records import read_json
 from _chartbench.dataset.summary import Origin, library_versions, read_summary
 from _chartbench.errors import InputError
@@ -73,6 +73,7 @@ def clear_work(out: Path) -> None:
 
 
 def _finished_origin(out: Path) -> Origin:
+    check_format(out / SUMMARY)  # a later release's set is not a stranger's folder
     try:
         return read_summary(out / SUMMARY).origin
     except InputError:

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import datasets
 import pytest
@@ -152,6 +153,38 @@ def test_a_changed_folder_is_not_published(cli, hub, built):
 @pytest.mark.parametrize("name", ["name", "org/parse", "org/v1.0", "org/a b"])
 def test_a_name_that_evaluate_could_not_load_is_refused(cli, tmp_path, name):
     assert cli("publish", "--metric", "--repo", name, "--dry-run", tmp_path).code == 2
+
+
+def test_run_and_score_take_a_published_repository(cli, hub, tmp_path):
+    charts = Path(__file__).parents[1] / "stored" / "v1" / "charts"
+    blind_oa = (1 / 10 + 0 / 7) / 2  # only the guess of 395,000 for 404,000 is within 5%
+    cli("publish", charts, *REPO)
+    run = ("run", "--data", "org/name", "--models", "baseline:blind", "--out", tmp_path, "--run-id", "r")
+    for _ in ("start", "resume"):
+        assert cli(*run, "--run-eval").code == 0
+    [repeat] = tmp_path.glob("r/models/*/repeat_01")
+    scored = tmp_path / "scored.json"
+    assert (
+        cli("score", "--data", "org/name:standard", "--pred", repeat / "pred.jsonl", "--out", scored).code
+        == 0
+    )
+    for report in (repeat / "report.json", scored):
+        assert json.loads(report.read_text())["oa"] == pytest.approx(blind_oa)
+
+
+def test_a_repository_that_lost_a_file_is_refused(cli, hub, built, monkeypatch):
+    monkeypatch.setattr(staging, "SHARD_SIZE", 2)
+    cli("publish", built(format=Format.FILES), *REPO)
+    del hub.repositories["datasets/org/name"].files["standard/data/test-00001.parquet"]
+    with pytest.raises(InputError, match="3 of the test split's 5 rows"):
+        open_truth(None, data="org/name")
+
+
+def test_a_repository_of_a_later_format_asks_for_an_upgrade(cli, hub, built):
+    cli("publish", built(), *REPO)
+    hub.repositories["datasets/org/name"].files["standard/metadata/summary.json"] = b'{"format_version": 2}'
+    with pytest.raises(InputError, match="Upgrade chartbench-e"):
+        open_truth(None, data="org/name")
 
 
 def test_an_unknown_repository_is_bad_input(hub):

@@ -1,13 +1,23 @@
 """What earlier releases stored still opens. Each folder here was written once, and is never edited."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.inspect import type_info
 
 import chartbench_e
+from _chartbench.dataset.geometry import Axis, Geometry, PrintedLabel
+from _chartbench.dataset.predictions import Prediction
+from _chartbench.dataset.row import Row
+from _chartbench.dataset.summary import Origin, Summary
+from _chartbench.runners.config import ModelConfig, RunConfig
+from _chartbench.runners.journal import Entry
+from _chartbench.runners.tasks.options import TaskOptions
 
+MANUAL = Path(__file__).parents[2] / "docs" / "formats.md"
 BLIND_OA = (1 / 10 + 0 / 7) / 2  # only the guess of 395,000 for 404,000 is within 5%
 
 
@@ -18,8 +28,9 @@ def stored(request, tmp_path, monkeypatch):
     return Path()
 
 
-def test_predictions_score_against_a_built_set(cli, stored):
-    assert cli("score", "--truth", "charts", "--pred", "pred.jsonl", "--out", "report.json").code == 0
+@pytest.mark.parametrize("truth", ["charts", "charts/data/test-00000.parquet", "run/truth_subset.jsonl"])
+def test_predictions_score_against_each_form_of_the_truth(cli, stored, truth):
+    assert cli("score", "--truth", truth, "--pred", "pred.jsonl", "--out", "report.json").code == 0
     assert json.loads((stored / "report.json").read_text())["oa"] == pytest.approx(BLIND_OA)
 
 
@@ -34,3 +45,49 @@ def test_a_built_set_loads_and_passes_its_audit(cli, stored, tmp_path):
     _, pie = chartbench_e.load(data_dir="charts", split="test", cache_dir=tmp_path / "cache")
     assert pie["values"] == [[7, 7, 5, 9, 6, 60, 6]]
     assert cli("audit", "charts", "--workers", "1").code == 0
+
+
+def test_a_built_set_can_be_published(cli, stored):
+    assert cli("publish", "charts", "--repo", "org/name", "--dry-run", "dry").code == 0
+    assert cli("score", "--data", "dry", "--pred", "pred.jsonl", "--out", "report.json").code == 0
+    assert json.loads((stored / "report.json").read_text())["oa"] == pytest.approx(BLIND_OA)
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("charts/metadata/summary.json", "score --pred pred.jsonl --truth charts"),
+        ("charts/metadata/summary.json", "score --pred pred.jsonl --truth charts/metadata/index.jsonl"),
+        ("charts/metadata/summary.json", "score --pred pred.jsonl --data charts/data/test-00000.parquet"),
+        ("charts/metadata/summary.json", "publish charts --repo org/name --dry-run dry"),
+        ("charts/metadata/summary.json", "build --out charts --total-samples 2"),
+        ("run/run_config.json", "report run"),
+        ("run/models/gpt-5.2/repeat_01/raw_responses.jsonl", "report run"),
+    ],
+)
+def test_a_later_version_asks_for_an_upgrade(cli, stored, name, command):
+    (stored / name).write_text('{"format_version": 2}\n')
+    done = cli(*command.split())
+    assert done.code == 2
+    assert f"{name} has format version 2, and this chartbench-e reads up to 1. Upgrade" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        Row,
+        Geometry,
+        Axis,
+        PrintedLabel,
+        Prediction,
+        Summary,
+        Origin,
+        RunConfig,
+        ModelConfig,
+        TaskOptions,
+        Entry,
+    ],
+)
+def test_the_manual_names_every_stored_key(record):
+    named = set(re.findall(r"`(\w+)`", MANUAL.read_text(encoding="utf-8")))
+    assert {field.name for field in type_info(record).fields} - {"line"} <= named
