@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import chain, islice
 from statistics import fmean
 
-from _chartbench.analysis.intervals import Interval, mean_interval, paired_difference
+from _chartbench.analysis.intervals import Difference, Interval, mean_interval, paired_difference
 from _chartbench.analysis.ledger import facet_places
 from _chartbench.analysis.mistakes import Mistake
 from _chartbench.analysis.outcome import Facet, Outcome
@@ -24,7 +24,7 @@ from _chartbench.report.wording import Figures, counted, percent, percent_range,
 SHOWN = 3
 
 _TIGHT_TOLERANCE = 0.01
-_NEAR_FLOOR = 0.1  # a model whose lead over a blind guess is surely less than this is told so first
+_NEAR_FLOOR = 0.1  # a lead over a blind guess that is smaller, and may be chance, is the first finding
 _CUT_OFF_ADVICE = (
     "If the replies are only long, raise --max-tokens: the same --run-id asks for just these again. "
     "If they repeat themselves, that will not help."
@@ -100,7 +100,7 @@ def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
 def _at_floor(outcomes: Sequence[Outcome], noun: str) -> Iterator[Finding]:
     """Without this, a model that can read nothing would seem to lack only the right form of answer."""
     lead = _lead_over_floor(outcomes)
-    if lead and lead[0] <= 0 and lead[1] < _NEAR_FLOOR:
+    if lead and lead.interval[0] <= 0 and lead.difference < _NEAR_FLOOR:
         yield replace(_no_better_than_guessing(outcomes, noun, is_rest=False), stake=1 - mean_score(outcomes))
 
 
@@ -193,7 +193,7 @@ def _overall(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Iterat
             evidence=evidence,
             remedy=Remedy(("--challenge-level", "extreme"), "Harder charts may show what these do not."),
         )
-    elif lead and lead[0] <= 0:
+    elif lead and lead.interval[0] <= 0:
         yield _no_better_than_guessing(outcomes, noun, is_rest=is_rest)
     else:
         yield Finding(
@@ -214,12 +214,12 @@ def _no_better_than_guessing(outcomes: Sequence[Outcome], noun: str, *, is_rest:
     )
 
 
-def _lead_over_floor(outcomes: Sequence[Outcome]) -> Interval | None:
-    """The interval of the score minus a blind guess's. None unless every floor is known."""
+def _lead_over_floor(outcomes: Sequence[Outcome]) -> Difference | None:
+    """The score minus a blind guess's. None unless every floor is known."""
     leads = [each.score - each.floor for each in outcomes if each.floor is not None]
     if len(leads) < len(outcomes):
         return None
-    return paired_difference(leads, (each.unit for each in outcomes)).interval
+    return paired_difference(leads, (each.unit for each in outcomes))
 
 
 def _precision(outcomes: Sequence[Outcome]) -> Iterator[Finding]:

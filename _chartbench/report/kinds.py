@@ -118,7 +118,7 @@ def remedy_for_slice(facet: Facet, members: Sequence[Outcome]) -> Remedy:
 def remedy_for_cause(home: Facet | None, cases: Sequence[Outcome]) -> Remedy:
     if home:
         return remedy_for_slice(home, cases)
-    return Remedy(note="No one kind of chart stands out. To build training charts of all kinds:")
+    return Remedy(note="It is not shown to be confined to one kind of chart. To build an even mix:")
 
 
 def trap_behind(verdict: str) -> Facet | None:

@@ -29,7 +29,7 @@ _VERDICTS: dict[str, str] = {
     WRONG: "another answer than the true one",
     **{mistake.value: meaning for mistake, meaning in MEANINGS.items()},
     Status.NO_ANSWER.value: "no answer could be read from the reply",
-    Status.WRONG_SHAPE.value: "too many or too few rows or columns",
+    Status.WRONG_SHAPE.value: "rows or columns that do not fit those of the chart",
     Status.TRUNCATED.value: "cut off before its answer",
     Status.REFUSED.value: "the model declined",
     Status.REQUEST_FAILED.value: "no reply arrived: not the model's doing",

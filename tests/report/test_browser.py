@@ -167,6 +167,13 @@ def test_a_chart_with_no_image_or_geometry_shows_its_values_and_its_gap(chromium
         assert "1 of 3 values right" in page.inner_text("#reading")
 
 
+def test_a_failed_request_shows_its_error_and_no_value_as_wrong(chromium, tmp_path):
+    folder = reported(tmp_path, tagged_rows(1), {"a": lambda row: {"response": None, "error": "HTTP 500"}})
+    with opened(chromium, folder) as page:
+        assert page.inner_text("#failure") == "HTTP 500"
+        assert (page.locator(".values td").count(), page.locator("#reading .wrong").count()) == (4, 0)
+
+
 def test_a_multiple_choice_run_shows_each_image_and_the_answers(chromium, tmp_path):
     images = []
     for shade in range(3):

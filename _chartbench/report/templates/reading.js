@@ -12,7 +12,7 @@ function readingView(chart, reading) {
       html("div", { class: "column" }, question.length ? question : absent("There is no image to show.")),
       html("div", { class: "column" }, replyBlocks(reading)),
     ),
-    cells.length > 0 && html("div", { class: "scroll" }, valuesTable(chart, cells)),
+    cells.length > 0 && html("div", { class: "scroll" }, valuesTable(chart, cells, reading.score !== null)),
   ].filter(Boolean);
 }
 
@@ -48,7 +48,7 @@ function replyBlocks(reading) {
   ];
 }
 
-function valuesTable(chart, cells) {
+function valuesTable(chart, cells, answered) {
   const places = (key) => [...new Set(cells.map((cell) => cell[key]))].sort((a, b) => a - b);
   const columns = places("column");
   const byPlace = new Map(cells.map((cell) => [`${cell.row},${cell.column}`, cell]));
@@ -58,7 +58,7 @@ function valuesTable(chart, cells) {
       "tr",
       {},
       html("th", { scope: "row", class: "text" }, chart.series?.[row] ?? `Row ${row + 1}`),
-      columns.map((column) => valueCell(byPlace.get(`${row},${column}`))),
+      columns.map((column) => valueCell(byPlace.get(`${row},${column}`), answered)),
     );
   return html(
     "table",
@@ -68,11 +68,12 @@ function valuesTable(chart, cells) {
   );
 }
 
-function valueCell(cell) {
+function valueCell(cell, answered) {
   if (!cell) return html("td", { class: "muted" }, "not scored");
+  const tone = cell.right ? "right" : "wrong";
   return html(
     "td",
-    { class: cell.right ? "right" : "wrong", ...cellAttributes(cell) },
+    { class: answered ? tone : "muted", ...cellAttributes(cell) },
     html("b", {}, numberText(cell.read)),
     numberText(cell.true),
   );
