@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import chain, islice
 from statistics import fmean
 
-from _chartbench.analysis.intervals import Difference, Interval, mean_interval, paired_difference
+from _chartbench.analysis.intervals import Interval, mean_interval
 from _chartbench.analysis.ledger import facet_places
 from _chartbench.analysis.mistakes import Mistake
 from _chartbench.analysis.outcome import Facet, Outcome
@@ -99,8 +99,7 @@ def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
 
 def _at_floor(outcomes: Sequence[Outcome], noun: str) -> Iterator[Finding]:
     """Without this, a model that can read nothing would seem to lack only the right form of answer."""
-    lead = _lead_over_floor(outcomes)
-    if lead and lead.interval[0] <= 0 and lead.difference < _NEAR_FLOOR:
+    if _may_be_guessing(outcomes) and mean_score(outcomes) - _floor(outcomes) < _NEAR_FLOOR:
         yield replace(_no_better_than_guessing(outcomes, noun, is_rest=False), stake=1 - mean_score(outcomes))
 
 
@@ -185,7 +184,7 @@ def _recurring_failure(cause: Cause, outcomes: Sequence[Outcome]) -> Finding:
 def _overall(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Iterator[Finding]:
     if not outcomes:
         return
-    evidence, lead = _score_sentence(outcomes, noun, is_rest=is_rest), _lead_over_floor(outcomes)
+    evidence = _score_sentence(outcomes, noun, is_rest=is_rest)
     if mean_score(outcomes) == 1:
         yield Finding(
             basis=Basis.OVERALL,
@@ -193,7 +192,7 @@ def _overall(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Iterat
             evidence=evidence,
             remedy=Remedy(("--challenge-level", "extreme"), "Harder charts may show what these do not."),
         )
-    elif lead and lead.interval[0] <= 0:
+    elif _may_be_guessing(outcomes):
         yield _no_better_than_guessing(outcomes, noun, is_rest=is_rest)
     else:
         yield Finding(
@@ -205,7 +204,7 @@ def _overall(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Iterat
 
 
 def _no_better_than_guessing(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) -> Finding:
-    floor = fmean(each.floor or 0 for each in outcomes)
+    floor = _floor(outcomes)
     return Finding(
         basis=Basis.OVERALL,
         claim=f"Is not shown to beat a blind guess{' elsewhere' if is_rest else ''}",
@@ -214,12 +213,13 @@ def _no_better_than_guessing(outcomes: Sequence[Outcome], noun: str, *, is_rest:
     )
 
 
-def _lead_over_floor(outcomes: Sequence[Outcome]) -> Difference | None:
-    """The score minus a blind guess's. None unless every floor is known."""
-    leads = [each.score - each.floor for each in outcomes if each.floor is not None]
-    if len(leads) < len(outcomes):
-        return None
-    return paired_difference(leads, (each.unit for each in outcomes))
+def _may_be_guessing(outcomes: Sequence[Outcome]) -> bool:
+    """Whether the score's interval reaches down to the floor. False unless every floor is known."""
+    return all(each.floor is not None for each in outcomes) and _interval(outcomes)[0] <= _floor(outcomes)
+
+
+def _floor(outcomes: Sequence[Outcome]) -> float:
+    return fmean(each.floor or 0 for each in outcomes)
 
 
 def _precision(outcomes: Sequence[Outcome]) -> Iterator[Finding]:

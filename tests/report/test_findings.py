@@ -108,6 +108,12 @@ def test_a_good_score_on_too_few_charts_is_no_weakness():
     assert weaknesses(scored(ROWS[:3], off_by(1.3, lambda row: row is ROWS[0]))[0]) == []
 
 
+def test_a_score_whose_interval_is_above_the_floor_is_not_taken_for_guessing():
+    outcomes, report = scored(ROWS[:5], off_by(1.3, lambda row: row is ROWS[0]))
+    assert report["floor"] < 0.37 < report["intervals"]["oa"][0]  # Wilson's for 4 of 5 starts at 0.376
+    assert findings_of(outcomes, report)[0].claim == "Shows no clear weakness"
+
+
 def test_a_count_that_leaves_out_some_replies_says_so():
     def reader(row):
         factor = 10 if row in ROWS[:24] else 1.3 if row.chart_type == "pie" else 1
