@@ -64,6 +64,7 @@ def read_labelled_table(
     text: str, series_names: Sequence[str], categories: Sequence[str], *, cut_off: bool | None = None
 ) -> Reading:
     """Place a table's cells by their labels, whichever way it runs. A name it lacks is left unread."""
+    text = _unwrapped(text, [*series_names, *categories])
     if cut_off:  # the last line may end inside a number
         text = "\n".join(_LINE_BREAK.split(text)[:-1])
     table = Table.from_text(text)
@@ -80,16 +81,23 @@ def read_labelled_table(
     return Reading(Status.WRONG_SHAPE if gave_numbers else Status.NO_ANSWER)
 
 
+def _unwrapped(text: str, names: Sequence[str]) -> str:
+    """A chart may wrap a name, and DePlot then copies the line break: "Q1<0x0A>2019 | 870"."""
+    for name in names:
+        if len(words := name.split()) > 1:
+            wrapped = rf"(?:\s|{_LINE_BREAK.pattern})++".join(map(re.escape, words))
+            text = re.sub(wrapped, lambda found: _LINE_BREAK.sub(" ", found[0]), text)
+    return text
+
+
 def _place(
     lines: list[list[str]], series_names: Sequence[str], categories: Sequence[str]
 ) -> list[list[str | None]]:
     """Series x category, from a table with a line for each category."""
     header, *body = lines or [[""]]
     columns = _pair_names(series_names, header[1:])
-    if len(series_names) == 1 and len(header) == 2:  # a lone series is often not named in the chart
-        columns = [0]
-        if read_cell(header[1]) is not None:  # nor has it always a header, as for a pie
-            body.append(header)
+    if columns == [None]:
+        return [_lone_series([*body, header], categories)]  # DePlot gives a pie no header
     rows = _pair_names(categories, [line[0] for line in body])
 
     def cell(row: int | None, column: int | None) -> str | None:
@@ -98,6 +106,19 @@ def _place(
         return body[row][column + 1]
 
     return [[cell(row, column) for row in rows] for column in columns]
+
+
+def _lone_series(lines: list[list[str]], categories: Sequence[str]) -> list[str | None]:
+    """A chart often leaves its only series unnamed, so a line's number counts in whichever column."""
+    rows = _pair_names(categories, [line[0] for line in lines])
+    return [None if row is None else _only_number(lines[row][1:]) for row in rows]
+
+
+def _only_number(cells: Sequence[str]) -> str | None:
+    """Zeros beside it fill unused columns, as under a waterfall's "Increase" and "Decrease"."""
+    numbers = {number: cell for cell in cells if (number := read_cell(cell)) is not None}
+    candidates = [cell for number, cell in numbers.items() if number] or list(numbers.values())
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def _pair_names(names: Sequence[str], labels: Sequence[str]) -> list[int | None]:

@@ -33,10 +33,27 @@ def test_a_neighbouring_year_is_no_misspelling():
         "Year | Value\n2018 | 1\n2019 | 2",
         "TITLE | Trade <0x0A> 2018 | 1% <0x0A> 2019 | 2%",
         "2018 | 2019\n2018 | 1\n2019 | 2",
+        " | 2018 | 2019\nValue | 1 | 2",
+        "Year | Share | Imports\n2018 | 9 | 1\n2019 | 9 | 2",
     ],
 )
 def test_a_lone_series_needs_no_name_and_no_header(text):
     assert read_labelled_table(text, ["Imports"], YEARS).values == [[1, 2]]
+
+
+@pytest.mark.parametrize(
+    ("cells", "value"),
+    [("5 | 0.0", 5), ("- | -5", -5), ("5% | 5.0", 5), ("0 | 0", 0), ("5 | 6", None), ("5 | -5", None)],
+)
+def test_a_lone_series_in_several_columns_is_read_where_a_line_holds_one_number(cells, value):
+    text = f"Year | Increase | Decrease\n2018 | 1 | 0\n2019 | {cells}"
+    assert read_labelled_table(text, ["Imports"], YEARS).values == [[1, value]]
+
+
+@pytest.mark.parametrize("line_break", ["<0x0A>", " <0x0A> ", "\n"])
+def test_a_label_may_wrap_as_it_does_in_the_chart(line_break):
+    text = "Quarter | Old/Town | Park/Q1/2019 | 1 | 3/Q2/2019 | 2 | 4".replace("/", line_break)
+    assert read_labelled_table(text, ["Old Town", "Park"], ["Q1 2019", "Q2 2019"]).values == [[1, 2], [3, 4]]
 
 
 @pytest.mark.parametrize(
