@@ -14,14 +14,13 @@ from _chartbench.dataset.sources import open_truth
 from _chartbench.errors import InputError
 from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
-from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Task
-from _chartbench.runners.tasks import mathverse, scifibench
+from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task
 from _chartbench.runners.tasks.choice import ChoiceItem
 from _chartbench.runners.tasks.match import MatchTask
-from _chartbench.runners.tasks.mathverse_data import Problem, problem_id
+from _chartbench.runners.tasks.mathverse_data import problem_id
 from _chartbench.runners.tasks.options import TaskOptions
 from _chartbench.runners.tasks.published import fingerprint_of
-from _chartbench.runners.tasks.table import TASKS, reopen_task
+from _chartbench.runners.tasks.table import TASKS, task_module, unknown_task
 
 JUDGEMENTS = Path("output/judgements")
 
@@ -56,7 +55,7 @@ def score_saved(
 ) -> tuple[Sequence[Outcome], dict[str, Any]]:
     """An outcome for each item of the truth, and their report."""
     if name not in TASKS:
-        raise InputError(f"Unknown task {name!r}. Give --task one of {', '.join(TASKS)}.")
+        raise unknown_task(name)
     saved = by_sample_id(pred, ((line, _saved(pred, line, each)) for line, each in read_records(pred, _Line)))
     if not saved:
         raise InputError(f'{pred} holds no replies. Write a line for each, with "sample_id" and "response".')
@@ -110,18 +109,16 @@ def _open_task(name: str, options: TaskOptions) -> Task[Any, Any]:
             open_truth(index, data=options.data, split=options.split, images=False).rows, options
         )
     if index and index.suffix == ".jsonl" and _is_of_a_run(index):
-        return reopen_task(name, index, options)
+        return task_module(name).reopen(index, options)
     options = replace(options, truth_index=None, data=options.data or options.truth_index)
-    if name == scifibench.NAME:
-        return scifibench.load(options, images=False)
-    return mathverse.load(options, images=False)
+    return task_module(name).load(options, images=False)
 
 
 def _is_of_a_run(truth: Path) -> bool:
     return next((line.fingerprint is not None for _, line in read_records(truth, _Line)), False)
 
 
-def _as_shown(item: ChoiceItem | Problem, saved: _Saved | None) -> ChoiceItem | Problem:
+def _as_shown(item: Item, saved: _Saved | None) -> Item:
     """The item as the saved reply's model saw it."""
     if saved is None:
         return item
@@ -142,7 +139,7 @@ def _as_shown(item: ChoiceItem | Problem, saved: _Saved | None) -> ChoiceItem | 
 
 def _judge(
     task: Task[Any, Any],
-    items: Sequence[ChoiceItem | Problem],
+    items: Sequence[Item],
     answers: Mapping[str, Reply | Failure],
     pred: Path,
     judge: str,

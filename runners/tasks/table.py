@@ -1,10 +1,9 @@
-"""The tasks by name. A new one is a module here with `load` and `reopen`, and its name in `TASKS`."""
+"""The tasks by name. A new one is a `TaskModule` here, named in `TASKS` and in `task_module`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from _chartbench.dataset.row import Row, RowTask, row_fields
 from _chartbench.dataset.sources import open_truth
@@ -18,10 +17,38 @@ from _chartbench.runners.tasks.read import ReadTask
 TASKS = (*RowTask, "scifibench", "mathverse")
 
 
+class TaskModule(Protocol):
+    """The module of a task that brings its own data, where `read` and `match` take our rows."""
+
+    def load(self, options: TaskOptions, *, images: bool = True) -> Task[Any, Any]:
+        """From the source that the options name. Saved replies are scored with `images` false."""
+
+    def reopen(self, truth_file: Path, options: TaskOptions) -> Task[Any, Any]:
+        """From a run's `truth_subset.jsonl`, which holds the task's `truth`."""
+
+
+def task_module(name: str) -> TaskModule:
+    """Each is imported on use, so that reading charts never waits for a grammar of formulas."""
+    match name:
+        case "scifibench":
+            from _chartbench.runners.tasks import scifibench
+
+            return scifibench
+        case "mathverse":
+            from _chartbench.runners.tasks import mathverse
+
+            return mathverse
+    raise unknown_task(name)
+
+
+def unknown_task(name: str) -> InputError:
+    return InputError(f"Unknown task {name!r}. Give --task one of {', '.join(TASKS)}.")
+
+
 def load_task(name: str, options: TaskOptions) -> tuple[Task[Any, Any], TaskOptions]:
     """Gives the options too, with the folder in which the images were found."""
     if name not in tuple(RowTask):
-        return _module(name).load(options), options
+        return task_module(name).load(options), options
     index, root = (Path(path) if path else None for path in (options.truth_index, options.dataset_root))
     source = open_truth(index, root, options.data, options.split)
     options = replace(options, dataset_root=str(source.root.resolve()))
@@ -35,8 +62,7 @@ def reopen_task(name: str, truth_file: Path, options: TaskOptions) -> Task[Any, 
     """The task of a stored run, without its images."""
     if name in tuple(RowTask):
         return _task_of_rows(read_all_rows(truth_file), options)
-    task: Task[Any, Any] = _module(name).reopen(truth_file, options)
-    return task
+    return task_module(name).reopen(truth_file, options)
 
 
 def truth_records(items: Iterable[Item]) -> Iterable[object]:
@@ -51,12 +77,7 @@ def _task_of_rows(rows: Sequence[Row], options: TaskOptions) -> Task[Any, Any]:
             "The truth mixes rows to read with rows to match. Run each from an index of its own."
         )
     if tasks == {RowTask.MATCH}:
-        task: Task[Any, Any] = _module(RowTask.MATCH).MatchTask(rows, options)
-        return task
+        from _chartbench.runners.tasks.match import MatchTask
+
+        return MatchTask(rows, options)
     return ReadTask(rows, options)
-
-
-def _module(name: str) -> Any:
-    if name not in TASKS:
-        raise InputError(f"Unknown task {name!r}. Give --task one of {', '.join(TASKS)}.")
-    return import_module(f"_chartbench.runners.tasks.{name}")
