@@ -11,6 +11,7 @@ from time import monotonic
 import msgspec
 
 from _chartbench.dataset.records import check_version
+from _chartbench.errors import InputError
 from _chartbench.progress import notify
 from _chartbench.runners.contract import Failure, Finish, Reply, Usage
 from _chartbench.runners.digests import answer_hash
@@ -78,7 +79,8 @@ class History:
 
     def add(self, entry: Entry) -> None:
         earlier = self.standing.get(entry.request_id)
-        if not (earlier and earlier.is_reply and earlier.answer_hash == entry.answer_hash) or entry.is_reply:
+        has_reply = earlier and earlier.is_reply and earlier.answer_hash == entry.answer_hash
+        if entry.is_reply or not has_reply:  # a failure displaces only a failure, or a lapsed judgement
             opening = entry.reasoning and entry.reasoning[:_REASONING_KEPT]
             self.standing[entry.request_id] = msgspec.structs.replace(entry, reasoning=opening)
         if entry.usage:
@@ -139,31 +141,46 @@ def _read_entries(path: Path) -> Iterator[Entry]:
     """Unlike other files, a journal may be torn: one bad line must not lock away the replies around it."""
     if not path.exists():
         return
+    damaged, any_read = [], False
     with path.open("rb") as file:
         for number, line in enumerate(file, start=1):
             if entry := _decode(path, line):
+                any_read = True
                 yield entry
-            elif line.strip() and line.endswith(b"\n"):
-                notify(f"{path}, line {number}: damaged, so its request counts as unanswered.")
+            elif line.strip() and not _may_be_torn(line):
+                damaged.append(number)
+    if damaged and not any_read:  # another program has saved it, and a resume would pay for it all again
+        raise InputError(
+            f"{path}: no line of this record can be read. Save it as JSON Lines in UTF-8, with LF or CRLF "
+            "line ends; or move it away to have its requests sent again."
+        )
+    for number in damaged:
+        notify(f"{path}, line {number}: damaged, so its request counts as unanswered.")
+
+
+def _may_be_torn(line: bytes) -> bool:
+    """Whether a crash could have left it: the start of one entry, or zeros, without a line end."""
+    return line.lstrip(b"\0")[:1] in (b"", b"{") and b"\n" not in line and b"\r" not in line
 
 
 def _decode(path: Path, line: bytes) -> Entry | None:
     line = line.removeprefix(codecs.BOM_UTF8).lstrip(b"\0")  # a power cut can leave zeros before a line
     try:
-        check_version(path, msgspec.json.decode(line, type=_Versioned).format_version, FORMAT_VERSION)
-        return msgspec.json.decode(line, type=Entry)
+        version = msgspec.json.decode(line, type=_Versioned, strict=False).format_version
+        check_version(path, version, FORMAT_VERSION)
+        return msgspec.json.decode(line, type=Entry, strict=False)  # a data frame writes 12 as 12.0
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
 
 
 def _mend_last_line(path: Path) -> None:
-    """End a last line that is whole, and cut off one that a crash tore."""
+    """Cut off a last line that a crash tore, and end any other."""
     with path.open("a+b") as file:
         file.seek(0)
         last = b"".join(deque(file, maxlen=1))
         if last.endswith(b"\n") or not last:
             return
-        if _decode(path, last):
-            file.write(b"\n")
-        else:
+        if _may_be_torn(last) and not _decode(path, last):
             file.truncate(file.tell() - len(last))
+        else:
+            file.write(b"\n")

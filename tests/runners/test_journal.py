@@ -36,6 +36,42 @@ def test_a_damaged_line_is_named_and_costs_only_its_own_reply(path, capsys):
     assert "line 1" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    "saved_again",
+    [
+        lambda content: content.replace(b"\n", b"\r"),
+        lambda content: b"[" + b",".join(content.splitlines()) + b"]",
+        lambda content: content.decode().encode("utf-16"),
+    ],
+    ids=["carriage returns", "array", "UTF-16"],
+)
+def test_a_record_saved_in_another_form_is_refused_and_not_bought_again(path, saved_again):
+    path.write_bytes(saved_again(path.read_bytes()))
+
+    with pytest.raises(InputError, match="no line of this record can be read"):
+        Journal(path)
+
+
+def test_an_unreadable_ending_that_no_crash_could_leave_is_never_cut_off(path):
+    first, second = path.read_bytes().splitlines()
+    content = first + b"\n" + second + b"\r" + second
+    path.write_bytes(content)
+
+    Journal(path).append(entry("c"))
+
+    assert path.read_bytes().startswith(content + b"\n")
+
+
+def test_whole_numbers_may_have_a_point_and_a_reply_stays_text(path):
+    path.write_text(
+        '{"sample_id": "a", "request_id": "a", "model": "m", "response": "null", "attempts": 2.0}'
+    )
+
+    [read] = Journal(path).history.replies
+
+    assert (read.response, read.attempts) == ("null", 2)
+
+
 def test_a_later_failure_never_displaces_a_reply(path):
     Journal(path).append(entry("a", response=None))
 
