@@ -1,5 +1,6 @@
 """A run from its first request to its last file."""
 
+import gc
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -73,6 +74,9 @@ class _Proceedings:
         if kept := len(self._truth) - len(plan.order.task.truth):
             notify(f"{kept:,} samples that were answered earlier stay in the run and its reports.")
 
+        # The SDK's classes and the truth last as long as the process. Frozen, they are not searched for
+        # garbage between replies, nor again at exit.
+        gc.freeze()
         interrupted = run_until_interrupted(self._ask(), loop.halt)
 
         for spec, reason in loop.stops.items():

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from _chartbench.analysis.slices import slice_report
+from _chartbench.analysis.slices import standing
 from _chartbench.analysis.stability import model_stability, sample_stability, slice_summary
 from _chartbench.files import write_json, write_json_lines
 from _chartbench.metric.matrix import Status
@@ -68,8 +68,10 @@ def _write_scores(run: Run, model: ModelRun) -> dict[str, Any]:
     headline, marked = run.task.headline, {"mock": model.mock}  # also where a mock has not replied yet
     for repeat in model.repeats:
         folder = repeat_folder(run.folder, model.key, repeat.number)
-        write_json(folder / REPORT, run.task.summary(repeat.outcomes) | marked)
-        write_json(folder / "slice_report.json", slice_report(repeat.outcomes, headline=headline) | marked)
+        report = run.task.summary(repeat.outcomes)
+        slices = standing(repeat.outcomes, headline) | {"slices": report["slices"]}
+        write_json(folder / REPORT, report | marked)
+        write_json(folder / "slice_report.json", slices | marked)
     folder = model_folder(run.folder, model.key)
     repeats = [repeat.outcomes for repeat in model.repeats]
     stability = model_stability(repeats, headline=headline)

@@ -31,6 +31,7 @@ def test_all_six_versions_run_and_the_mock_is_marked(trial, data):
     assert (report["accuracy"], report["all"], report["n"], report["mock"]) == (1, 1, 24, True)
     assert set(report["slices"]["version"]) == {*VERSIONS, "Text Only", "All"}
     assert list(report["slices"]["subfield"]) == ["Plane Geometry: Angle", "Plane Geometry: Length"]
+    assert json.loads(trial.file("slice_report.json").read_text())["slices"] == report["slices"]
 
 
 @pytest.mark.parametrize(
