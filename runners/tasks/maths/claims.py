@@ -1,5 +1,6 @@
 """Finds the formulas in a sentence, each with its unit and the words that lead up to it."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from _chartbench.runners.tasks.maths.formula import FUNCTIONS, MAX_LENGTH
 @dataclass(frozen=True, slots=True)
 class Unit:
     quantity: str  # "length" also for areas and volumes, which differ in `power`
-    size: float  # of one unit, before its power
+    size: float  # of one unit, before its power: in metres, grams, degrees or wholes
     power: int = 1
 
 
@@ -25,10 +26,14 @@ class Claim:
 
 
 class _Run(NamedTuple):
+    """A stretch of mathematics, and the unit that follows it."""
+
     start: int
     end: int
     unit: re.Match[str] | None
 
+
+RADIAN = Unit("angle", math.degrees(1))
 
 _SEQUEL = 20  # characters
 _NUMERAL = re.compile(r"[\dπ]")
@@ -46,7 +51,7 @@ _UNITS = {
     r"kg|kilograms?": Unit("mass", 1000),
     r"g|grams?": Unit("mass", 1),
     r"°(?: ?T)?": Unit("angle", 1),
-    r"rad(?:ians?)?": Unit("angle", 57.29577951308232),
+    r"rad(?:ians?)?": RADIAN,
     r"%": Unit("share", 0.01),
     r"units?": None,
 }
@@ -57,10 +62,12 @@ _UNIT = re.compile(
     r"(?: ?/ ?[hs]\b)?(?![A-Za-z(])"
 )
 _TOKEN = re.compile(
-    rf"(?P<maths>(?:{'|'.join(FUNCTIONS)}|[xyz]{{2,3}}|[A-Z]+)(?![a-z'])|\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|"
+    rf"(?P<maths>(?:(?:{'|'.join(FUNCTIONS)})x?|[xyz]{{2,3}}|[A-Z]+)(?![a-z'])|"  # sin, sinx, xy or AB
+    r"\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|"
     r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|"  # a variable, but no "a" or "y-axis"
     r"(?<=\d)(?::| : )(?=\d)|(?<=\d)!(?= ?[-+*/)}=])|"  # a ratio; a factorial, but no exclamation
-    r"[-+*/^_=≈<>≤≥±√∛⁄∪∞α-ω|(){}\[\] ])|[A-Za-z']+|.",
+    r"[-+*/^_=≈<>≤≥±√∛⁄∪∞α-ω|(){}\[\] ])|"
+    r"[A-Za-z']+|.",  # no mathematics: a word, or any other character
     re.DOTALL,
 )
 # Numbers that are not answers.
@@ -70,7 +77,9 @@ _ASIDE = re.compile(
     r"\([^()]*\b(?:using|with|taking) π[^()]*\)|^(?:\d+[.)]|[-*•]) (?=[A-Za-z]{2})",
     re.MULTILINE,
 )
+# The bracket in "9.24 (5 + 3√2)", which is no factor.
 _BRACKETED_RESTATEMENT = re.compile(r"(?<=[\d}π°]) \((?= ?[≈=]|[^a-zA-Z(),]*\)(?! ?[-+*/^=≈(]))")
+_TRAILING_REMARK = re.compile(r"(?<=[\dπ)}]) (?:\([A-Z]\)|\([a-z ]*)$")  # such as the option in "75 (C)"
 
 
 def find_claims(sentence: str) -> list[Claim]:
@@ -133,4 +142,4 @@ def _trimmed(run: str) -> str:
             run = run[1:]
         elif surplus < 0 and run[-1] in ")]}":
             run = run[:-1]
-    return re.sub(r"(?<=[\dπ)}]) (?:\([A-Z]\)|\([a-z ]*)$", "", run)
+    return _TRAILING_REMARK.sub("", run)

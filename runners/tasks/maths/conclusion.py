@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, pairwise
 
 from _chartbench.runners.tasks.maths.claims import Claim, find_claims
 from _chartbench.runners.tasks.maths.notation import boxes, plain
 
 _HEAD, _TAIL = 500, 3_000  # characters read of a longer reply
 _DECLARATIONS_READ = 5
+_SENTENCES_READ = 3  # the last ones with a formula
 
 _DECLARATION = re.compile(
     r"\banswers?\b(?:[^.\n:=]{0,60}? (?:is|are|be)\b ?:?| ?\"? ?[:=>]| - |\n)|答案[是为]?:?", re.IGNORECASE
@@ -17,7 +18,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\bapprox)(?<!\bsq)(?<!\bi\.e)[.!?] |(?<![:=≈])(?<!\bis)(?<!\bare)\n(?![=≈])"
 )
 
-_ABOUT = (
+_ABOUT = (  # words that may stand between a verb and its value
     r"(?:(?:approx\w*\.?|about|around|roughly|exactly|nearly|equal to|just|simply|then|therefore|thus|"
     r"the|at|of) )*"
 )
@@ -56,13 +57,14 @@ class Conclusion:
         return claims[start : end + 1]
 
     def _main_claim(self, claims: list[Claim]) -> int | None:
+        """Its place: the one right after "the answer is", else the last asserted that is no reason given."""
         opens = self.declared and claims and re.fullmatch(rf"\W*{_ABOUT}", claims[0].lead)
         if opens and not any(claim.continues for claim in claims[1:3]):
             return 0
         asserted = [place for place, claim in enumerate(claims) if _is_asserted(claim)]
-        for place in asserted[1:]:
-            if _GIVES_REASON.match(claims[place].lead):
-                return asserted[asserted.index(place) - 1]
+        for place, following in pairwise(asserted):
+            if _GIVES_REASON.match(claims[following].lead):
+                return place
         return max(asserted, default=None)
 
 
@@ -73,9 +75,9 @@ def find_conclusion(reply: str) -> Conclusion:
         reply = f"{opening}\n{reply[-_TAIL:]}"
     text = plain(reply)
     boxed = boxes(reply)
-    if boxed and not _declared(plain(reply[boxed[-1][1] :]), needs_value=True):
-        last_line = [content for _, end, content in boxed if "\n" not in reply[end : boxed[-1][0]]]
-        content = plain(" or ".join(last_line))
+    if boxed and not _declared(plain(reply[boxed[-1].end :]), needs_value=True):
+        last_line = [box.content for box in boxed if "\n" not in reply[box.end : boxed[-1].start]]
+        content = plain(" or ".join(last_line))  # several boxes side by side are a hedge, or several parts
         return Conclusion(sentence=content, words=content, passage=text, declared=True)
     sentences = _SENTENCE_END.split(text)
     in_words = _declared(text, needs_value=False)
@@ -90,7 +92,8 @@ def _declared(text: str, *, needs_value: bool) -> Conclusion | None:
     for declaration in reversed(list(_DECLARATION.finditer(text))[-_DECLARATIONS_READ:]):
         passage = text[declaration.end() :].lstrip()
         sentence, *later = _SENTENCE_END.split(passage)
-        if find_claims(" ".join(dropwhile(lambda each: not _CORRECTS.search(each), later))):
+        correction = " ".join(dropwhile(lambda each: not _CORRECTS.search(each), later))
+        if find_claims(correction):  # "The answer is 15. Wait, it is 14."
             return None
         if _DISOWNS.search(text[: declaration.end()][-80:]):
             sentence = f"not {sentence}"
@@ -101,12 +104,11 @@ def _declared(text: str, *, needs_value: bool) -> Conclusion | None:
 
 def _last_with_value(sentences: list[str]) -> str:
     """A closing remark may hold a number too, so of the last few the last that asserts one is taken."""
-    recent = list(islice(filter(find_claims, reversed(sentences)), 3))
+    recent = list(islice(filter(find_claims, reversed(sentences)), _SENTENCES_READ))
     for sentence in recent:
         claims = find_claims(sentence)
-        if any(_is_asserted(claim) or _is_denied(claim) for claim in claims) or not re.search(
-            "[a-z]", claims[0].lead
-        ):
+        opens_with_formula = not re.search("[a-z]", claims[0].lead)
+        if opens_with_formula or any(_is_asserted(claim) or _is_denied(claim) for claim in claims):
             return sentence
     return recent[0] if recent else ""
 

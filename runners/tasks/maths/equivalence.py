@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import product
 
 from lark import Token, Tree
 
-from _chartbench.runners.tasks.maths.claims import Claim
+from _chartbench.runners.tasks.maths.claims import RADIAN, Claim, Unit
 from _chartbench.runners.tasks.maths.formula import Formula, evaluate, parse, variables
 
 _TRIALS = range(12)  # points at which expressions are compared
@@ -18,6 +19,7 @@ _NEAR = 0.01  # relative: a number this close may be right but for its rounding,
 # "x =", "f(x) =", "∠ABC =" or "(x, y) =", which only says what the value is called.
 _NAME = r"(?:m? ?[A-Z][A-Z ]*|[a-zα-ορ-ω])(?:_\w|_\{\w+\})?(?: ?\( ?[a-z] ?\))?|\( ?x ?, ?y ?\)"
 _NAMED = re.compile(rf"(?P<name>{_NAME}) ?[=≈] ?(?P<value>.+)|(?P<first>[^a-zA-Z]+?) ?= ?(?P<last>{_NAME})")
+_DIVISOR_BEFORE_FACTOR = re.compile(r"(/ ?[\d.]+) ?(?=[A-Za-zα-ω√∛(|])")  # the 2 of 1/2x
 _FLIPPED = {"=": "=", "<": ">", ">": "<", "≤": "≥", "≥": "≤"}
 
 
@@ -27,8 +29,13 @@ class Verdict(Enum):
     UNDECIDED = auto()
 
 
+_WORST_FIRST = (Verdict.WRONG, Verdict.UNDECIDED, Verdict.RIGHT)
+
+
 @dataclass(frozen=True, slots=True)
 class _Statement:
+    """The statement A = 3π ≈ 9.4 has the name A, two sides, and a relation between them."""
+
     name: str | None
     sides: list[Formula]
     relations: list[str]
@@ -45,48 +52,70 @@ class _Statement:
         return len(self.sides) == 2 and {"x", "y"} <= variables(self.sides[0]) | variables(self.sides[1])
 
 
+@dataclass(frozen=True, slots=True)
+class _Relation:
+    difference: Formula  # the left side minus the right
+    sign: str  # how that stands to 0
+
+
 def all_of(verdicts: Iterable[Verdict]) -> Verdict:
-    found = set(verdicts)
-    return next(
-        each for each in (Verdict.WRONG, Verdict.UNDECIDED, Verdict.RIGHT) if each in found or not found
-    )
+    """The worst of them."""
+    return min(verdicts, key=_WORST_FIRST.index, default=Verdict.WRONG)
+
+
+def any_of(verdicts: Iterable[Verdict]) -> Verdict:
+    """The best of them."""
+    return max(verdicts, key=_WORST_FIRST.index, default=Verdict.UNDECIDED)
 
 
 def compare(given: Claim, gold: Claim) -> Verdict:
-    scale = _conversion(given, gold)
-    if scale is None:
-        return Verdict.UNDECIDED
-    if scale == 1 and given.text.replace(" ", "") == gold.text.replace(" ", ""):
+    """Where a slash or a missing unit allows two readings, either may be the one that is meant."""
+    readings = product(_readings(given.text), _readings(gold.text), _scales(given, gold))
+    return any_of(_compare_texts(*reading) for reading in readings)
+
+
+def _readings(text: str) -> set[str]:
+    """1/2x is 1/(2x) to the grammar, and more often x/2 to its writer."""
+    return {text, _DIVISOR_BEFORE_FACTOR.sub(r"\1*", text)}
+
+
+def _scales(given: Claim, gold: Claim) -> list[float]:
+    """The factors that may turn the given value into the gold one's unit. There may be none."""
+    if given.unit and gold.unit:
+        return _conversions(given.unit, gold.unit)
+    if given.unit and (size := _implied_size(gold, given.unit.quantity)):
+        return [1, given.unit.size / size]
+    if gold.unit and (size := _implied_size(given, gold.unit.quantity)):
+        return [1, size / gold.unit.size]
+    return [1]
+
+
+def _conversions(given: Unit, gold: Unit) -> list[float]:
+    if (given.quantity, given.size) == (gold.quantity, gold.size):
+        return [1]  # whatever the powers, which some gold answers have wrong
+    if (given.quantity, given.power) != (gold.quantity, gold.power):
+        return []
+    return [(given.size / gold.size) ** gold.power]
+
+
+def _implied_size(bare: Claim, quantity: str) -> float | None:
+    """Of the unit that a claim without one may be in: 0.13 is 13%, and π/3 is 60°."""
+    if quantity == "angle":
+        return RADIAN.size if "π" in bare.text else 1
+    return 1 if quantity == "share" else None
+
+
+def _compare_texts(given_text: str, gold_text: str, scale: float) -> Verdict:
+    if scale == 1 and given_text.replace(" ", "") == gold_text.replace(" ", ""):
         return Verdict.RIGHT
-    ours, theirs = _statement(given.text), _statement(gold.text)
-    if ours is None or theirs is None:
+    given, gold = _statement(given_text), _statement(gold_text)
+    if given is None or gold is None:
         return Verdict.UNDECIDED
-    if {ours.name, theirs.name} == {"x", "y"}:
+    if {given.name, gold.name} == {"x", "y"}:
         return Verdict.UNDECIDED  # two names for one length, or a vertical line for a horizontal one
-    if not theirs.is_value or not ours.is_value:
-        return _compare_relations(ours, theirs)
-    verdict = _compare_values(ours, theirs, scale)
-    if verdict is Verdict.WRONG and (share := _as_share(given, gold)):
-        return _compare_values(ours, theirs, share)
-    return verdict
-
-
-def _conversion(given: Claim, gold: Claim) -> float | None:
-    """What turns the given unit into the gold one. None if nothing does."""
-    if not given.unit or not gold.unit:
-        return 1
-    if (given.unit.quantity, given.unit.size) == (gold.unit.quantity, gold.unit.size):
-        return 1  # whatever the powers, which some gold answers have wrong
-    if (given.unit.quantity, given.unit.power) != (gold.unit.quantity, gold.unit.power):
-        return None
-    return (given.unit.size / gold.unit.size) ** gold.unit.power
-
-
-def _as_share(given: Claim, gold: Claim) -> float | None:
-    """13% is also 0.13."""
-    if given.unit and given.unit.quantity == "share" and not gold.unit:
-        return 0.01
-    return 100 if gold.unit and gold.unit.quantity == "share" and not given.unit else None
+    if given.is_value and gold.is_value:
+        return _compare_values(given, gold, scale)
+    return _compare_relations(given, gold)
 
 
 def _statement(text: str) -> _Statement | None:
@@ -106,8 +135,8 @@ def _statement(text: str) -> _Statement | None:
 def _compare_values(given: _Statement, gold: _Statement, scale: float) -> Verdict:
     """The last side is the answer. An earlier side counts too where the last one only rounds it."""
     if len(gold.sides) > 1:  # each of the gold's forms is an answer, but none may be misstated
-        fits = (any(_compare(side, form) is Verdict.RIGHT for form in gold.sides) for side in given.sides)
-        return Verdict.RIGHT if all(fits) else Verdict.UNDECIDED
+        fits = (any_of(_compare(side, form, scale) for form in gold.sides) for side in given.sides)
+        return Verdict.RIGHT if all_of(fits) is Verdict.RIGHT else Verdict.UNDECIDED
     last = given.sides[-1]
     forms = [last, *(side for side in given.sides[-2:-1] if _rounds(last, side))]
     verdicts = [_compare(form, gold.sides[0], scale) for form in forms]
@@ -115,8 +144,8 @@ def _compare_values(given: _Statement, gold: _Statement, scale: float) -> Verdic
 
 
 def _rounds(rounded: Formula, exact: Formula) -> bool:
-    places, first, second = _decimal_places(rounded), evaluate(exact), evaluate(rounded)
-    return bool(places and first and second and _rounds_to(first, second, places))
+    places, exact_value, rounded_value = _decimal_places(rounded), evaluate(exact), evaluate(rounded)
+    return bool(places and exact_value and rounded_value and _rounds_to(exact_value, rounded_value, places))
 
 
 def _compare(given: Formula, gold: Formula, scale: float = 1) -> Verdict:
@@ -132,10 +161,10 @@ def _compare(given: Formula, gold: Formula, scale: float = 1) -> Verdict:
     if not variables(gold):
         return _compare_numbers(given, gold, scale)
     pairs = [(evaluate(given, trial), evaluate(gold, trial)) for trial in _TRIALS]
-    known = [(ours, theirs) for ours, theirs in pairs if ours is not None and theirs is not None]
+    known = [(value, true) for value, true in pairs if value is not None and true is not None]
     if len(known) < len(_TRIALS) / 2:
         return Verdict.UNDECIDED
-    return Verdict.RIGHT if all(_equal(ours * scale, theirs) for ours, theirs in known) else Verdict.WRONG
+    return Verdict.RIGHT if all(_equal(value * scale, true) for value, true in known) else Verdict.WRONG
 
 
 def _parts(formula: Formula) -> list[Formula]:
@@ -151,26 +180,25 @@ def _compare_parts(given: Sequence[Formula], gold: Sequence[Formula]) -> Verdict
 
 
 def _compare_numbers(given: Formula, gold: Formula, scale: float) -> Verdict:
-    ours, theirs = evaluate(given), evaluate(gold)
-    if ours is None or theirs is None:
+    written, true = evaluate(given), evaluate(gold)
+    if written is None or true is None:
         return Verdict.UNDECIDED
-    ours = ours if scale == 1 else ours * scale  # multiplying a complex infinity gives NaN
-    if _equal(ours, theirs):
+    value = written if scale == 1 else written * scale  # multiplying a complex infinity gives NaN
+    if _equal(value, true):
         return Verdict.RIGHT
     places, gold_places = _decimal_places(given), _decimal_places(gold)
-    near = cmath.isclose(ours, theirs, rel_tol=_NEAR)
-    if gold_places is None and places and _rounds_to(theirs, ours, places):
-        return Verdict.RIGHT if abs(ours) * 10**places >= 10 else Verdict.UNDECIDED  # two digits at least
-    if gold_places and near and _rounds_to(ours, theirs, gold_places):
+    # Each rounding is judged in the unit in which it was written.
+    given_is_rounding = places is not None and _rounds_to(true / scale, written, places)
+    gold_is_rounding = gold_places is not None and _rounds_to(value, true, gold_places)
+    near = cmath.isclose(value, true, rel_tol=_NEAR)
+    if gold_places is None and places and given_is_rounding:  # 10.9 for 4 + 4√3
+        has_two_digits = abs(written) * 10**places >= 10
+        return Verdict.RIGHT if has_two_digits else Verdict.UNDECIDED
+    if gold_places and near and gold_is_rounding:  # 25π for 78.54
         return Verdict.RIGHT
-    if places == gold_places == 0:
+    if places == gold_places == 0 and scale == 1:
         return Verdict.WRONG
-    coarser = min((count for count in (places, gold_places) if count is not None), default=None)
-    return (
-        Verdict.UNDECIDED
-        if near or (coarser is not None and _rounds_to(ours, theirs, coarser))
-        else Verdict.WRONG
-    )
+    return Verdict.UNDECIDED if near or given_is_rounding or gold_is_rounding else Verdict.WRONG
 
 
 def _decimal_places(formula: Formula) -> int | None:
@@ -194,26 +222,26 @@ def _compare_relations(given: _Statement, gold: _Statement) -> Verdict:
     """Equations and inequalities agree if one is the other, rearranged and multiplied by a constant."""
     if gold.sides[-1].data == "group" and (interval := _as_interval(given)):
         return _compare(interval, gold.sides[-1])
-    ours, theirs = _as_relation(given), _as_relation(gold)
-    if ours is None or theirs is None or variables(ours[0]) != variables(theirs[0]):
+    stated, true = _as_relation(given), _as_relation(gold)
+    if stated is None or true is None or variables(stated.difference) != variables(true.difference):
         return Verdict.UNDECIDED
-    pairs = [(evaluate(ours[0], trial), evaluate(theirs[0], trial)) for trial in _TRIALS]
+    pairs = [(evaluate(stated.difference, trial), evaluate(true.difference, trial)) for trial in _TRIALS]
     ratios = [left / right for left, right in pairs if left is not None and right]
     if len(ratios) < len(_TRIALS) / 2:
         return Verdict.UNDECIDED
     if not ratios[0] or not all(_equal(ratio, ratios[0]) for ratio in ratios):
-        return Verdict.WRONG if ours[1] != "=" or not (given.name or gold.name) else Verdict.UNDECIDED
-    relation = ours[1] if ratios[0].real > 0 else _FLIPPED[ours[1]]
-    return Verdict.RIGHT if relation == theirs[1] else Verdict.WRONG
+        solved = stated.sign == "=" and (given.name or gold.name)  # y = √x may stand for y^2 = x
+        return Verdict.UNDECIDED if solved else Verdict.WRONG
+    sign = stated.sign if ratios[0].real > 0 else _FLIPPED[stated.sign]
+    return Verdict.RIGHT if sign == true.sign else Verdict.WRONG
 
 
-def _as_relation(statement: _Statement) -> tuple[Formula, str] | None:
-    """The left side minus the right, and how that stands to 0."""
+def _as_relation(statement: _Statement) -> _Relation | None:
     if statement.name and not statement.relations:
-        name = "y" if statement.name.endswith(")") else statement.name
-        return Tree("subtract", [Tree("symbol", [Token("SYMBOL", name)]), statement.sides[0]]), "="
+        name = "y" if statement.name.endswith(")") else statement.name  # f(x) is y
+        return _Relation(Tree("subtract", [Tree("symbol", [Token("SYMBOL", name)]), statement.sides[0]]), "=")
     if len(statement.relations) == 1 and not statement.name:
-        return Tree("subtract", list(statement.sides)), statement.relations[0]
+        return _Relation(Tree("subtract", list(statement.sides)), statement.relations[0])
     return None
 
 

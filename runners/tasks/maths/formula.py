@@ -5,6 +5,7 @@ The grammar is LALR, so parsing takes linear time, and the arithmetic is floatin
 """
 
 import cmath
+import math
 import operator
 import re
 from collections.abc import Callable
@@ -64,7 +65,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "number_power": fp.power,
     "factorial": fp.factorial,
     "root": fp.sqrt,
-    "cube_root": fp.cbrt,
+    "cube_root": math.cbrt,  # the real one, also of a negative number
     "number": lambda number: number,
     "symbol": lambda number: number,
     "call": lambda function, argument: function(argument),

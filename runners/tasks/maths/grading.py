@@ -14,7 +14,14 @@ from _chartbench.runners.tasks.maths.notation import plain
 _UNSEEN_OPTIONS = [""] * 8  # where the options are only in the image
 _PART_LABEL = re.compile(r"domain|range|increas|decreas|constant|max|min(?!us)")
 _QUALIFIES = re.compile(r"n't\b|\b(?:not|neither|nor|or|cannot|whether|if)\b")
-_OPERATION_IN_WORDS = re.compile(r"\b(?:times|plus|minus|over|twice|(?:half|root|square) of) ?$")
+# Words that take part in the calculation, so that the formula beside them is not the whole value.
+_OPERATION_BEFORE = re.compile(
+    r"\b(?:times|plus|minus|over|twice|root|(?:multiplied|divided) by|(?:half|root|square|power|out) of) ?$"
+)
+_OPERATION_AFTER = re.compile(
+    r" ?(?:times|plus|minus|(?:multiplied|divided) by|root|squared|cubed|to the power|out of|over π|"
+    r"hundred|billion|halves|thirds?|quarters|fourths|fifths|tenths)\b"
+)
 _IS_NUMBER = re.compile(r"-?[\d.]+")
 _CLAIMS_NEARBY = 6
 _LONGEST_ANSWER = 200  # characters kept for the report
@@ -105,7 +112,7 @@ def _distinct(parts: list[Claim]) -> list[Claim]:
 
 
 def _compare_single(claims: Sequence[Claim], gold: Claim, conclusion: Conclusion) -> Verdict:
-    if any(_OPERATION_IN_WORDS.search(claim.lead) for claim in claims):
+    if any(_OPERATION_BEFORE.search(claim.lead) or _OPERATION_AFTER.match(claim.sequel) for claim in claims):
         return Verdict.UNDECIDED
     verdicts = [compare(claim, gold) for claim in claims]
     if Verdict.RIGHT in verdicts:
@@ -116,10 +123,8 @@ def _compare_single(claims: Sequence[Claim], gold: Claim, conclusion: Conclusion
     nearby = find_claims(conclusion.sentence)
     if not conclusion.declared:
         nearby += find_claims(conclusion.passage)[-_CLAIMS_NEARBY:]
-    doubtful = set(verdicts) != {Verdict.WRONG} or any(
-        compare(each, gold) is Verdict.RIGHT for each in nearby
-    )
-    return Verdict.UNDECIDED if doubtful else Verdict.WRONG
+    gold_is_nearby = any(compare(claim, gold) is Verdict.RIGHT for claim in nearby)
+    return Verdict.WRONG if set(verdicts) == {Verdict.WRONG} and not gold_is_nearby else Verdict.UNDECIDED
 
 
 def _compare_several(claims: Sequence[Claim], parts: Sequence[Claim]) -> Verdict:
@@ -140,6 +145,7 @@ def _label(claim: Claim) -> str:
 
 
 def _compare_words(conclusion: Conclusion, gold: str) -> Verdict:
+    """Never wrong, since other words may mean the same."""
     sentence, words = _words(conclusion.words), _words(gold)
     rest, found = re.subn(rf"(?<!\S){re.escape(words)}(?!\S)(?! though| if)", "", sentence)
     return Verdict.RIGHT if words and found and not _QUALIFIES.search(rest) else Verdict.UNDECIDED

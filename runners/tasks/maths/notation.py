@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
+# Replaced in one pass, and told apart by their group's number. So no pattern may have a group of its own.
 _SYMBOLS = {
     r"\\[dtc]?frac": "⁄",  # a prefix operator with two operands
     r"\\sqrt\s*\[3\]|\bcbrt": "∛",
+    r"\\sqrt\s*\[\w+\]": " root of ",  # beyond the grammar, and so left to a judge
     r"\\sqrt|(?<![a-z])sqrt|\bsquare root of": "√",
     r"\\pi|(?<![A-Za-z])[Pp]i\b": "π",
     r"\\infty|\b[Ii]nf(?:inity)?\b": "∞",
@@ -46,7 +49,12 @@ _SPACING = re.compile(
 )
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _VULGAR_FRACTION = re.compile(r"(\d*) ?([¼-¾⅐-⅞])")
-_MIXED_NUMBER = re.compile(r"(?<![\d.^/√])(\d+) (\d+/\d+)\b")
+_MIXED_NUMBER = re.compile(r"(?<![\d.^/√])(\d+) (\d+/\d+)\b")  # 2 1/2
+_MIXED_LATEX = re.compile(r"(?<![\d.^/√∛_])(\d+) ?⁄ ?\{(\d+)\} ?\{(\d+)\}")  # 2\frac{1}{2}
+_BARE_FRACTION = re.compile(r"⁄ ?(\d) ?(\d)")  # \frac12
+_DEGREES_AND_MINUTES = re.compile(r"(?<![\d.])(\d+)° ?(\d\d?) ?(?:\^\{? ?prime ?\}?|['′])(?! ?\d)")
+_THIN_SPACE_IN_NUMBER = re.compile(r"(?<=\d)(?:\\,|\u202f|\u2009)(?=\d{3}\b)")
+_POINT_BEFORE_UNIT = re.compile(r"(?<=\d)\.(?= ?[cmk]?m\b)")  # in "216. cm" no sentence ends
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 _NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _NUMBER_WORD = re.compile(  # only where it is the whole of what is asserted
@@ -59,28 +67,18 @@ _COMPASS = re.compile(r"\b([NS])(?:orth|outh)? *(\d{1,2}(?:\.\d+)?)°? *([EW])(?
 _COMPASS_IN_WORDS = re.compile(r"\b(\d{1,2}(?:\.\d+)?)° *(east|west) of (north|south)\b", re.IGNORECASE)
 
 
+class Box(NamedTuple):
+    start: int
+    end: int
+    content: str
+
+
 def plain(text: str) -> str:
-    text = text.replace("{,}", ",").replace("’", "'").replace("。", ". ")
-    text = re.sub(r"\n *[-*•] ", "\n", text)  # a list's bullet is no minus sign
-    text = _SUPERSCRIPTS.sub(lambda found: f"^{{{unicodedata.normalize('NFKC', found[0])}}}", text)
-    text = _VULGAR_FRACTION.sub(lambda found: f" {found[1]} {unicodedata.normalize('NFKC', found[2])}", text)
-    text = re.sub(r"(?<=\d)(?:\\,|\u202f|\u2009)(?=\d{3}\b)", "", text)
-    for _ in range(2):  # \mathbf{5 \text{ cm}}
-        text = _WRAPPER.sub(r" \1 ", text)
-    text = _tight(_SPACING.sub(" ", _without_boxes(text)))
-    text = _SYMBOL.sub(lambda found: _REPLACEMENTS[(found.lastindex or 1) - 1], text)
-    text = _tight(unicodedata.normalize("NFKC", text).replace("**", "^").replace("\\", " "))
-    text = _NUMBER_WORD.sub(lambda word: str(_NUMBER_WORDS.index(word[0].lower())), text)
-    text = re.sub(r"(?<=\d)\.(?= ?[cmk]?m\b)", "", text)  # in "216. cm" no sentence ends
-    text = re.sub(r"⁄ ?(\d) ?(\d)", r"⁄{\1}{\2}", text)
-    text = _MIXED_NUMBER.sub(r"(\1+\2)", _THOUSANDS.sub(_without_separators, text))
-    text = _DEGREES_IN_FUNCTION.sub(r"\1(\2\3π/180)", text)
-    text = _COMPASS.sub(lambda found: _true_bearing(found[1], found[2], found[3]), text)
-    return _COMPASS_IN_WORDS.sub(lambda found: _true_bearing(found[3], found[1], found[2]), text)
+    return _plain_angles(_plain_numbers(_plain_symbols(_without_markup(text))))
 
 
-def boxes(text: str) -> list[tuple[int, int, str]]:
-    """The start, end and content of each outermost \\boxed{...}."""
+def boxes(text: str) -> list[Box]:
+    """Each outermost \\boxed{...}."""
     found, position = [], 0
     while box := _BOX.search(text, position):
         depth, position = 1, box.end()
@@ -88,8 +86,38 @@ def boxes(text: str) -> list[tuple[int, int, str]]:
             depth += {"{": 1, "}": -1}.get(text[position], 0)
             position += 1
         if not depth:
-            found.append((box.start(), position, text[box.end() : position - 1]))
+            found.append(Box(box.start(), position, text[box.end() : position - 1]))
     return found
+
+
+def _without_markup(text: str) -> str:
+    text = text.replace("{,}", ",").replace("’", "'").replace("。", ". ")
+    text = re.sub(r"\n *[-*•] ", "\n", text)  # a list's bullet is no minus sign
+    text = _SUPERSCRIPTS.sub(lambda found: f"^{{{unicodedata.normalize('NFKC', found[0])}}}", text)
+    text = _VULGAR_FRACTION.sub(lambda found: f" {found[1]} {unicodedata.normalize('NFKC', found[2])}", text)
+    text = _THIN_SPACE_IN_NUMBER.sub("", text)
+    for _ in range(2):  # \mathbf{5 \text{ cm}}
+        text = _WRAPPER.sub(r" \1 ", text)
+    return _tight(_SPACING.sub(" ", _without_boxes(text)))
+
+
+def _plain_symbols(text: str) -> str:
+    text = _SYMBOL.sub(lambda found: _REPLACEMENTS[(found.lastindex or 1) - 1], text)
+    return _tight(unicodedata.normalize("NFKC", text).replace("**", "^").replace("\\", " "))
+
+
+def _plain_numbers(text: str) -> str:
+    text = _NUMBER_WORD.sub(lambda word: str(_NUMBER_WORDS.index(word[0].lower())), text)
+    text = _POINT_BEFORE_UNIT.sub("", text)
+    text = _THOUSANDS.sub(_without_separators, _BARE_FRACTION.sub(r"⁄{\1}{\2}", text))
+    return _MIXED_LATEX.sub(r"(\1+\2/\3)", _MIXED_NUMBER.sub(r"(\1+\2)", text))
+
+
+def _plain_angles(text: str) -> str:
+    text = _DEGREES_AND_MINUTES.sub(r"(\1+\2/60)°", text)
+    text = _DEGREES_IN_FUNCTION.sub(r"\1(\2\3π/180)", text)
+    text = _COMPASS.sub(lambda found: _true_bearing(found[1], found[2], found[3]), text)
+    return _COMPASS_IN_WORDS.sub(lambda found: _true_bearing(found[3], found[1], found[2]), text)
 
 
 def _tight(text: str) -> str:

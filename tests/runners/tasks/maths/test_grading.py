@@ -66,6 +66,22 @@ RIGHT = [
     (r"g(x)=\ln x+2", "g(x) = 2 + ln(x)"),
     (DOMAIN_AND_RANGE, "- Range: (-∞, 9]\n- Domain: -7 ≤ x < 1"),
     ("odd", "So the function is odd."),
+    (r"\frac{4}{3}\pi", "The answer is 4/3 π."),
+    (r"y=-\frac{5}{2}x+1", "y = -5/2x + 1"),
+    (r"y=\frac{1}{2x}", "y = 1/2x"),
+    ("2.5", r"\boxed{2\frac{1}{2}}"),
+    (r"3\tfrac14", "3.25"),
+    (r"\frac{x^2}{2}", r"x^2\frac{1}{2}"),
+    ("-2", r"\sqrt[3]{-8}"),
+    (r"\frac{\pi}{3}", "The angle is 60°."),
+    (r"60^\circ", "The angle is π/3."),
+    ("60", "The angle is π/3 radians."),
+    (r"40.25^\circ", "The angle is 40°15'."),
+    (r"40^{\circ} 15^{\prime}", "40.25 degrees"),
+    (r"\frac{1}{3}", "33.3%"),
+    (r"\sqrt{2} m", "141.4 cm"),
+    ("h = 2 + 4 = 6 cm", "60 mm"),
+    (r"y=2\sin(x)", "y = 2sinx"),
 ]
 
 NOT_RIGHT = [
@@ -111,6 +127,19 @@ NOT_RIGHT = [
     (DOMAIN_AND_RANGE, "range: [-7, 1) and domain: (-∞, 9]"),
     (DOMAIN_AND_RANGE, "domain: [-7, 1)"),
     ("odd", "It is neither even nor odd."),
+    ("1", r"\boxed{2\frac{1}{2}}"),
+    ("4", r"\boxed{\sqrt[4]{2}}"),
+    ("2", r"\boxed{\sqrt[4]{2}}"),
+    ("2", "The answer is 2 root 3."),
+    ("3", "The answer is root 3."),
+    ("2", "The answer is 2 cubed."),
+    ("5", "The answer is 5 times the radius."),
+    ("3", "The answer is 3 out of 4."),
+    ("30", "The angle is 30°30'."),
+    (r"\pi", "The angle is 90°."),
+    (r"\sqrt{2} m", "140.0 cm"),
+    ("h = 2 + 4 = 6 cm", "6 m"),
+    (r"y=\frac{1}{2}x", "y = 1/(2x)"),
 ]
 
 HOSTILE = [
