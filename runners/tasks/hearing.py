@@ -12,6 +12,7 @@ from _chartbench.runners.contract import Failure, Finish, Replies, Reply
 
 _QUOTED_CHARACTERS = 12_000  # of a reply, from its end, so that a runaway one costs a judge little
 _LONGEST_REFUSAL = 400  # characters; a longer text may give up on one step and still reach an answer
+_BOX_OPENS, _BOX_CLOSES = "<|begin_of_box|>", "<|end_of_box|>"  # GLM's marks around its answer
 
 
 class Decider(StrEnum):
@@ -54,7 +55,7 @@ class Heard:
 def hear(answer: Reply | Failure | None) -> Heard:
     if not isinstance(answer, Reply):
         return Heard("", Status.MISSING if answer is None else Status.REQUEST_FAILED)
-    text = without_reasoning(answer.text).strip()
+    text = without_reasoning(answer.text).replace(_BOX_OPENS, "\\boxed{").replace(_BOX_CLOSES, "}").strip()
     if answer.finish_reason is Finish.LENGTH:
         return Heard(text, Status.TRUNCATED, answer.mock)
     refused = answer.finish_reason is Finish.REFUSAL or (len(text) <= _LONGEST_REFUSAL and is_refusal(text))
@@ -65,7 +66,7 @@ def judgement(replies: Replies, request_id: str) -> str | None:
     """What the judge said, or None if it was not reached or did not finish."""
     reply = replies.judgements.get(request_id)
     if isinstance(reply, Reply) and reply.finish_reason is Finish.STOP:
-        return without_reasoning(reply.text).strip()
+        return without_reasoning(reply.text).replace(_BOX_OPENS, "").replace(_BOX_CLOSES, "").strip()
     return None
 
 

@@ -38,10 +38,12 @@ Compare only the reply's final answer with the correct one, and do not solve the
 form counts, as does the content of the correct option for its letter. Respond with 1 if they agree, and 0 \
 if not."""
 _JUDGE_SAYS = re.compile(
-    r"\W*(?:(?:judge?ment|verdict|answer|score)\W+)?(?:(?P<yes>1|yes|true|correct)|0|no|false|incorrect|wrong)"
-    r"(?!\w|\.\d| answer)",
+    r"\W*(?:(?:judge?ment|verdict|answer|score|boxed)\W+)?"
+    r"(?:(?P<yes>1|yes|true|correct)|0|no|false|incorrect|wrong)"
+    r"[*}$\"']*(?:\W*$|[.,:;!]?\**\s*\n|[.,:;!]\** | [-–—(]| because)",  # it ends a clause, unlike "1/2 is"
     re.IGNORECASE,
 )
+_SECOND_OF_A_LIST = re.compile(r"^\W*2[.)] ", re.MULTILINE)  # then an opening "1." is no verdict
 
 # In each pair the second version keeps the problem, and loses the diagram or some of the text.
 _GAPS = (
@@ -161,8 +163,8 @@ class MathVerse:
             return grade, heard.decider_without_judge
         if not self.options.judged:
             return grade, Decider.UNDECIDED
-        if said := _JUDGE_SAYS.match(judgement(replies, _judge_id(item)) or ""):
-            return replace(grade, verdict=Verdict.RIGHT if said["yes"] else Verdict.WRONG), Decider.JUDGE
+        if verdict := read_verdict(judgement(replies, _judge_id(item)) or ""):
+            return replace(grade, verdict=verdict), Decider.JUDGE
         return grade, Decider.JUDGE_FAILED
 
 
@@ -176,6 +178,14 @@ def load(options: TaskOptions, *, images: bool = True) -> MathVerse:
 
 def reopen(truth_file: Path, options: TaskOptions) -> MathVerse:
     return MathVerse([problem for _, problem in read_records(truth_file, Problem)], _checked(options))
+
+
+def read_verdict(said: str) -> Verdict | None:
+    """None unless the judge's reply opens with a verdict."""
+    found = _JUDGE_SAYS.match(said)
+    if not found or (re.match(r"\W*1\.", said) and _SECOND_OF_A_LIST.search(said)):
+        return None
+    return Verdict.RIGHT if found["yes"] else Verdict.WRONG
 
 
 def _checked(options: TaskOptions) -> TaskOptions:

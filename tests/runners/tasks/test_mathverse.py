@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from _chartbench.runners.tasks.maths.equivalence import Verdict
+from _chartbench.runners.tasks.mathverse import read_verdict
 from _chartbench.runners.tasks.mathverse_data import load_problems
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.runners.loopback import error
@@ -81,6 +83,53 @@ def test_score_asks_the_judge_once_about_what_rules_leave_open(trial, data):
     assert (offline["accuracy"], judged["accuracy"]) == (1 / 24, 2 / 24)
     assert trial.score(*arguments, "--judge", "openai:judge") == judged
     assert not trial.asked("judge")
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"),
+    [
+        ("1", Verdict.RIGHT),
+        ("**Judgement: 1**", Verdict.RIGHT),
+        (r"\boxed{1}", Verdict.RIGHT),
+        ("Yes, they agree.", Verdict.RIGHT),
+        ("0\n\n1. The reply gives 5.\n2. The answer is 7.", Verdict.WRONG),
+        ("0 (the reply gives 5)", Verdict.WRONG),
+        ("1. The reply gives 5.\n2. The answer is 7.\n\n0", None),
+        ("1/2 is not 3, so 0", None),
+        ("1.5", None),
+        ("Correct value: 7. The reply gives 5.", None),
+        ("No difference, so 1.", None),
+    ],
+)
+def test_a_judges_first_word_is_its_verdict_only_if_it_stands_alone(said, verdict):
+    assert read_verdict(said) is verdict
+
+
+def test_glms_box_holds_the_answer_of_a_model_or_a_judge(trial, data):
+    replies = {1: "Not 30°. {}B{}", 2: "With 7 and 13, x is {}20{}.", 4: "{}forty{}"}
+    marks = "<|begin_of_box|>", "<|end_of_box|>"
+    rows = [output(number, "Text Lite", text.format(*marks)) for number, text in replies.items()]
+    trial.judge = lambda _: "1".join(marks)
+    pred = write_json(trial.root / "output.json", rows)
+
+    report = trial.score(
+        "--task",
+        "mathverse",
+        "--pred",
+        pred,
+        "--split",
+        "testmini",
+        "--data",
+        data,
+        "--judge",
+        "openai:judge",
+    )
+
+    assert (report["accuracy"], report["decided_by"]["rules"], report["decided_by"]["judge"]) == (
+        3 / 20,
+        2,
+        1,
+    )
 
 
 def test_the_authors_json_finds_its_images_and_lends_vision_only_a_question(tmp_path):
