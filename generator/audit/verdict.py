@@ -106,6 +106,8 @@ def check_chart(row: Row, pixels: Pixels | None) -> ChartCheck:
 
 def _read_cells(row: Row, chart_type: ChartType, geometry: Geometry, pixels: Pixels | None) -> list[_Cell]:
     clues = clues_of(chart_type, geometry)
+    if not all(step > 0 for steps in geometry.resolution for step in steps):
+        raise InputError("`geometry.resolution` is not positive")
     measured = None if pixels is None else read_values(pixels, clues)
     boxes = {(label.row, label.column): label.box for label in geometry.labels or ()}
     cells = []

@@ -5,6 +5,7 @@ import pytest
 from imagecodecs import png_decode
 
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
+from _chartbench.errors import InputError
 from _chartbench.generator.audit.verdict import Cause, Method, check_chart
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_samples
@@ -71,6 +72,13 @@ def test_a_null_in_the_truth_is_not_counted(pictured):
     row, pixels = pictured[0]
     check = check_chart(replace(row, values=[[None, *row.values[0][1:]]]), pixels)
     assert (check.values, check.misses) == (len(row.categories) - 1, [])
+
+
+def test_a_negative_resolution_is_refused_with_the_chart_s_name(pictured):
+    row, pixels = pictured[0]
+    geometry = replace(row.geometry, resolution=np.negative(row.geometry.resolution).tolist())
+    with pytest.raises(InputError, match=r"cb_0000001: `geometry\.resolution` is not positive"):
+        check_chart(replace(row, geometry=geometry), pixels)
 
 
 def test_extreme_charts_are_read_after_their_perturbations():
