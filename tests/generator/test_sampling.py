@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from dataclasses import asdict
 from itertools import product
 
 import pytest
@@ -14,12 +15,14 @@ from _chartbench.dataset.taxonomy import (
     ChallengeLevel,
     ChartType,
     Pattern,
+    Probe,
     Split,
     TaskMode,
     Tier,
 )
 from _chartbench.generator import tags
 from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.samples import make_rows
 from _chartbench.generator.sampling import choices_of, choose_factors, random_stream, sample_spec
 
 
@@ -28,11 +31,34 @@ def factors(recipe, count):
     return [choose_factors(recipe, Split.TEST, index, rng) for index, rng in enumerate(streams)]
 
 
+def digest(content):
+    return hashlib.sha256(json.dumps(content, default=asdict).encode()).hexdigest()[:16]
+
+
+# If one of these three fails, published scores no longer mean the same. Undo the change or raise the version.
 def test_the_truth_of_this_generator_version_never_changes(rows):
-    """If this fails, published scores no longer mean the same: undo the change, or raise the version."""
     truth = [(row.fingerprint, row.values, row.labeled, row.difficulty_tier) for row in rows]
-    digest = hashlib.sha256(json.dumps(truth).encode()).hexdigest()[:16]
-    assert (GENERATOR_VERSION, digest) == (1, "c40e05f1d844fb62")
+    assert (GENERATOR_VERSION, digest(truth)) == (1, "c40e05f1d844fb62")
+
+
+def test_the_layout_of_this_generator_version_never_changes(rows):
+    layouts = [(row.geometry.plot, row.geometry.axes, row.geometry.labels) for row in rows]
+    assert (GENERATOR_VERSION, digest(layouts)) == (1, "530dab85e3054a1e")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("probe", "pinned"),
+    [
+        (Probe.PAIRS, "bfaab31abd50e8cc"),
+        (Probe.VERSIONS, "0101231c2ae4dd80"),
+        (Probe.MATCH, "9320dafe0f840f43"),
+    ],
+)
+def test_the_probes_of_this_generator_version_never_change(probe, pinned):
+    rows = [row for index in range(18) for row in make_rows(Recipe(probe=probe), Split.TEST, index)]
+    truth = [(row.fingerprint, row.values, row.text_values, row.options, row.answer) for row in rows]
+    assert (GENERATOR_VERSION, digest(truth)) == (1, pinned)
 
 
 @pytest.mark.slow
