@@ -35,7 +35,7 @@ def find_flaw(spec: ChartSpec) -> str | None:
 
 
 def _misfits(spec: ChartSpec) -> Iterator[str]:
-    kind, (rows, _), least = KINDS[spec.chart_type], spec.shape, min(spec.numbers)
+    kind, rows, least = KINDS[spec.chart_type], len(spec.values), min(spec.numbers)
     if not kind.rows[0] <= rows <= kind.rows[1]:
         yield "the chart type cannot have that many series"
     if (kind.framing is Framing.TWO_MEASURES) != (len(spec.subject.quantities) == 2):
@@ -90,13 +90,11 @@ def _confusable_marks(spec: ChartSpec, scene: Scene) -> Iterator[str]:
 def _bad_texts(spec: ChartSpec, scene: Scene) -> Iterator[str]:
     """Labels were placed clear of everything, so only the frame's texts are in doubt."""
     canvas, drawing = Box(0, 0, spec.style.width, spec.style.height).grown(-2), scene.drawing
-    boxes = sorted(text.box for text in drawing.frame.texts)
+    boxes = [text.box for text in drawing.frame.texts]
     if not all(map(canvas.holds, boxes)):
         yield "a text is clipped"
-    if any(second.left < first.right and first.overlaps(second) for first, second in combinations(boxes, 2)):
+    if any(first.overlaps(second) for first, second in combinations(boxes, 2)):
         yield "two texts collide"
     in_plot = [box for box in boxes if box.overlaps(drawing.frame.plot)]
-    if any(
-        box.distance_to(c.anchor) < _TEXT_CLEARANCE for box in in_plot for row in drawing.cells for c in row
-    ):
+    if any(box.distance_to(anchor) < _TEXT_CLEARANCE for box in in_plot for anchor in drawing.anchors):
         yield "a text hides a mark"

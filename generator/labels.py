@@ -12,7 +12,8 @@ from _chartbench.generator.fonts import SMALLEST_TYPE
 from _chartbench.generator.scene import Box, Cell, Drawing, Line, Spot, Text
 from _chartbench.generator.spec import ChartSpec
 
-_OWN_CLEARANCE = 4  # pixels between a label and any anchor
+_OWN_CLEARANCE = 4  # pixels between a label and its own anchor
+_LANE_CLEARANCE = 10  # pixels between a label in its mark's own lane and any other anchor
 _LEAD = 7  # pixels by which a free label must be nearer its own anchor than any other
 
 
@@ -25,7 +26,7 @@ def labeled_cells(spec: ChartSpec) -> list[tuple[int, int]]:
 
 
 def place_labels(spec: ChartSpec, drawing: Drawing) -> dict[tuple[int, int], Text]:
-    """In the largest type at which all find room. Where there is none, some are left out."""
+    """In the largest type at which all find room. Where there is none, some are left out, which is unfair."""
     wanted = labeled_cells(spec)
     if not wanted:
         return {}
@@ -35,15 +36,17 @@ def place_labels(spec: ChartSpec, drawing: Drawing) -> dict[tuple[int, int], Tex
         placer = _Placer(spec, drawing, size)
         labels = {}
         for row, column in wanted:
-            if not (label := placer.place(printed[row][column], drawing.cells[row][column])):
+            label = placer.place(printed[row][column], drawing.cells[row][column])
+            if label is None:
                 break
             labels[row, column] = label
-        else:
+        if len(labels) == len(wanted):
             break
     return labels
 
 
 def _numerals(spec: ChartSpec, drawing: Drawing) -> list[list[str]]:
+    """The values on one axis share their unit and decimals."""
     if drawing.axis_of:
         return [
             numerals(spec, series, axis) for series, axis in zip(spec.values, drawing.axis_of, strict=True)
@@ -59,7 +62,7 @@ class _Placer:
         self.style, self.size = spec.style, size
         self.ground = drawing.background or spec.style.backdrop.plot
         self.plot = drawing.frame.plot.grown(-2)
-        self.anchors = [cell.anchor for row in drawing.cells for cell in row]
+        self.anchors = drawing.anchors
         self.segments = [
             pair for mark in drawing.marks if isinstance(mark, Line) for pair in pairwise(mark.points)
         ]
@@ -87,19 +90,21 @@ class _Placer:
         if not (spot.within or self.plot).holds(box) or any(map(box.overlaps, self.taken)):
             return False
         own = box.distance_to(anchor)
-        left, top, right, bottom = box.grown(10 if spot.within else own + _LEAD)
+        left, top, right, bottom = box.grown(_LANE_CLEARANCE if spot.within else own + _LEAD)
         return own >= _OWN_CLEARANCE and not any(
             left < x < right and top < y < bottom and (x, y) != anchor for x, y in self.anchors
         )
 
 
 def _is_crossed(box: Box, segments: Sequence[tuple[Point, Point]]) -> bool:
-    left, top, right, bottom = box = box.grown(1)
+    box = box.grown(1)
+    left, top, right, bottom = box
     for (x0, y0), (x1, y1) in segments:
         if (x0 < left and x1 < left) or (x0 > right and x1 > right):
             continue
         if (y0 < top and y1 < top) or (y0 > bottom and y1 > bottom):
             continue
-        if len({(x1 - x0) * (y - y0) > (y1 - y0) * (x - x0) for x, y in box.corners}) == 2:
+        sides = {(x1 - x0) * (y - y0) > (y1 - y0) * (x - x0) for x, y in box.corners}
+        if len(sides) == 2:  # the box has corners on both sides of the line
             return True
     return False

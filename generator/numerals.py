@@ -1,9 +1,10 @@
 """How numbers are rounded and printed. What is printed always equals the number exactly."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import StrEnum, auto
+from itertools import accumulate, pairwise
 
 _CURRENCY_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
 _MULTIPLES = ((6, "M"), (3, "k"))
@@ -22,14 +23,19 @@ def write_number(value: float, number_format: NumberFormat, unit: str = "", deci
         power, suffix = next((multiple for multiple in _MULTIPLES if size >= 10 ** multiple[0]), (0, ""))
         size = size.scaleb(-power)
     grouping = "," if number_format is NumberFormat.GROUPED else ""
-    digits = f"{size:{grouping}.{max(_decimals(size), 0 if suffix else decimals)}f}"
+    digits = f"{size:{grouping}.{max(_last_place(size), 0 if suffix else decimals)}f}"
     sign = "−" if value < 0 else ""
     return f"{sign}{_CURRENCY_SIGNS.get(unit, '')}{digits}{suffix}{'%' if unit == '%' else ''}"
 
 
 def shared_decimals(values: Iterable[float]) -> int:
     """The decimals that the most exact of the values needs."""
-    return max(_decimals(Decimal(repr(value))) for value in values)
+    return max(0, shared_places(values))
+
+
+def shared_places(values: Iterable[float]) -> int:
+    """The least second argument of `round` that changes none of the values: -2 if all are hundreds."""
+    return max(_last_place(Decimal(repr(value))) for value in values)
 
 
 def places_for(value: float, digits: int) -> int:
@@ -37,5 +43,11 @@ def places_for(value: float, digits: int) -> int:
     return digits - 1 - math.floor(math.log10(abs(value)))
 
 
-def _decimals(number: Decimal) -> int:
-    return max(0, -int(number.normalize().as_tuple().exponent))
+def percentages(weights: Sequence[float], parts: int) -> list[float]:
+    """Multiples of 100 / `parts`. It is their running totals that are rounded, so they add up to 100."""
+    edges = [round(parts * total / sum(weights)) for total in accumulate(weights, initial=0.0)]
+    return [(end - start) * 100 / parts for start, end in pairwise(edges)]
+
+
+def _last_place(number: Decimal) -> int:
+    return -int(number.normalize().as_tuple().exponent)

@@ -17,7 +17,7 @@ def place_patches(spec: ChartSpec, drawing: Drawing, labels: Iterable[Text]) -> 
     rng = Random(spec.seed + 1)
     plot, wanted = drawing.frame.plot, 2 + round(2 * spec.style.severity)
     kept_clear = [text.box.grown(3) for text in (*drawing.frame.texts, *labels)]
-    kept_clear += [Box(*cell.anchor, *cell.anchor).grown(CLEARANCE) for row in drawing.cells for cell in row]
+    kept_clear += [Box(*anchor, *anchor).grown(CLEARANCE) for anchor in drawing.anchors]
     kept_clear += [box.grown(CLEARANCE) for box in drawing.kept_clear]
     bodies = [mark for mark in drawing.marks if not isinstance(mark, Marker)]
     patches: list[Box] = []

@@ -157,32 +157,42 @@ def _long_tail(rng: Random, count: int) -> list[float]:
     return [-math.log(rank) for rank in _jitter(rng, range(1, count + 1), 0.15)]
 
 
-_TREND, _CURVE, _PERIODIC, _VOLATILE, _EVENT, _COMPARISON = PatternFamily
-
 RULES = {
-    Pattern.LINEAR_UP: PatternRule(_TREND, _rise, 3, needs_time=False),
-    Pattern.LINEAR_DOWN: PatternRule(_TREND, _upside_down(_rise), 3, needs_time=False),
-    Pattern.EXPONENTIAL_GROWTH: PatternRule(_TREND, _rise, 5, spread=5, geometric=True),
-    Pattern.EXPONENTIAL_DECAY: PatternRule(_TREND, _upside_down(_rise), 5, spread=5, geometric=True),
-    Pattern.PEAK: PatternRule(_CURVE, _peak, 5),
-    Pattern.VALLEY: PatternRule(_CURVE, _upside_down(_peak), 5),
-    Pattern.S_CURVE: PatternRule(_CURVE, _s_curve, 7),
-    Pattern.PLATEAU: PatternRule(_CURVE, _plateau, 6),
-    Pattern.SEASONAL: PatternRule(_PERIODIC, _seasonal, 8),
-    Pattern.SEASONAL_TREND: PatternRule(_PERIODIC, _seasonal_trend, 8),
-    Pattern.SAWTOOTH: PatternRule(_PERIODIC, _sawtooth, 7),
-    Pattern.RANDOM_WALK: PatternRule(_VOLATILE, _random_walk, 6),
-    Pattern.WHITE_NOISE: PatternRule(_VOLATILE, _white_noise, 3, needs_time=False),
-    Pattern.GROWING_VOLATILITY: PatternRule(_VOLATILE, _growing_volatility, 7),
+    Pattern.LINEAR_UP: PatternRule(PatternFamily.TREND, _rise, 3, needs_time=False),
+    Pattern.LINEAR_DOWN: PatternRule(PatternFamily.TREND, _upside_down(_rise), 3, needs_time=False),
+    Pattern.EXPONENTIAL_GROWTH: PatternRule(PatternFamily.TREND, _rise, 5, spread=5, geometric=True),
+    Pattern.EXPONENTIAL_DECAY: PatternRule(
+        PatternFamily.TREND, _upside_down(_rise), 5, spread=5, geometric=True
+    ),
+    Pattern.PEAK: PatternRule(PatternFamily.CURVE, _peak, 5),
+    Pattern.VALLEY: PatternRule(PatternFamily.CURVE, _upside_down(_peak), 5),
+    Pattern.S_CURVE: PatternRule(PatternFamily.CURVE, _s_curve, 7),
+    Pattern.PLATEAU: PatternRule(PatternFamily.CURVE, _plateau, 6),
+    Pattern.SEASONAL: PatternRule(PatternFamily.PERIODIC, _seasonal, 8),
+    Pattern.SEASONAL_TREND: PatternRule(PatternFamily.PERIODIC, _seasonal_trend, 8),
+    Pattern.SAWTOOTH: PatternRule(PatternFamily.PERIODIC, _sawtooth, 7),
+    Pattern.RANDOM_WALK: PatternRule(PatternFamily.VOLATILE, _random_walk, 6),
+    Pattern.WHITE_NOISE: PatternRule(PatternFamily.VOLATILE, _white_noise, 3, needs_time=False),
+    Pattern.GROWING_VOLATILITY: PatternRule(PatternFamily.VOLATILE, _growing_volatility, 7),
     Pattern.SPIKE: PatternRule(
-        _EVENT, _spike, 5, spread=2.6, geometric=True, needs_time=False, event=Event.OUTLIER_SPIKE
+        PatternFamily.EVENT,
+        _spike,
+        5,
+        spread=2.6,
+        geometric=True,
+        needs_time=False,
+        event=Event.OUTLIER_SPIKE,
     ),
-    Pattern.DIP: PatternRule(_EVENT, _upside_down(_spike), 5, spread=2.6, needs_time=False),
-    Pattern.REGIME_SHIFT: PatternRule(_EVENT, _regime_shift, 6, spread=1.6, event=Event.REGIME_SHIFT),
+    Pattern.DIP: PatternRule(PatternFamily.EVENT, _upside_down(_spike), 5, spread=2.6, needs_time=False),
+    Pattern.REGIME_SHIFT: PatternRule(
+        PatternFamily.EVENT, _regime_shift, 6, spread=1.6, event=Event.REGIME_SHIFT
+    ),
     Pattern.NEAR_TIE: PatternRule(
-        _COMPARISON, _near_tie, 4, spread=1.6, needs_time=False, event=Event.NEAR_TIE
+        PatternFamily.COMPARISON, _near_tie, 4, spread=1.6, needs_time=False, event=Event.NEAR_TIE
     ),
-    Pattern.LONG_TAIL: PatternRule(_COMPARISON, _long_tail, 5, spread=5, geometric=True, needs_time=False),
+    Pattern.LONG_TAIL: PatternRule(
+        PatternFamily.COMPARISON, _long_tail, 5, spread=5, geometric=True, needs_time=False
+    ),
     # Every second series runs the other way.
-    Pattern.CROSSOVER: PatternRule(_COMPARISON, _rise, 4, spread=1.6),
+    Pattern.CROSSOVER: PatternRule(PatternFamily.COMPARISON, _rise, 4, spread=1.6),
 }

@@ -20,17 +20,17 @@ from _chartbench.dataset.taxonomy import (
 from _chartbench.generator.charts.catalog import KINDS, Categories, Kind
 from _chartbench.generator.patterns import RULES
 from _chartbench.generator.spec import AxisMode
-from _chartbench.generator.tags import size_points, tier_of, traps_of
+from _chartbench.generator.tags import count_added_traps, size_points, tier_of, traps_of
 from _chartbench.generator.themes import GROUP_SIZE, Framing
 
 
 @dataclass(frozen=True, slots=True)
 class Level:
-    tier_shares: tuple[float, float, float, float]
+    tier_shares: tuple[float, float, float, float]  # L1 to L4
     size_odds: tuple[float, float, float]  # by size points
     trap_odds: float  # within a tier, the odds of having each trap
-    perturbation_odds: float
-    severity: tuple[float, float]
+    perturbation_odds: float  # and each perturbation
+    severity: tuple[float, float]  # the range of `Style.severity`
 
 
 LEVELS = {
@@ -72,20 +72,16 @@ class Menu:
         self._chart_type, self._mode = chart_type, mode
         self._forced = [perturbation for perturbation in Perturbation if perturbation == tag]
         self._free = [perturbation for perturbation in Perturbation if perturbation != tag]
-        self._groups: dict[_Cost, list[Features]] = defaultdict(list)
-        for features in possible_features(chart_type, mode):
-            event = RULES[features.pattern].event
-            traps = traps_of(chart_type, features.axis_mode, features.legend_confusion)
-            if tag is None or self._forced or tag in (event, *traps):
-                added_traps = (features.axis_mode is not AxisMode.ZERO) + features.legend_confusion
-                cost = _Cost(math.prod(features.shape), event is not None, added_traps)
-                self._groups[cost].append(features)
-        self._odds = {cost: list(accumulate(map(_odds, group))) for cost, group in self._groups.items()}
+        self._groups = _features_by_cost(chart_type, mode, None if self._forced else tag)
+        self._running_odds = {
+            cost: list(accumulate(map(_odds, group))) for cost, group in self._groups.items()
+        }
         # The odds of each cost with each number of extra perturbations.
         self._by_tier: dict[Tier, dict[tuple[_Cost, int], float]] = defaultdict(dict)
         for cost, extra in product(self._groups, range(len(self._free) + 1)):
             cells, events, added_traps = cost
-            odds = self._odds[cost][-1] * level.size_odds[size_points(cells)] * level.trap_odds**added_traps
+            group_odds = self._running_odds[cost][-1]
+            odds = group_odds * level.size_odds[size_points(cells)] * level.trap_odds**added_traps
             odds *= math.comb(len(self._free), extra) * level.perturbation_odds**extra
             tier = tier_of(cells, mode, events, added_traps, len(self._forced) + extra)
             self._by_tier[tier][cost, extra] = odds
@@ -97,7 +93,7 @@ class Menu:
     def sample(self, rng: Random, tier: Tier) -> Plan:
         options = self._by_tier[tier]
         cost, extra = rng.choices(list(options), list(options.values()))[0]
-        features = rng.choices(self._groups[cost], cum_weights=self._odds[cost])[0]
+        features = rng.choices(self._groups[cost], cum_weights=self._running_odds[cost])[0]
         chosen = self._forced + rng.sample(self._free, extra)
         return Plan(self._chart_type, self._mode, features, tuple(p for p in Perturbation if p in chosen))
 
@@ -107,7 +103,23 @@ def menu_for(chart_type: ChartType, mode: AnnotationMode, level: ChallengeLevel,
     return Menu(chart_type, mode, LEVELS[level], tag)
 
 
-def possible_features(chart_type: ChartType, mode: AnnotationMode) -> Iterator[Features]:
+def _features_by_cost(
+    chart_type: ChartType, mode: AnnotationMode, tag: str | None
+) -> dict[_Cost, list[Features]]:
+    """Those that are sure to give the tag, which is an event or a trap."""
+    groups = defaultdict(list)
+    for features in _possible_features(chart_type, mode):
+        event = RULES[features.pattern].event
+        if tag is None or tag in (
+            event,
+            *traps_of(chart_type, features.axis_mode, features.legend_confusion),
+        ):
+            added_traps = count_added_traps(features.axis_mode, features.legend_confusion)
+            groups[_Cost(math.prod(features.shape), int(event is not None), added_traps)].append(features)
+    return groups
+
+
+def _possible_features(chart_type: ChartType, mode: AnnotationMode) -> Iterator[Features]:
     kind = KINDS[chart_type]
     most = kind.most_cells if mode is AnnotationMode.UNLABELED else kind.most_labeled
     row_counts, column_counts = (range(least, greatest + 1) for least, greatest in (kind.rows, kind.columns))

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from _chartbench.generator.colors import channels
@@ -18,15 +18,17 @@ from _chartbench.generator.scene import Line, Marker, Polygon, Scene, Shape, Tex
 from _chartbench.generator.spec import ChartSpec
 from _chartbench.generator.styles import MarkerShape, Style
 
+
+def _regular_polygon(corners: int, radius: float, first_angle: float = 0) -> NDArray[np.float64]:
+    angles = np.arange(corners) * math.tau / corners + first_angle
+    return np.array([(radius * math.cos(angle), radius * math.sin(angle)) for angle in angles])
+
+
 # One pixel across. The square and the diamond are sized to look as heavy as the circle.
-_OUTLINES = {
-    shape: radius
-    * np.array([(math.cos(a), math.sin(a)) for a in np.arange(corners) * math.tau / corners + turn])
-    for shape, corners, radius, turn in [
-        (MarkerShape.CIRCLE, 20, 0.5, 0),
-        (MarkerShape.SQUARE, 4, 0.64, math.tau / 8),
-        (MarkerShape.DIAMOND, 4, 0.62, 0),
-    ]
+_MARKER_OUTLINES = {
+    MarkerShape.CIRCLE: _regular_polygon(20, 0.5),
+    MarkerShape.SQUARE: _regular_polygon(4, 0.64, math.tau / 8),
+    MarkerShape.DIAMOND: _regular_polygon(4, 0.62),
 }
 
 
@@ -48,9 +50,8 @@ def paint(scene: Scene) -> Image.Image:
 def _paint_shapes(style: Style, shapes: list[Shape]) -> Image.Image:
     renderer = RendererAgg(style.width, style.height, dpi=72)  # a point is then a pixel
     pixels = renderer.buffer_rgba()
-    np.asarray(pixels).view(np.uint32)[:] = np.frombuffer(
-        bytes.fromhex(style.backdrop.canvas[1:] + "ff"), np.uint32
-    )
+    canvas = bytes.fromhex(style.backdrop.canvas[1:] + "ff")
+    np.asarray(pixels).view(np.uint32)[:] = np.frombuffer(canvas, np.uint32)  # faster than by channel
     downward = Affine2D().scale(1, -1).translate(0, style.height)
     brush, pen = renderer.new_gc(), renderer.new_gc()
     brush.set_linewidth(0)
@@ -63,13 +64,14 @@ def _paint_shapes(style: Style, shapes: list[Shape]) -> Image.Image:
             pen.set_dashes(0, [5, 4] if shape.dashed else None)
             renderer.draw_path(pen, _path(shape.points), downward)
         else:
-            outline = (
-                _OUTLINES[shape.shape] * shape.size + shape.centre
-                if isinstance(shape, Marker)
-                else shape.points
-            )
-            renderer.draw_path(brush, _path(outline), downward, channels(shape.color))
+            renderer.draw_path(brush, _path(_outline(shape)), downward, channels(shape.color))
     return Image.frombytes("RGB", (style.width, style.height), pixels, "raw", "RGBX")
+
+
+def _outline(shape: Marker | Polygon) -> ArrayLike:
+    if isinstance(shape, Marker):
+        return _MARKER_OUTLINES[shape.shape] * shape.size + shape.centre
+    return shape.points
 
 
 def _path(points: ArrayLike) -> Path:

@@ -10,7 +10,7 @@ from _chartbench.generator.spec import AxisMode, ChartSpec
 
 LEAST_TRUNCATED_RATIO = 1.5  # of a truncated axis's ends: any closer, and its middle is a good guess
 
-_MOST_STEPS = 7
+MOST_STEPS = 7  # between an axis's ticks
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,14 +24,14 @@ class Ruler:
         return Axis(kind=kind, scale=self.scale, low=low, high=high, point_low=start, point_high=end)
 
 
-def fit_ruler(spec: ChartSpec, shown: Sequence[float], most_steps: int = _MOST_STEPS) -> Ruler:
+def fit_ruler(spec: ChartSpec, shown: Sequence[float], most_steps: int = MOST_STEPS) -> Ruler:
     """The axis for the positions that a chart shows, with room for a label beyond the outermost."""
     least, most = min(shown), max(shown)
     if spec.axis_mode is AxisMode.LOG:
         return _logarithmic(least, most, spec.style.headroom, most_steps)
     if spec.axis_mode is AxisMode.TRUNCATED:
         margin = (spec.style.headroom - 1) * max(most - least, most / 4)
-        low = min(least - 1.2 * margin, most / 1.7)
+        low = min(least - 1.2 * margin, most / 1.7)  # safely beyond LEAST_TRUNCATED_RATIO
         return _linear(max(low, 0), most + margin, most_steps)
     margin = (spec.style.headroom - 1) * (max(most, 0) - min(least, 0))
     return _linear(least - margin if least < 0 else 0, most + margin if most > 0 else 0, most_steps)
@@ -46,6 +46,7 @@ def resolution_at(axis: Axis, value: float) -> float:
 
 
 def _linear(low: float, high: float, most_steps: int) -> Ruler:
+    """With the smallest round step that spans the range in `most_steps`."""
     exponent = math.floor(math.log10((high - low) / most_steps)) - 1
     for digits in (10, 20, 25, 50, 100, 200, 250):
         step = _number(digits, exponent)
@@ -56,6 +57,7 @@ def _linear(low: float, high: float, most_steps: int) -> Ruler:
 
 
 def _logarithmic(least: float, most: float, headroom: float, most_steps: int) -> Ruler:
+    """With as many ticks to a decade as there is room for."""
     margin = max(most / least, 3) ** (headroom - 1)
     low, high = least / margin, most * margin
     exponents = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)

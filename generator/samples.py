@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from _chartbench.dataset.row import Row, Sample
-from _chartbench.dataset.taxonomy import TAGS, Probe, Split
+from _chartbench.dataset.taxonomy import Probe, Split
 from _chartbench.errors import InputError
 from _chartbench.generator.probes.bases import check_filters
 from _chartbench.generator.probes.match import draft_match
@@ -39,8 +39,7 @@ def make_rows(recipe: Recipe, split: Split, index: int) -> list[Row]:
 
 
 def check_recipe(recipe: Recipe) -> None:
-    if recipe.require_tag is not None and recipe.require_tag not in TAGS:
-        raise InputError(f"Unknown tag {recipe.require_tag!r}. The known tags are {', '.join(TAGS)}.")
+    """Raises InputError for filters that cannot go together. `make_recipe` has checked their names."""
     if recipe.probe in (Probe.PAIRS, Probe.VERSIONS):
         check_filters(recipe)
     if not choices_of(recipe):

@@ -93,10 +93,14 @@ def choose_factors(
         mode = modes[(lap + position) % len(modes)]
         # Steps of the golden ratio keep the tiers near their shares in every prefix.
         quantile = (random_stream(recipe, split, chart_type).random() + lap * _GOLDEN_RATIO) % 1
-    tiers = choices[chart_type][mode]
-    shares = dict(zip(Tier, LEVELS[recipe.challenge_level].tier_shares, strict=True))
+    return chart_type, mode, _tier_at(quantile, choices[chart_type][mode], recipe.challenge_level)
+
+
+def _tier_at(quantile: float, tiers: Sequence[Tier], level: ChallengeLevel) -> Tier:
+    """The tiers divide the range from 0 to 1 by their shares at this level."""
+    shares = dict(zip(Tier, LEVELS[level].tier_shares, strict=True))
     limits = list(accumulate(shares[tier] for tier in tiers))
-    return chart_type, mode, tiers[bisect(limits[:-1], quantile * limits[-1])]
+    return tiers[bisect(limits[:-1], quantile * limits[-1])]
 
 
 def _blank_spec(plan: Plan, level: ChallengeLevel, rng: Random) -> ChartSpec:
@@ -130,6 +134,7 @@ def _runs_over_time(rng: Random, kind: Kind, features: Features) -> bool:
 
 
 def _measures(rng: Random, kind: Kind, features: Features) -> Sequence[MeasureKind]:
+    """What the chart may measure. Of those that could show negative values, one in five does."""
     if features.axis_mode is AxisMode.LOG:
         return [MeasureKind.AMOUNT]
     positive = [measure for measure in kind.measures if measure is not MeasureKind.CHANGE]

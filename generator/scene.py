@@ -106,9 +106,9 @@ class Spot(NamedTuple):
 class Cell(NamedTuple):
     """How one value is shown."""
 
-    anchor: Point
-    slot: Point
-    resolution: float
+    anchor: Point  # the point that shows the value
+    slot: Point  # the mark's place, whatever its value
+    resolution: float  # value per pixel at the anchor
     spots: Sequence[Spot]  # the best first
 
 
@@ -127,15 +127,19 @@ class Drawing:
 
     frame: Frame
     marks: list[Shape]
-    cells: list[list[Cell]]
-    colors: Sequence[str]
+    cells: list[list[Cell]]  # [row][column]
+    colors: Sequence[str]  # for each row; in a pie, for each column
     axes: list[Axis]
-    mark_size: float
+    mark_size: float  # pixels: a bar's breadth, or a marker's diameter
     axis_of: list[int] | None = None  # None: every row is on the first axis
-    fall_color: str | None = None
+    fall_color: str | None = None  # of a waterfall's negative steps
     background: str | None = None  # None: the backdrop's colour for plots
     kept_clear: Sequence[Box] = ()  # what a reader needs besides the anchors, so no patch may cover it
     clearance: float = 0  # the pixels that must lie between the anchors of one category
+
+    @property
+    def anchors(self) -> list[Point]:
+        return [cell.anchor for row in self.cells for cell in row]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,7 @@
 """A chart, completely described. Sampling a spec draws nothing, and rendering it samples nothing new.
 
 Axes, layout, labels and tags are all derived from it, so a twin is the spec with one field replaced.
+The fingerprint covers the names and order of the fields here, in `Style` and in `Subject`: change none.
 """
 
 import hashlib
@@ -45,4 +46,8 @@ class ChartSpec:
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:16]
+        return fingerprint_of(msgspec.json.encode(self))
+
+
+def fingerprint_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]

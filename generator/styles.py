@@ -50,7 +50,7 @@ class Style:
     number_format: NumberFormat
     unit_signs: bool  # "$12" and "12%" for "12"
     centred_title: bool
-    category_title: bool
+    category_title: bool  # whether the subject's is shown
     boxed: bool  # a frame on all four sides
     marker: MarkerShape
     bar_share: float  # of a category's breadth
@@ -117,6 +117,7 @@ def sample_style(rng: Random, *, magnitude: float, cells: int, severity: float) 
 
 
 def _format_weights(magnitude: float) -> tuple[int, int, int]:
+    """The odds of plain, grouped and compact numerals."""
     if magnitude >= 1e6:
         return 0, 1, 7
     return (1, 3, 4) if magnitude >= 1e4 else (1, 1, 0)

@@ -23,14 +23,18 @@ def traps(spec: ChartSpec) -> list[Trap]:
 
 
 def tier(spec: ChartSpec) -> Tier:
-    added_traps = (spec.axis_mode is not AxisMode.ZERO) + spec.legend_confusion
-    cells = len(spec.numbers)
+    cells, added_traps = len(spec.numbers), count_added_traps(spec.axis_mode, spec.legend_confusion)
     return tier_of(cells, spec.annotation_mode, len(events(spec)), added_traps, len(spec.perturbations))
 
 
 def traps_of(chart_type: ChartType, axis_mode: AxisMode, legend_confusion: bool) -> list[Trap]:
     confusion = Trap.LEGEND_CONFUSION if legend_confusion else None
     return [trap for trap in (AXIS_TRAPS.get(axis_mode), confusion, KINDS[chart_type].inherent_trap) if trap]
+
+
+def count_added_traps(axis_mode: AxisMode, legend_confusion: bool) -> int:
+    """The traps that are not inherent in the chart type."""
+    return int(axis_mode in AXIS_TRAPS) + int(legend_confusion)
 
 
 def size_points(cells: int) -> int:

@@ -40,7 +40,7 @@ class Quantity:
     name: str
     unit: str
     peak: float  # about the largest value, or the largest total
-    whole: bool = False
+    whole: bool = False  # a count
     signed: bool = False
 
     @property
@@ -74,7 +74,7 @@ class _Domain:
 
 
 @cache
-def domains() -> dict[str, _Domain]:
+def _domains() -> dict[str, _Domain]:
     return msgspec.json.decode(Path(__file__).with_name("themes.json").read_bytes(), type=dict[str, _Domain])
 
 
@@ -82,7 +82,7 @@ def sample_subject(
     rng: Random, shape: tuple[int, int], framing: Framing, kinds: Collection[MeasureKind], *, over_time: bool
 ) -> Subject:
     rows, columns = shape
-    name, domain = rng.choice(list(domains().items()))
+    name, domain = rng.choice(list(_domains().items()))
     quantities = [_quantity(rng, domain, kinds)]
     topic = quantities[0].name
     series_group, category_group = rng.sample(list(domain.groups), 2)
@@ -129,7 +129,10 @@ def _quantity(rng: Random, domain: _Domain, kinds: Collection[MeasureKind]) -> Q
 
 def _periods(rng: Random, count: int, year: int) -> tuple[str, list[str], str]:
     """The name of the period, `count` of them that end in `year`, and their span as a title gives it."""
-    period = rng.choice(("Year", "Year", "Quarter", *["Month"] * 2 * (count <= len(_MONTHS))))
+    periods = ["Year", "Year", "Quarter"]  # repeated for their odds
+    if count <= len(_MONTHS):
+        periods += ["Month", "Month"]
+    period = rng.choice(periods)
     if period == "Month":
         start = rng.choice((0, rng.randint(0, len(_MONTHS) - count)))
         return period, list(_MONTHS[start : start + count]), str(year)

@@ -1,6 +1,7 @@
 """Samples a chart's values, each large enough to be read on a plot that is already laid out.
 
 Each public function is one way in which a chart's rows relate. It gives None where a pattern cannot fit.
+Until they are rounded, values are shares of the largest, and `least` is the smallest share that can be read.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,12 +9,12 @@ from itertools import accumulate, pairwise
 from random import Random
 
 from _chartbench.dataset.taxonomy import AnnotationMode, Pattern
-from _chartbench.generator.numerals import places_for
+from _chartbench.generator.numerals import percentages, places_for
 from _chartbench.generator.patterns import RULES, sample_shape
 from _chartbench.generator.spec import AxisMode, ChartSpec, Values
 from _chartbench.generator.themes import Quantity
 
-# Takes a spec whose values are still blank, and the smallest readable share of the largest value.
+# Takes a spec whose values are still blank, and `least`.
 ValueSampler = Callable[[Random, ChartSpec, float], Values | None]
 
 _TRUNCATED_LEAST = 0.42  # any lower, and a truncated axis would reach zero
@@ -33,6 +34,7 @@ def on_two_axes(rng: Random, blank: ChartSpec, least: float) -> Values | None:
 
 
 def piled_up(rng: Random, blank: ChartSpec, least: float) -> Values | None:
+    """A segment is read against an axis that spans the whole stack, which is the taller the more series."""
     count = blank.shape[0]
     rows = _unsigned(rng, blank, 0.8 * least * count, count)
     if not rows:
@@ -42,13 +44,12 @@ def piled_up(rng: Random, blank: ChartSpec, least: float) -> Values | None:
 
 
 def shares(rng: Random, blank: ChartSpec, least: float) -> Values | None:
-    """Percentages that add up to exactly 100."""
+    """The slices of a pie, in whole percents or in tenths, which a near tie needs."""
     rows = _unsigned(rng, blank, 2 * least, 1)
     if not rows:
         return None
     parts = 1000 if blank.pattern is Pattern.NEAR_TIE else rng.choice((100, 1000, 1000))
-    edges = [round(parts * total / sum(rows[0])) for total in accumulate(rows[0], initial=0.0)]
-    return (tuple((end - start) * 100 / parts for start, end in pairwise(edges)),)
+    return (tuple(percentages(rows[0], parts)),)
 
 
 def signed_steps(rng: Random, blank: ChartSpec, least: float) -> Values | None:
@@ -58,15 +59,16 @@ def signed_steps(rng: Random, blank: ChartSpec, least: float) -> Values | None:
 
 def five_statistics(rng: Random, blank: ChartSpec, least: float) -> Values | None:
     """The pattern is that of the medians."""
-    reach = rng.uniform(0.08, 0.11) * (0.7 if blank.axis_mode is AxisMode.TRUNCATED else 1)
-    medians = _unsigned(rng, blank, max(least, _floor(blank, least)) + 2.4 * reach, 1)
+    usual_gap = rng.uniform(0.08, 0.11) * (0.7 if blank.axis_mode is AxisMode.TRUNCATED else 1)
+    room_below, room_above = 2.4 * usual_gap, 3 * usual_gap  # a median, for its quartile and whisker
+    medians = _unsigned(rng, blank, _floor(blank, least) + room_below, 1)
     if not medians:
         return None
     columns = []
     for median in medians[0]:
-        gaps = [reach * rng.uniform(0.85, 1.3 + outer) for outer in (0.3, 0, 0, 0.7)]
+        gaps = [usual_gap * rng.uniform(0.85, 1.3 + whisker) for whisker in (0.3, 0, 0, 0.7)]
         columns.append(accumulate(gaps, initial=median - gaps[0] - gaps[1]))
-    rows = [[value / (1 + 3 * reach) for value in row] for row in zip(*columns, strict=True)]
+    rows = [[value / (1 + room_above) for value in row] for row in zip(*columns, strict=True)]
     return _rounded(blank, rows, blank.subject.quantities[0])
 
 
@@ -78,21 +80,16 @@ def _floor(blank: ChartSpec, least: float) -> float:
 
 
 def _unsigned(rng: Random, blank: ChartSpec, least: float, count: int) -> list[list[float]]:
-    """Rows of shares of the largest value; none if the pattern is too steep for the room above `least`."""
+    """`count` rows; none if the pattern is too steep for the room above `least`."""
     rule, floor = RULES[blank.pattern], _floor(blank, least)
     if floor * rule.spread > 1:
         return []
-    logarithmic = blank.axis_mode is AxisMode.LOG
-    lowest_top = max(floor * rule.spread, 0.2 if logarithmic else rng.uniform(0.4, 0.7))
-    tops = [lowest_top ** (index / max(count - 1, 1)) for index in range(count)]
-    if blank.pattern is not Pattern.CROSSOVER:
-        rng.shuffle(tops)
-    else:
-        tops[1] = max(tops[1], rng.uniform(0.82, 0.95))
+    most_low = min(1 / rule.spread, 0.1 if blank.axis_mode is AxisMode.LOG else 0.55)
     rows = []
-    for index, top in enumerate(tops):
+    for index, top in enumerate(_tops(rng, blank, floor * rule.spread, count)):
+        # `low` is the row's smallest value as a share of its `top`.
         deepest = floor / top
-        shallowest = max(deepest, min(1 / rule.spread, 0.1 if logarithmic else 0.55))
+        shallowest = max(deepest, most_low)
         low = deepest * (shallowest / deepest) ** rng.random()
         shape = sample_shape(blank.pattern, rng, blank.shape[1])
         if blank.pattern is Pattern.CROSSOVER and index % 2:
@@ -101,6 +98,17 @@ def _unsigned(rng: Random, blank: ChartSpec, least: float, count: int) -> list[l
             low = 0
         rows.append([top * (low ** (1 - x) if rule.geometric else low + (1 - low) * x) for x in shape])
     return rows
+
+
+def _tops(rng: Random, blank: ChartSpec, least_top: float, count: int) -> list[float]:
+    """Each row's largest value. They lie at equal ratios, to keep the rows' marks apart."""
+    lowest = max(least_top, 0.2 if blank.axis_mode is AxisMode.LOG else rng.uniform(0.4, 0.7))
+    tops = [lowest ** (index / max(count - 1, 1)) for index in range(count)]
+    if blank.pattern is Pattern.CROSSOVER:
+        tops[1] = max(tops[1], rng.uniform(0.82, 0.95))  # high enough to cross the first
+    else:
+        rng.shuffle(tops)
+    return tops
 
 
 def _may_show_zero(blank: ChartSpec) -> bool:
@@ -116,7 +124,7 @@ def _signed(rng: Random, blank: ChartSpec, least: float) -> list[list[float]]:
         gaps = [(low, high) for low, high in pairwise(sorted(shape)) if low < 0.55 and high > 0.2]
         low, high = max(gaps, key=lambda gap: (gap[1] - gap[0]) * rng.uniform(0.5, 1))
         zero = low + (high - low) * rng.uniform(0.35, 0.65)
-        clear = 1.25 * least / (1 - 2 * least)
+        clear = 1.25 * least / (1 - 2 * least)  # of zero; widening the gap widens the axis too
         rise, fall = max(0, clear - (high - zero)), max(0, clear - (zero - low))
         size = rng.uniform(0.8, 1)
         rows.append([size * (x - zero + (rise if x > zero else -fall)) for x in shape])

@@ -11,8 +11,8 @@ from _chartbench.generator.audit.tracks import Floats, Track
 # Distances between colours, in levels of 255.
 _GREY_COST = 15  # of taking a grey for a patch, text or grid line that hides whatever lies beneath
 _FOREIGN_COST = 60  # the same for any other colour
-_ALIKE = 3
-_OFF_THE_SCALE = 25
+_ALIKE = 3  # a row of a colour bar this much further off than the nearest still counts
+_OFF_THE_SCALE = 25  # a colour this far from every row is not on the bar
 _DOUBT = 0.1  # where nothing speaks for a mark or for the background, it is the background
 
 _EDGE_REACH = 3  # pixels over which blur and JPEG spread an edge
@@ -20,7 +20,7 @@ _MARKER_CORE = 8  # pixels that the smallest marker fills along any line through
 _MARKER_REACH = 11  # pixels from its core to beyond its rim
 _SCALE_REACH = 20  # pixels of a colour bar
 _LINE_REACH = 4  # pixels from the middle of a blurred line to beyond its side
-_THINNEST_LINE = 3
+_THINNEST_LINE = 3  # pixels
 
 # Shares of the contrast between a mark and the background.
 _MOST_MARKER_MISFIT = 0.6
@@ -31,6 +31,7 @@ _CHROMA_LEFT = 0.4  # of its chroma, after JPEG
 
 def find_edges(track: Track, colors: Sequence[Floats], background: Floats) -> list[float] | None:
     """Where each colour gives way to the next. None unless all but the background are there, in order."""
+    # A sample's gain for a colour: how much better that explains it than something lying on top would.
     hidden = np.minimum(_distances(track.colors[:, 1:], 0) + _GREY_COST, _FOREIGN_COST)
     gains = np.maximum(hidden - np.array([_distances(track.colors, color) for color in colors]), 0)
     gains *= track.evenness
@@ -131,7 +132,7 @@ def _best_cuts(gains: Floats) -> list[int]:
     for total in totals[1:]:
         entries.append(best - total)
         best = np.maximum.accumulate(entries[-1]) + total
-    cuts = [len(best) - 1]
+    cuts = [len(best) - 1]  # traced back from the track's end, which is no cut itself
     for entry in reversed(entries):
         cuts.append(int(entry[: cuts[-1] + 1].argmax()))
-    return cuts[:0:-1]
+    return cuts[1:][::-1]

@@ -25,8 +25,9 @@ _Reader = Callable[[Pixels, Clues], Matrix]
 _WIDEST_REACH = 10
 _MARKER_BAND = band(3)
 _AREA_BAND = band(2)  # further out, the edges of a stacked area slope
-_WHISKER_GAP = 3
-_TILE_REACHES = (12, 3)
+_PIE_BAND = band(6)
+_WHISKER_GAP = 3  # left out in the middle, where the whisker runs
+_TILE_REACHES = (12, 3)  # across, and up and down
 
 _PIE_REACH = 0.85  # of the radius: near the rim, where a degree is longest
 
@@ -40,13 +41,12 @@ def read_values(pixels: Pixels, clues: Clues) -> Matrix:
     return _READERS[clues.chart_type](pixels, clues)
 
 
-def _each_series(*readers: Callable[[Pixels, Clues, int, Point], float | None]) -> _Reader:
-    """For marks that stand alone. The last reader serves every further series."""
+def _each_mark(read_mark: Callable[[Pixels, Clues, int, Point], float | None]) -> _Reader:
+    """For marks that stand alone."""
 
     def read(pixels: Pixels, clues: Clues) -> Matrix:
         return [
-            [readers[min(row, len(readers) - 1)](pixels, clues, row, slot) for slot in slots]
-            for row, slots in enumerate(clues.slots)
+            [read_mark(pixels, clues, row, slot) for slot in slots] for row, slots in enumerate(clues.slots)
         ]
 
     return read
@@ -70,7 +70,10 @@ def _bar(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
     return _far_end(_through_mark(pixels, clues, row, slot), clues.colors[row], clues.background)
 
 
-def _bar_behind_line(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
+def _bar_or_marker(pixels: Pixels, clues: Clues, row: int, slot: Point) -> float | None:
+    """A combo's first row is bars, which its line may cross."""
+    if row > 0:
+        return _marker(pixels, clues, row, slot)
     track = _through_mark(pixels, clues, row, slot).without_lines()
     return _far_end(track, clues.colors[row], clues.background)
 
@@ -103,9 +106,8 @@ def _stacks(tracks: Sequence[Track], clues: Clues) -> Matrix:
 
 
 def _pie(pixels: Pixels, clues: Clues) -> Matrix:
-    return [
-        _segments(round_centre(pixels, clues.axes[0], _PIE_REACH, band(6)), clues.colors, clues.background)
-    ]
+    track = round_centre(pixels, clues.axes[0], _PIE_REACH, _PIE_BAND)
+    return [_segments(track, clues.colors, clues.background)]
 
 
 def _heatmap(pixels: Pixels, clues: Clues) -> Matrix:
@@ -173,22 +175,22 @@ def _transposed(columns: Sequence[Series]) -> Matrix:
 
 
 _READERS: dict[ChartType, _Reader] = {
-    ChartType.LINE: _each_series(_marker),
-    ChartType.MULTI_LINE: _each_series(_marker),
-    ChartType.STEP: _each_series(_step),
-    ChartType.AREA: _each_series(_marker),
-    ChartType.SCATTER: _each_series(_marker),
-    ChartType.BAR_V: _each_series(_bar),
-    ChartType.GROUPED_BAR_V: _each_series(_bar),
+    ChartType.LINE: _each_mark(_marker),
+    ChartType.MULTI_LINE: _each_mark(_marker),
+    ChartType.STEP: _each_mark(_step),
+    ChartType.AREA: _each_mark(_marker),
+    ChartType.SCATTER: _each_mark(_marker),
+    ChartType.BAR_V: _each_mark(_bar),
+    ChartType.GROUPED_BAR_V: _each_mark(_bar),
     ChartType.WATERFALL: _waterfall,
-    ChartType.COMBO: _each_series(_bar_behind_line, _marker),
-    ChartType.BAR_H: _each_series(_bar),
-    ChartType.GROUPED_BAR_H: _each_series(_bar),
+    ChartType.COMBO: _each_mark(_bar_or_marker),
+    ChartType.BAR_H: _each_mark(_bar),
+    ChartType.GROUPED_BAR_H: _each_mark(_bar),
     ChartType.STACKED_BAR_V: _stacked_bars,
     ChartType.STACKED_BAR_H: _stacked_bars,
     ChartType.STACKED_AREA: _stacked_area,
     ChartType.PIE: _pie,
-    ChartType.RADAR: _each_series(_marker),
+    ChartType.RADAR: _each_mark(_marker),
     ChartType.HEATMAP: _heatmap,
     ChartType.BOX: _boxes,
 }

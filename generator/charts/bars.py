@@ -8,7 +8,7 @@ from _chartbench.generator.charts.plane import Plane, sideways_plane, upright_pl
 from _chartbench.generator.scene import Cell, Drawing, Line, Polygon, Shape, Spot
 from _chartbench.generator.spec import ChartSpec
 
-_LABEL_GAP = 5
+_LABEL_GAP = 5  # pixels
 
 
 def upright_bars(spec: ChartSpec) -> Drawing:
@@ -35,7 +35,7 @@ def waterfall(spec: ChartSpec) -> Drawing:
     for place, (start, end) in zip(plane.places, pairwise(totals), strict=True):
         color = rise if end >= start else fall
         marks.append(Polygon(plane.bar(place, breadth, start, end).corners, color))
-        cells.append(_bar_cell(plane, place, (breadth, plane.pitch), (start, end), color))
+        cells.append(_bar_cell(plane, place, start, end, color, breadth=breadth, lane=plane.pitch))
     return Drawing(
         frame=plane.frame,
         marks=marks,
@@ -62,8 +62,9 @@ def combo(spec: ChartSpec) -> Drawing:
         marks.append(Polygon(bar.corners, colors[0]))
         # At the bar's foot a label cannot be taken for the line's.
         foot = Spot((place, bar.bottom - _LABEL_GAP), (0, -1), bar, colors[0])
-        cell = _bar_cell(plane, place, (breadth, plane.pitch), (plane.base, value), colors[0])
-        bars.append(cell._replace(spots=[foot, cell.spots[1], cell.spots[0]._replace(within=None)]))
+        cell = _bar_cell(plane, place, plane.base, value, colors[0], breadth=breadth, lane=plane.pitch)
+        beyond, inside = cell.spots
+        bars.append(cell._replace(spots=[foot, inside, beyond._replace(within=None)]))
     points = lines.point_cells(plane, spec.values[1], axis=1)
     marks.append(Line([cell.anchor for cell in points], colors[1], lines.LINE_WIDTH))
     return Drawing(
@@ -92,17 +93,18 @@ def _bars(spec: ChartSpec, plane: Plane) -> Drawing:
         for middle, value in zip(plane.places, spec.values[row], strict=True):
             place = middle + (row - (count - 1) / 2) * lane
             marks.append(Polygon(plane.bar(place, breadth, plane.base, value).corners, color))
-            cells[row].append(_bar_cell(plane, place, (breadth, lane + 2), (plane.base, value), color))
+            cells[row].append(
+                _bar_cell(plane, place, plane.base, value, color, breadth=breadth, lane=lane + 2)
+            )
     return Drawing(
         frame=plane.frame, marks=marks, cells=cells, colors=colors, axes=plane.axes, mark_size=breadth
     )
 
 
 def _bar_cell(
-    plane: Plane, place: float, breadths: tuple[float, float], ends: tuple[float, float], color: str
+    plane: Plane, place: float, start: float, end: float, color: str, *, breadth: float, lane: float
 ) -> Cell:
-    """`breadths` are the bar's and its lane's. The label goes beyond the bar's end, or else just inside."""
-    (breadth, lane), (start, end) = breadths, ends
+    """The label goes beyond the bar's end, in a strip as broad as `lane`, or else just inside the bar."""
     sign = 1 if end >= start else -1
     dx, dy = (sign, 0) if plane.horizontal else (0, -sign)
     x, y = plane.point(place, end)

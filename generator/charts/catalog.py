@@ -14,11 +14,14 @@ from _chartbench.generator.themes import Framing, MeasureKind
 
 
 class Categories(Enum):
+    """What a chart type's columns may be."""
+
     TIMES = auto()
     NAMES = auto()
     EITHER = auto()
 
 
+_MEDIAN_ROW = 2
 _ANY_PATTERN = frozenset(Pattern)
 _GENTLE = frozenset(pattern for pattern, rule in RULES.items() if not rule.steep)
 _SIGNED = frozenset(pattern for pattern, rule in RULES.items() if rule.can_cross_zero)
@@ -30,6 +33,8 @@ _POSITIVE = (MeasureKind.AMOUNT, MeasureKind.RATE)
 
 @dataclass(frozen=True, slots=True)
 class Kind:
+    """The defaults suit a chart of one series on a straight value axis."""
+
     draw: Callable[[ChartSpec], Drawing]
     morphology: Morphology
     rows: tuple[int, int] = (1, 1)  # the least and the most
@@ -50,7 +55,7 @@ class Kind:
 
     def lead_series(self, spec: ChartSpec) -> tuple[float, ...]:
         """The row that the pattern and event tags describe."""
-        return spec.values[2 if self.framing is Framing.STATISTICS else 0]
+        return spec.values[_MEDIAN_ROW if self.framing is Framing.STATISTICS else 0]
 
     def has_series_legend(self, rows: int) -> bool:
         """Whether a legend is all that tells the marks apart, so that it can be made confusing."""

@@ -27,10 +27,8 @@ def heatmap(spec: ChartSpec) -> Drawing:
     axis = ruler.laid(AxisKind.COLOUR, (bar.centre[0], bar.bottom), (bar.centre[0], bar.top))
     ticks, scale = upright_scale(spec, axis, ruler, 0, side=1, offset=_BAR_BREADTH / 2)
     resolution = (axis.high - axis.low) / ramp_steps(style.ramp)
-    (columns, width), (rows, height) = (
-        spread(left, right, spec.shape[1]),
-        spread(plot.top, bottom, len(names)),
-    )
+    columns, width = spread(left, right, spec.shape[1])
+    rows, height = spread(plot.top, bottom, len(names))
     marks: list[Shape] = []
     cells: list[list[Cell]] = []
     for name, y, series in zip(names, rows, spec.values, strict=True):

@@ -15,6 +15,7 @@ LINE_WIDTH = 3
 
 _HALO = 3
 _STEP_WIDTH = 4
+# Of a marker, for its label, the best first: above, below, the corners, right and left.
 _SIDES = ((0, -1), (0, 1), (-1, -1), (1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0))
 
 
@@ -49,8 +50,11 @@ def step(spec: ChartSpec) -> Drawing:
 
 def spots_around(point: Point) -> list[Spot]:
     x, y = point
-    reaches = ((side, MARKER_SIZE / 2 + (1 if all(side) else 3)) for side in _SIDES)
-    return [Spot((x + side[0] * reach, y + side[1] * reach), side) for side, reach in reaches]
+    spots = []
+    for dx, dy in _SIDES:
+        reach = MARKER_SIZE / 2 + (1 if dx and dy else 3)  # a corner is further off as it is
+        spots.append(Spot((x + dx * reach, y + dy * reach), (dx, dy)))
+    return spots
 
 
 def markers(spec: ChartSpec, cells: Sequence[Sequence[Cell]], colors: Sequence[str]) -> list[Shape]:

@@ -58,7 +58,7 @@ def numerals(spec: ChartSpec, numbers: Sequence[float], axis: int = 0) -> list[s
 def tick_room(spec: ChartSpec, axis: int = 0) -> int:
     """The width kept for an axis's numerals. It follows the subject, so that no value moves the plot."""
     style, quantity = spec.style, spec.subject.quantities[axis]
-    exponent = int(f"{1.5 * quantity.peak:e}".partition("e")[2])
+    exponent = int(f"{1.5 * quantity.peak:e}".partition("e")[2])  # of the highest tick there may be
     widest = [-float(f"1.5e{exponent}"), float(f"2.5e{exponent - 1}")]
     unit = quantity.unit if style.unit_signs else ""
     return max(style.font.width(write_number(n, style.number_format, unit), style.type_size) for n in widest)
@@ -91,7 +91,7 @@ def _swatch_size(style: Style) -> int:
 
 def _place_legend(style: Style, names: list[str], room: Box, confuse: bool) -> tuple[dict[str, Point], Box]:
     """The middle of each entry's left edge, and the room that remains."""
-    if confuse:
+    if confuse:  # out of drawing order
         names = names[1::2] + names[::2]
     widths = {name: _swatch_size(style) + 6 + style.font.width(name, style.type_size) for name in names}
     pitch = line_height(style.type_size) + 6

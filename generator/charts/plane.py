@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from _chartbench.dataset.geometry import Axis, AxisKind, Point
 from _chartbench.generator.charts.page import GAP, Legend, numerals, open_page, tick_room, write, write_upward
 from _chartbench.generator.fonts import line_height
-from _chartbench.generator.rulers import Ruler, fit_ruler, resolution_at
+from _chartbench.generator.rulers import MOST_STEPS, Ruler, fit_ruler, resolution_at
 from _chartbench.generator.scene import Box, Cell, Frame, Line, Polygon, Shape, Spot, Text
 from _chartbench.generator.spec import ChartSpec
 from _chartbench.generator.styles import Grid, Style
@@ -21,7 +21,7 @@ class Plane:
     frame: Frame
     axes: list[Axis]
     places: list[float]  # the middle of each category
-    pitch: float
+    pitch: float  # from one category to the next
 
     @property
     def horizontal(self) -> bool:
@@ -44,6 +44,7 @@ class Plane:
         return Box.spanning(self.point(near, start), self.point(far, end))
 
     def lane(self, place: float, breadth: float) -> Box:
+        """A strip along the whole value axis."""
         return self.bar(place, breadth, self.axes[0].low, self.axes[0].high)
 
     def cell(self, place: float, value: float, spots: Sequence[Spot], axis: int = 0) -> Cell:
@@ -79,12 +80,14 @@ def sideways_plane(spec: ChartSpec, legend: Legend, shown: Sequence[float]) -> P
     style, page, categories = spec.style, open_page(spec, legend), spec.subject.categories
     room, line, ink = page.plot, line_height(style.type_size), style.backdrop.ink
     names_width = max(style.font.width(name, style.type_size) for name in categories)
-    left = round(room.left + style.category_title * (line + GAP) + names_width + TICK + 4)
+    title_width = line + GAP if style.category_title else 0
+    left = round(room.left + title_width + names_width + TICK + 4)
     bottom = round(room.bottom - 2 * line - GAP - TICK)
     plot = Box(left, round(room.top + 4), round(room.right - tick_room(spec) / 2), bottom)
     places, pitch = spread(plot.top, bottom, len(categories))
 
-    ruler = fit_ruler(spec, shown, most_steps=max(4, min(7, int(plot.width / (tick_room(spec) + GAP)))))
+    numerals_across = int(plot.width / (tick_room(spec) + GAP))
+    ruler = fit_ruler(spec, shown, most_steps=max(4, min(MOST_STEPS, numerals_across)))
     axis = ruler.laid(AxisKind.X, (left, bottom), (plot.right, bottom))
     shapes, texts = [*page.shapes, *_backing(style, plot, axis, ruler)], list(page.texts)
     for name, y in zip(categories, places, strict=True):
@@ -157,8 +160,12 @@ def _backing(style: Style, plot: Box, axis: Axis, ruler: Ruler, *, both_sides: b
         elif style.grid is not Grid.NONE:
             shapes.append(_rule(start, end, backdrop.grid, dashed=style.grid is Grid.DASHED))
     top_left, top_right, bottom_right, bottom_left = plot.grown(0.5).corners
-    spines = [top_left, bottom_left, bottom_right, top_right, top_left]
-    return [*shapes, Line(spines[: 5 if style.boxed else 3 + both_sides], backdrop.ink)]
+    spines = [top_left, bottom_left, bottom_right]
+    if style.boxed:
+        spines += [top_right, top_left]
+    elif both_sides:
+        spines.append(top_right)
+    return [*shapes, Line(spines, backdrop.ink)]
 
 
 def _rule(start: Point, end: Point, color: str, *, dashed: bool = False) -> Line:

@@ -15,6 +15,7 @@ from _chartbench.generator.scene import Box, Cell, Drawing, Frame, Line, Polygon
 from _chartbench.generator.spec import ChartSpec
 
 _ANCHOR_REACH = 0.85  # of a pie's radius
+_LABEL_REACH = 0.62
 _CHORDS = 120  # in a whole circle
 
 
@@ -60,8 +61,8 @@ def pie(spec: ChartSpec) -> Drawing:
         marks.append(Polygon([dial.centre, *dial.arc(start, end)], color))
         middle = (start + end) / 2
         spots = [Spot(*dial.outside(middle, GAP), page.plot)]
-        if math.tau * 0.62 * dial.radius * (end - start) > 5 * style.type_size:
-            spots.insert(0, Spot(dial.point(middle, 0.62), (0, 0), dial.box, color))
+        if math.tau * _LABEL_REACH * dial.radius * (end - start) > 5 * style.type_size:  # room on the slice
+            spots.insert(0, Spot(dial.point(middle, _LABEL_REACH), (0, 0), dial.box, color))
         cells.append(Cell(dial.point(end, _ANCHOR_REACH), dial.centre, resolution, spots))
     marks += [Line([dial.centre, dial.point(turn, 1.01)], style.backdrop.canvas, 2) for turn in turns[1:]]
     axis = Ruler(Scale.LINEAR, (0.0, 100.0)).laid(AxisKind.ANGLE, dial.centre, dial.point(0))

@@ -9,9 +9,7 @@ from _chartbench.generator.scene import Cell, Drawing, Polygon, Shape, Spot
 from _chartbench.generator.spec import ChartSpec
 
 _OVERHANG = 5  # pixels by which a band runs on past its first and last category, to be measurable there
-_SHOULDER = (
-    2  # pixels for which an edge is flat on each side of a category: a steep vertex would lose its tip
-)
+_SHOULDER = 2  # pixels of flat edge on each side of a category, as a steep vertex would lose its tip
 
 
 def upright_stacks(spec: ChartSpec) -> Drawing:
@@ -28,10 +26,10 @@ def stacked_area(spec: ChartSpec) -> Drawing:
     places = [place + reach for place in plane.places for reach in (-_SHOULDER, _SHOULDER)]
     places[0], places[-1] = plane.places[0] - _OVERHANG, plane.places[-1] + _OVERHANG
     feet = [plane.point(places[-1], 0), plane.point(places[0], 0)]
-    marks: list[Shape] = [
-        Polygon([*map(plane.point, places, (total for total in edge for _ in range(2))), *feet], color)
-        for edge, color in zip(edges[1:], colors, strict=True)
-    ]
+    marks: list[Shape] = []
+    for edge, color in zip(edges[1:], colors, strict=True):
+        heights = [height for total in edge for height in (total, total)]  # one for each shoulder
+        marks.append(Polygon([*map(plane.point, places, heights), *feet], color))
     drawing = _piled(spec, plane, marks, plane.pitch)
     for cells, band, color in zip(drawing.cells, pairwise(edges), colors, strict=True):
         for end, inward in ((0, 1), (-1, -1)):
@@ -43,6 +41,7 @@ def stacked_area(spec: ChartSpec) -> Drawing:
 def _inside_band(plane: Plane, band: Sequence[Sequence[float]], end: int, inward: int, color: str) -> Spot:
     """A label's place at the first or last category, where a centred one would hang over the band's end."""
     place, reach = plane.places[end], 0.6 * plane.pitch
+    # The heights of the band's two edges at the category, and `reach` further in.
     lower, upper = ((edge[end], 0.4 * edge[end] + 0.6 * edge[end + inward]) for edge in band)
     floor = max(lower)
     room = plane.bar(place + inward * reach / 2, reach + 2, floor, max(floor, min(upper)))
@@ -61,9 +60,8 @@ def _stacked_bars(spec: ChartSpec, plane: Plane) -> Drawing:
 
 def _edges(spec: ChartSpec) -> list[tuple[float, ...]]:
     """Zeros, and then the running totals after each series."""
-    return list(
-        zip(*(accumulate(column, initial=0.0) for column in zip(*spec.values, strict=True)), strict=True)
-    )
+    stacks = (accumulate(column, initial=0.0) for column in zip(*spec.values, strict=True))
+    return list(zip(*stacks, strict=True))
 
 
 def _piled(spec: ChartSpec, plane: Plane, marks: list[Shape], breadth: float) -> Drawing:

@@ -4,7 +4,6 @@ The options are made first, all by the same process, and the true one is then dr
 So nothing in the options alone can tell which it is.
 """
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -18,7 +17,7 @@ from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.render import render
 from _chartbench.generator.rows import Draft
 from _chartbench.generator.sampling import random_stream
-from _chartbench.generator.spec import ChartSpec
+from _chartbench.generator.spec import ChartSpec, fingerprint_of
 from _chartbench.prompts.choice import choice_parts, option_letters
 
 _STRANGERS = (10**8, 10**9)  # indexes of charts that no build reaches
@@ -80,7 +79,7 @@ def _draft(
     row = replace(
         row,
         sample_id=sample_id,
-        fingerprint=hashlib.sha256("/".join(content).encode()).hexdigest()[:16],
+        fingerprint=fingerprint_of("/".join(content).encode()),
         task=RowTask.MATCH,
         prompt="".join(choice_parts(question, captions, [] if row.image else _PLACEHOLDERS)),
         pattern=None,  # one value has moved, so the series may no longer follow it

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from itertools import accumulate, pairwise, product
 from random import Random
 
@@ -10,21 +9,21 @@ from _chartbench.dataset.taxonomy import ChartType, Morphology, Split
 from _chartbench.generator import tags
 from _chartbench.generator.charts.catalog import KINDS
 from _chartbench.generator.fairness import is_fair
-from _chartbench.generator.numerals import NumberFormat, shared_decimals, write_number
+from _chartbench.generator.numerals import NumberFormat, shared_decimals, shared_places, write_number
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.sampling import choices_of, random_stream, sample_spec
 from _chartbench.generator.spec import ChartSpec
 from _chartbench.generator.themes import Framing
 
 OPTIONS = 5
-LEAST_RATIO = 1.11  # between neighbouring options: no reading is within 5% of both
+_LEAST_RATIO = 1.11  # between neighbouring options: no reading is within 5% of both
 
 _RATIOS = (1.12, 1.25)
 _LADDERS_PER_CHART = 25
 _MOST_CHARTS = 500
 _STATISTICS = ("minimum", "lower quartile", "median", "upper quartile", "maximum")
 
-Cell = tuple[int, int]
+_Place = tuple[int, int]  # a row and a column
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +35,8 @@ class Captioned:
 def sample_family(recipe: Recipe, split: Split, index: int) -> list[Captioned]:
     """All five are fair and share their axes. None is marked as the original, so any can be the true one."""
     rng = random_stream(recipe, split, f"family {index}")
-    stride = len(choices_of(recipe)) * 6 * 10**9  # whole cycles of the types and their annotation modes
+    # Far beyond any build, and whole cycles of the types and of their one, two or three annotation modes.
+    stride = len(choices_of(recipe)) * 6 * 10**9
     for attempt in range(_MOST_CHARTS):
         chart = sample_spec(recipe, split, index + attempt * stride)
         for cell, twins in _candidates(chart, rng):
@@ -46,36 +46,33 @@ def sample_family(recipe: Recipe, split: Split, index: int) -> list[Captioned]:
     raise RuntimeError(f"No chart with room for {OPTIONS} values of one mark was found for {recipe}.")
 
 
-def _candidates(chart: ChartSpec, rng: Random) -> Iterator[tuple[Cell, list[ChartSpec]]]:
+def _candidates(chart: ChartSpec, rng: Random) -> Iterator[tuple[_Place, list[ChartSpec]]]:
+    """Each is a ladder: five values of one cell at equal ratios, with the chart's own on one rung."""
     rows, columns = chart.shape
     ladders = list(product(range(rows), range(columns), range(OPTIONS)))
     rng.shuffle(ladders)
     for row, column, rung in ladders[:_LADDERS_PER_CHART]:
         ratio, start = rng.uniform(*_RATIOS), chart.values[row][column]
-        values = [round(start * ratio ** (step - rung), _places(chart, row)) for step in range(OPTIONS)]
-        if all(low and high / low >= LEAST_RATIO for low, high in pairwise(values)):
+        places = shared_places(chart.values[row])
+        values = [round(start * ratio ** (step - rung), places) for step in range(OPTIONS)]
+        if all(low and high / low >= _LEAST_RATIO for low, high in pairwise(values)):
             yield (row, column), [_with_value(chart, (row, column), value) for value in values]
 
 
-def _places(chart: ChartSpec, row: int) -> int:
-    """The last decimal place that the series uses; -2 if it counts in hundreds."""
-    return max(-int(Decimal(repr(value)).normalize().as_tuple().exponent) for value in chart.values[row])
-
-
-def _with_value(chart: ChartSpec, cell: Cell, value: float) -> ChartSpec:
+def _with_value(chart: ChartSpec, cell: _Place, value: float) -> ChartSpec:
     row, column = cell
     values, old = [list(series) for series in chart.values], chart.values[row][column]
     framing = KINDS[chart.chart_type].framing
     if framing is Framing.SHARES:  # the other slices make room, and keep their proportions
-        places, others = _places(chart, 0), values[0][:column] + values[0][column + 1 :]
+        places, others = shared_places(values[0]), values[0][:column] + values[0][column + 1 :]
         edges = [
             round(edge * (100 - value) / (100 - old), places) for edge in accumulate(others, initial=0.0)
         ]
         values[0] = [round(end - start, places) for start, end in pairwise(edges)]
         values[0].insert(column, value)
     elif framing is Framing.STATISTICS:  # the whole box moves, or its statistics would cross
-        for place, series in enumerate(values):
-            series[column] = round(series[column] * value / old, _places(chart, place))
+        for series in values:
+            series[column] = round(series[column] * value / old, shared_places(series))
     values[row][column] = value
     return replace(chart, values=tuple(map(tuple, values)))
 
@@ -96,12 +93,12 @@ def _is_believable(twin: ChartSpec, chart: ChartSpec) -> bool:
     return not (in_percent and max(chart.numbers) <= 100 < max(twin.numbers))
 
 
-def _caption(chart: ChartSpec, cell: Cell, decimals: int) -> str:
+def _caption(chart: ChartSpec, cell: _Place, decimals: int) -> str:
     (row, column), subject, framing = cell, chart.subject, KINDS[chart.chart_type].framing
     series, category = subject.series_names[row], subject.categories[column]
     unit = subject.quantities[row if framing is Framing.TWO_MEASURES else 0].unit
     number = write_number(chart.values[row][column], NumberFormat.GROUPED, decimals=decimals)
-    amount = f"{number}%" if unit == "%" or framing is Framing.SHARES else f"{number} {unit}".strip()
+    amount = f"{number}%" if unit == "%" else f"{number} {unit}"
     if framing is Framing.SHARES:
         fact = f"The share of {category} is"
     elif framing is Framing.STATISTICS:

@@ -11,8 +11,7 @@ from _chartbench.generator.spec import ChartSpec
 from _chartbench.generator.tags import AXIS_TRAPS
 from _chartbench.generator.themes import Framing
 
-OTHER_TYPE = "chart_type"
-
+_OTHER_TYPE = "chart_type"
 _SIDEWAYS = {ChartType.BAR_V: ChartType.BAR_H, ChartType.GROUPED_BAR_V: ChartType.GROUPED_BAR_H}
 
 
@@ -32,14 +31,14 @@ def twins_of(base: ChartSpec) -> dict[str, ChartSpec]:
     if kind.has_series_legend(base.shape[0]):
         twins[Trap.LEGEND_CONFUSION] = replace(base, legend_confusion=True)
     if chart_type := _as_plain_bars(base):
-        twins[OTHER_TYPE] = replace(base, chart_type=chart_type)
+        twins[_OTHER_TYPE] = replace(base, chart_type=chart_type)
     return twins
 
 
 def _as_plain_bars(base: ChartSpec) -> ChartType | None:
     """Upright bars, or sideways ones for a chart that has those already.
 
-    Types exchanged both ways would gain in one pair what they lose in another, and show no effect.
+    Twins of any type would gain in one pair what they lose in another, and show no effect.
     """
     rows, columns = base.shape
     upright = ChartType.BAR_V if rows == 1 else ChartType.GROUPED_BAR_V

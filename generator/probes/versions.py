@@ -1,10 +1,9 @@
 """`--probe versions`: the same values in the text, in the image, in both or in neither."""
 
-import hashlib
 import io
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, cycle, pairwise
+from itertools import cycle
 from random import Random
 
 from _chartbench.dataset.row import Row
@@ -13,13 +12,13 @@ from _chartbench.generator.charts.catalog import KINDS
 from _chartbench.generator.charts.page import MARGIN, write
 from _chartbench.generator.compose import compose
 from _chartbench.generator.fonts import Font, line_height
-from _chartbench.generator.numerals import places_for, shared_decimals
+from _chartbench.generator.numerals import percentages, places_for, shared_decimals
 from _chartbench.generator.probes.bases import labeled_twin, sample_base, variant_row
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.render import paint
 from _chartbench.generator.rows import Draft, chart_draft
 from _chartbench.generator.scene import Line
-from _chartbench.generator.spec import ChartSpec
+from _chartbench.generator.spec import ChartSpec, fingerprint_of
 from _chartbench.generator.themes import Framing
 from _chartbench.metric.matrix import Matrix
 from _chartbench.metric.tables import table_text
@@ -51,10 +50,10 @@ def draft_versions(recipe: Recipe, split: Split, index: int) -> list[Draft]:
 
 def _worded(row: Row, version: Version, base: ChartSpec) -> Row:
     """The row with its version's prompt, and without an image where the version has none."""
-    if version in (Version.BASE, Version.LABELED):
+    if version is Version.BASE or version is Version.LABELED:
         return row
     # These versions share the base's spec, and a fingerprint names one question.
-    row = replace(row, fingerprint=hashlib.sha256(f"{row.fingerprint}/{version}".encode()).hexdigest()[:16])
+    row = replace(row, fingerprint=fingerprint_of(f"{row.fingerprint}/{version}".encode()))
     match version:
         case Version.TEXT_ONLY:
             prompt = build_prompt(None, row.series_names, row.categories)
@@ -66,7 +65,7 @@ def _worded(row: Row, version: Version, base: ChartSpec) -> Row:
             return _with_table(row, _TABLE_BESIDE, _conflicting_values(base), base)
         case Version.VISION_ONLY:
             return replace(row, prompt=_LOOK_AT_THE_IMAGE)
-        case _:
+        case Version.BLIND:
             return replace(row, image=None, geometry=None)
 
 
@@ -82,8 +81,7 @@ def _conflicting_values(base: ChartSpec) -> Matrix:
         factors = [_column_factor(rng, base, column) for column in zip(*base.values, strict=True)]
         table = [[value * factor for value, factor in zip(row, factors, strict=True)] for row in base.values]
         if KINDS[base.chart_type].framing is Framing.SHARES:
-            edges = [round(1000 * total / sum(table[0])) for total in accumulate(table[0], initial=0.0)]
-            table = [[(end - start) / 10 for start, end in pairwise(edges)]]
+            table = [percentages(table[0], 1000)]
         else:
             table = [
                 _rounded(row, shared_decimals(true)) for row, true in zip(table, base.values, strict=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from _chartbench.generator.numerals import NumberFormat, write_number
+from _chartbench.generator.numerals import NumberFormat, percentages, shared_places, write_number
 
 
 @pytest.mark.parametrize(
@@ -18,3 +18,13 @@ from _chartbench.generator.numerals import NumberFormat, write_number
 )
 def test_a_number_is_printed_in_full_precision(value, number_format, unit, decimals, printed):
     assert write_number(value, number_format, unit, decimals) == printed
+
+
+@pytest.mark.parametrize(("values", "places"), [([1200.0, 300.0], -2), ([1200.0, 35.0], 0), ([1.5, 0.25], 2)])
+def test_the_most_exact_value_decides_the_shared_places(values, places):
+    assert shared_places(values) == places
+
+
+@pytest.mark.parametrize(("parts", "shares"), [(100, [33, 34, 33]), (1000, [33.3, 33.4, 33.3])])
+def test_rounded_thirds_still_add_up_to_a_hundred(parts, shares):
+    assert percentages([2, 2, 2], parts) == shares

@@ -36,7 +36,6 @@ def test_a_pie_s_shares_add_up_to_a_hundred(rows):
 @pytest.mark.parametrize(
     ("recipe", "message"),
     [
-        (Recipe(require_tag="smudge"), "Unknown tag 'smudge'.*truncated_axis"),
         (Recipe(chart_types=(ChartType.PIE,), require_tag="log_scale"), "No chart meets.*pie.*log_scale"),
         (Recipe(tiers=(Tier.L1,), require_tag="noise"), "No chart meets.*L1.*noise"),
     ],
