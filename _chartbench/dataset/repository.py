@@ -72,7 +72,7 @@ def unpack_images(shards: Sequence[Path]) -> Path:
 def _in_folder(folder: Path, config: str | None, split: str | None) -> list[Path]:
     require_finished(folder)
     if configs := read_configs(folder / CARD):
-        shards = _matching(folder, _patterns(folder, configs, config, split))
+        shards = _of_each_split(folder, _patterns(folder, configs, config, split))
     elif config:
         raise InputError(f"{folder} has no card that lists configs. Leave out :{config}.")
     else:
@@ -85,17 +85,18 @@ def _on_hub(repo: str, revision: str | None, config: str | None, split: str | No
     with explained(f"{repo} is no folder here, and could not be read as a Hub dataset"):
         card = Path(hf_hub_download(repo, CARD.name, repo_type="dataset", revision=revision))
         patterns = _patterns(repo, read_configs(card), config, split)
-        wanted = [*patterns, f"*{SUMMARY.as_posix()}"]
+        wanted = [*chain.from_iterable(patterns), f"*{SUMMARY.as_posix()}"]
         # A snapshot's folder is named for its commit, so the card and the files are of one state.
         snapshot_download(repo, repo_type="dataset", revision=card.parent.name, allow_patterns=wanted)
-    shards = _matching(card.parent, patterns)
+    shards = _of_each_split(card.parent, patterns)
     _check_against_summary(shards)
     return shards
 
 
 def _patterns(
     source: object, configs: dict[str, dict[str, list[str]]], config: str | None, split: str | None
-) -> list[str]:
+) -> list[list[str]]:
+    """For each split that is wanted, where the card says that its files lie."""
     if not configs:
         raise InputError(f"{source} has no card that lists configs. Give a dataset that `publish` uploaded.")
     if config and config not in configs:
@@ -104,7 +105,11 @@ def _patterns(
         default, *others = configs
         notify(f"Using the config {default}. For another ({', '.join(others)}), give {source}:CONFIG")
     splits = configs[config or next(iter(configs))]
-    return [pattern for name in choose_splits(source, splits, split) for pattern in splits[name]]
+    return [splits[name] for name in choose_splits(source, splits, split)]
+
+
+def _of_each_split(folder: Path, patterns: Sequence[Sequence[str]]) -> list[Path]:
+    return [shard for of_split in patterns for shard in _matching(folder, of_split)]
 
 
 def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:

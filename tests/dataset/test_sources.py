@@ -87,6 +87,14 @@ def test_a_copy_that_lost_a_file_is_refused(parquet_only):
         open_truth(parquet_only)
 
 
+def test_a_copy_that_lost_a_whole_split_is_refused(tmp_path):
+    origin = Origin(name="standard", command=None, options={}, format=Format.PARQUET)
+    fill_folder(tmp_path, origin, {Split.TEST: 2, Split.TRAIN: 3}, samples, workers=1)
+    (tmp_path / "data" / "train-00000.parquet").unlink()
+    with pytest.raises(InputError, match=r"train-\*\.parquet"):
+        open_truth(tmp_path, split="all", images=False)
+
+
 def test_parquet_without_a_card_opens(parquet_only):
     (parquet_only / "README.md").unlink()
     shutil.rmtree(parquet_only / "metadata")
