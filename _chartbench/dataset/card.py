@@ -31,6 +31,14 @@ print(chartbench_e.score(replies, charts["values"]))
 ```
 """
 
+_USE_OF_MATCH = """\
+These rows are multiple-choice questions about the charts, and `answer` is the right letter.
+
+```sh
+chartbench-e run --data {address} --models YOUR_MODEL --run-eval
+```
+"""
+
 _GENERATED = """\
 Generated charts are synthetic: their titles and numbers describe nothing real. Their licence is Apache-2.0.
 With the same generator version, a config's command gives the same values on any machine; the images
@@ -55,7 +63,7 @@ def write_up(configs: Mapping[Path, Summary], *, address: str) -> str:
     }
     sections = [
         _INTRODUCTION,
-        _USE.format(loader=_loader(first, address)),
+        _example(first, address),
         *(_section(summary) for _, summary in summaries),
         "## Licence and origin\n",
         *([_GENERATED] if any(generated) else []),
@@ -120,6 +128,12 @@ def _dataset_info(summary: Summary) -> dict[str, Any]:
             {"name": split, "num_bytes": 0, "num_examples": count} for split, count in summary.splits.items()
         ],
     }
+
+
+def _example(summary: Summary, address: str) -> str:
+    if "answer" in summary.fields:
+        return _USE_OF_MATCH.format(address=address)
+    return _USE.format(loader=_loader(summary, address))
 
 
 def _loader(summary: Summary, address: str) -> str:

@@ -89,6 +89,13 @@ def test_rows_with_no_image_or_with_several_open_everywhere(tmp_path, load):
     assert open_truth(out, images=False).rows == rows
 
 
+def test_the_card_of_a_match_probe_does_not_score_letters_as_values(tmp_path):
+    item = chart(0, task=RowTask.MATCH, options=["A", "B"], answer="B")
+    write_folder(tmp_path, [item], lambda _: png(0))
+    card = (tmp_path / "README.md").read_text()
+    assert ("chartbench-e run --data" in card, "chartbench_e.score" in card) == (True, False)
+
+
 @pytest.mark.parametrize("format", Format)
 def test_an_interrupted_build_passes_for_whole_with_no_reader(tmp_path, load, format):
     out = tmp_path / "out"
