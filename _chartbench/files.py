@@ -9,20 +9,7 @@ from uuid import uuid4
 
 import msgspec
 
-from _chartbench.errors import InputError
-
 DRAFT_SUFFIX = ".draft"
-
-
-def check_distinct(*, written: Iterable[Path | None], read: Iterable[Path | str | None]) -> None:
-    """Refuse an output that would replace an input or another output. None is a path not given."""
-    taken = {os.path.realpath(path) for path in read if path}
-    for path in filter(None, written):
-        if os.path.realpath(path) in taken:
-            raise InputError(
-                f"{path} is named twice, and writing it would destroy it. Choose another output."
-            )
-        taken.add(os.path.realpath(path))
 
 
 @contextmanager

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from _chartbench.dataset.layout import INDEX, SUMMARY
-from _chartbench.files import check_distinct, write_json
+from _chartbench.dataset.outputs import check_outputs
+from _chartbench.files import write_json
 
 
 def command(
@@ -20,7 +20,7 @@ def command(
     from _chartbench.report.audit import audit_table
     from _chartbench.report.terminal import print_table
 
-    check_distinct(written=[out], read=[folder, folder / INDEX, folder / SUMMARY])
+    check_outputs(written=[out], read=[folder])
     report = audit_folder(folder, split=split, workers=workers)
     if out:
         write_json(out, report)

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from _chartbench.cli.score import DataOption, SplitOption, TaskOption, TruthOption
-from _chartbench.files import check_distinct, write_json
+from _chartbench.dataset.outputs import check_outputs
+from _chartbench.files import write_json
 from _chartbench.runners.tasks.options import TaskOptions
 
 
@@ -25,7 +26,7 @@ def command(
     from _chartbench.report.terminal import print_table
     from _chartbench.runners.score_files import compare_saved
 
-    check_distinct(written=[out], read=[a, b, truth, data])
+    check_outputs(written=[out], read=[a, b, truth, data])
     options = TaskOptions(truth_index=str(truth) if truth else None, data=data, split=split)
     comparison = compare_saved(a, b, task, options, tolerance=tolerance)
     if out:

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from _chartbench.files import check_distinct, write_json, write_json_lines
+from _chartbench.dataset.outputs import check_outputs
+from _chartbench.files import write_json, write_json_lines
 from _chartbench.progress import notify
 from _chartbench.runners.tasks.options import TaskOptions
 
@@ -42,7 +43,7 @@ def command(
     from _chartbench.report.terminal import print_report
     from _chartbench.runners.score_files import score_predictions
 
-    check_distinct(written=[out, details], read=[pred, truth, data, registry])
+    check_outputs(written=[out, details], read=[pred, truth, data, registry])
     options = TaskOptions(
         truth_index=str(truth) if truth else None,
         data=data,

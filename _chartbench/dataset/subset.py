@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, TypeVar
 
-from _chartbench.dataset.layout import CARD, INDEX, SUMMARY, root_of
+from _chartbench.dataset.outputs import check_outputs
 from _chartbench.dataset.records import read_records
 from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.sources import open_truth
@@ -35,7 +35,7 @@ class Subset:
 def write_subset(
     index: Path, out: Path, per_task: int, *, seed: int, risk_tag: str | None, split: str | None
 ) -> Subset:
-    _check_out(index, out)
+    check_outputs(written=[out], read=[index])
     rows = open_truth(index, split=split, images=False).rows
     subset = draw_subset(rows, per_task, seed=seed, risk_tag=risk_tag)
     if index.is_file() and index.suffix != ".parquet":  # copied, so that keys of the user's own survive
@@ -45,15 +45,6 @@ def write_subset(
     else:
         write_json_lines(out, map(row_fields, subset.rows))
     return subset
-
-
-def _check_out(index: Path, out: Path) -> None:
-    root = root_of(out)
-    kept = [path for path in (index, root / INDEX, root / SUMMARY, root / CARD) if path.is_file()]
-    if out.exists() and any(map(out.samefile, kept)):
-        raise InputError(f"{out} is part of a set, and the subset would replace it. Give another --out.")
-    if out.absolute() == root / INDEX and (root / SUMMARY).is_file():  # a Parquet-only folder has no index
-        raise InputError(f"A subset named {out} would be read as the whole set. Give another --out.")
 
 
 def draw_subset(
