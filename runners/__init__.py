@@ -2,7 +2,7 @@
 
 Read `contract` first, for what a model and a task are, and then `benchmark`, which takes a run through:
 
-1. What to ask     `options` (the command), `plan` (what is missing, and which changes are refused),
+1. What to ask     `options` (the command), `plan` (what is missing), `changes` (what is refused),
                    `growth` (how the command extends an earlier run), `digests`, `registry`
 2. Asking          `loop` (workers and retries), `judging`, `cost`, `interruption`
 3. The record      `folder` (names and the lock), `journal` (the replies), `config` (run_config.json)

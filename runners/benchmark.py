@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from _chartbench.errors import InputError
 from _chartbench.files import write_json_lines
 from _chartbench.progress import notify
+from _chartbench.runners.changes import refuse_changes, refuse_other_weights
 from _chartbench.runners.config import write_config
 from _chartbench.runners.contract import Model
 from _chartbench.runners.cost import Budget, dollars
 from _chartbench.runners.derived import write_derived
 from _chartbench.runners.folder import JUDGEMENTS, TRUTH, locked, run_folder
-from _chartbench.runners.growth import grown_config, grown_truth, model_config, with_details, with_model
+from _chartbench.runners.growth import grown_config, grown_truth, model_config, with_model
 from _chartbench.runners.interruption import run_until_interrupted
 from _chartbench.runners.judging import Docket, judge_dockets
 from _chartbench.runners.loop import Loop
@@ -42,6 +43,7 @@ def run_benchmark(options: RunOptions, *, part_of: str | None = None) -> RunResu
     models = {spec: spec.create() for spec in [*order.specs, *filter(None, [order.judge])]}
     with locked(folder):
         plan = make_plan(order, folder)
+        refuse_changes(plan)
         try:
             return _Proceedings(plan, models, part_of).conduct()
         except OSError as error:
@@ -110,7 +112,9 @@ class _Proceedings:
         return open_run(self._plan.folder)
 
     def _note_details(self, spec: ModelSpec, details: Mapping[str, object]) -> None:
-        self._config = with_details(self._config, self._plan, spec, details)
+        model = model_config(self._config, self._plan, spec)
+        refuse_other_weights(self._plan.folder, spec.name, model.details, details)
+        self._config = with_model(self._config, self._plan, spec, replace(model, details=dict(details)))
         write_config(self._plan.folder, self._config)
 
     def _shortfalls(self, run: Run) -> Iterator[str]:

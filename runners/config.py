@@ -1,7 +1,6 @@
 """`run_config.json`: what a reviewer needs to know of a run, and what scoring it again needs."""
 
 import platform
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -83,9 +82,9 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def installed_versions(packages: Iterable[str] = ("chartbench-e", "openai", "pillow")) -> dict[str, str]:
+def installed_versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
-    for package in packages:
+    for package in ("chartbench-e", "openai", "pillow"):
         with suppress(PackageNotFoundError):  # a clone on PYTHONPATH has no metadata
             versions[package] = version(package)
     return versions

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from _chartbench.dataset.images import open_image
+from _chartbench.runners.changes import refuse_changes
 from _chartbench.runners.contract import Request, Usage
 from _chartbench.runners.folder import run_folder
 from _chartbench.runners.models.names import ModelSpec
@@ -31,6 +32,7 @@ class Estimate:
 def estimate_run(options: RunOptions) -> list[Estimate]:
     folder = run_folder(options.out, options.run_id)
     plan = make_plan(prepare(options), folder)
+    refuse_changes(plan)
     requests: dict[ModelSpec, list[Request]] = {spec: [] for spec in plan.order.specs}
     for question in plan.questions():
         requests[question.spec].append(question.request)

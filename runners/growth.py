@@ -1,6 +1,6 @@
 """A run's configuration and truth after a command: what it names, and all that earlier replies belong to."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from _chartbench.dataset.named_sets import set_name
@@ -9,9 +9,9 @@ from _chartbench.runners.config import ModelConfig, RunConfig, installed_version
 from _chartbench.runners.contract import Item, Script
 from _chartbench.runners.digests import short_hash
 from _chartbench.runners.folder import MODELS, REPORT, TRUTH
-from _chartbench.runners.models.names import LOCAL_SETTINGS, ModelSpec
+from _chartbench.runners.models.names import ModelSpec
 from _chartbench.runners.options import command_line
-from _chartbench.runners.plan import Plan, changed_settings, refusal
+from _chartbench.runners.plan import Plan
 from _chartbench.runners.tasks.table import reopen_task, truth_records
 
 
@@ -51,16 +51,6 @@ def grown_config(plan: Plan, truth: Sequence[Item]) -> RunConfig:
         judge=judge,
         earlier=previous.invocations if previous else [],
     )
-
-
-def with_details(config: RunConfig, plan: Plan, spec: ModelSpec, details: Mapping[str, object]) -> RunConfig:
-    """Note what a model says when opened. Only then is it known, say, which commit `main` stands for."""
-    before = model_config(config, plan, spec).details
-    shared = [key for key in LOCAL_SETTINGS if key in before]
-    pinned = ({key: each.get(key) for key in shared} for each in (before, details))
-    if change := next(changed_settings(spec.name, *pinned), None):
-        raise refusal(plan.folder, change)
-    return with_model(config, plan, spec, replace(model_config(config, plan, spec), details=dict(details)))
 
 
 def model_config(config: RunConfig, plan: Plan, spec: ModelSpec) -> ModelConfig:

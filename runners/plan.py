@@ -10,13 +10,13 @@ from _chartbench.runners.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.contract import Item, Request, Task
 from _chartbench.runners.cost import cost_of, total_usage
 from _chartbench.runners.digests import Digest, Digests
-from _chartbench.runners.folder import ANSWERS, CONFIG, JUDGEMENTS, TRUTH, repeat_folder
+from _chartbench.runners.folder import ANSWERS, CONFIG, JUDGEMENTS, repeat_folder
 from _chartbench.runners.journal import Entry, Journal
 from _chartbench.runners.loop import Question
 from _chartbench.runners.models.names import ModelSpec, resolve_judge, resolve_models
 from _chartbench.runners.options import RunOptions
-from _chartbench.runners.tasks.options import PromptMode, TaskOptions
-from _chartbench.runners.tasks.table import load_task, reopen_task
+from _chartbench.runners.tasks.options import TaskOptions
+from _chartbench.runners.tasks.table import load_task
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,13 +97,12 @@ def prepare(options: RunOptions) -> Order:
     if options.limits.max_cost is not None:
         _require_prices([*specs, *filter(None, [judge])])
     task, task_options = load_task(options.task, replace(options.task_options, judged=bool(judge)))
-    digests = Digests()
-    shown = _show(task, range(1, options.repeats + 1), digests)
+    shown = _show(task, options.repeats)
     return Order(options=options, task=task, task_options=task_options, specs=specs, judge=judge, shown=shown)
 
 
 def make_plan(order: Order, folder: Path) -> Plan:
-    """Raises InputError if the command would mix unlike replies with those of the folder."""
+    """Read the record of every model and repeat that the command or the folder names."""
     previous = read_config(folder) if (folder / CONFIG).exists() else None
     asked = [ModelConfig(name=spec.name, repeats=len(order.shown), settings={}) for spec in order.specs]
     wanted = {
@@ -117,35 +116,13 @@ def make_plan(order: Order, folder: Path) -> Plan:
         )
         for (name, repeat), place in wanted.items()
     }
-    plan = Plan(order=order, folder=folder, previous=previous, sittings=sittings)
-    if change := next(_changes(plan), None):
-        raise refusal(folder, change)
-    if change := next(_judging_changes(plan), None):
-        raise InputError(
-            f"{folder} cannot be resumed: {change}. Undo the change, or move its {JUDGEMENTS} files away: "
-            "the models' replies are then kept, and judged afresh."
-        )
-    return plan
+    return Plan(order=order, folder=folder, previous=previous, sittings=sittings)
 
 
-def refusal(folder: Path, change: str) -> InputError:
-    return InputError(
-        f"{folder} cannot be resumed: {change}. Undo the change, or choose a new --run-id or --out."
-    )
-
-
-def changed_settings(name: str, before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
-    if before.get("mock", False) != after.get("mock", False):
-        yield f"{name} ran {'with' if before.get('mock') else 'without'} --mock-from-truth"
-    for key in before.keys() | after.keys():
-        if before.get(key) != after.get(key):
-            yield f"a setting of {name} has changed: {key} was {before.get(key)} and is now {after.get(key)}"
-
-
-def _show(task: Task[Any, Any], repeats: range, digests: Digests) -> dict[int, list[Shown]]:
-    shown = {}
+def _show(task: Task[Any, Any], repeats: int) -> dict[int, list[Shown]]:
+    shown, digests = {}, Digests()
     latest: dict[str, Shown] = {}  # most tasks show the same item in every repeat
-    for repeat in repeats:
+    for repeat in range(1, repeats + 1):
         items = task.items(repeat)
         for item in items:
             if item.sample_id not in latest or latest[item.sample_id].item is not item:
@@ -161,62 +138,3 @@ def _require_prices(specs: Sequence[ModelSpec]) -> None:
             f"--max-cost cannot count what {', '.join(unpriced)} would cost. "
             'Give each its "prices" in a --registry of your own, or leave out --max-cost.'
         )
-
-
-def _changes(plan: Plan) -> Iterator[str]:
-    """Only what a reply rests on counts: a model that has failed every request may be mended freely."""
-    order, previous = plan.order, plan.previous
-    if previous and previous.task != order.task.name:
-        yield f"its task is {previous.task}, not {order.task.name}"
-    earlier = {model.name: model for model in previous.models} if previous else {}
-    for spec in order.specs:
-        if spec.name in earlier and plan.replies(spec.name):
-            yield from changed_settings(spec.name, earlier[spec.name].settings, spec.settings)
-    specs = {spec.name: spec for spec in order.specs}
-    for sitting in plan.sittings.values():
-        for shown in order.shown.get(sitting.repeat, ()):
-            entry = sitting.answers.history.standing.get(shown.request.id)
-            if entry and entry.is_reply:
-                yield from _changed_request(entry, shown, specs.get(sitting.name))
-    if previous and any(map(plan.replies, earlier)):  # also where the commands share no item, as two splits
-        before, after = _posing(previous.options), _posing(order.task_options)
-        for flag in sorted(before ^ after):
-            yield f"it ran {'with' if flag in before else 'without'} {flag}"
-
-
-def _posing(options: TaskOptions) -> set[str]:
-    """The flags by which items are posed unlike the default. A run scores all its replies under one set."""
-    mode = options.prompt_mode
-    flags = {
-        "--blind": options.blind,
-        "--shuffle-options": options.shuffle_options,
-        f"--prompt-mode {mode}": mode in (PromptMode.UNIFIED, PromptMode.DIRECT),
-    }
-    return {flag for flag, given in flags.items() if given}
-
-
-def _judging_changes(plan: Plan) -> Iterator[str]:
-    order, previous = plan.order, plan.previous
-    judged = {entry.sample_id for each in plan.sittings.values() for entry in each.judgements.history.replies}
-    if not (previous and judged):
-        return
-    if previous.judge and order.judge:
-        if previous.judge.name != order.judge.name:
-            yield f"its judge is {previous.judge.name}, not {order.judge.name}"
-        yield from changed_settings("the judge", previous.judge.settings, order.judge.settings)
-    if (plan.folder / TRUTH).exists():
-        earlier = reopen_task(previous.task, plan.folder / TRUTH, previous.options).truth
-        fingerprints = {item.sample_id: item.fingerprint for item in earlier if item.sample_id in judged}
-        for item in order.task.truth:
-            if fingerprints.get(item.sample_id, item.fingerprint) != item.fingerprint:
-                yield f"the truth of {item.sample_id} has changed since the judge saw it"
-
-
-def _changed_request(entry: Entry, shown: Shown, spec: ModelSpec | None) -> Iterator[str]:
-    if entry.image_hash != shown.digest.image:
-        yield f"the image of {entry.sample_id} has changed since {entry.model} saw it"
-    if entry.prompt_hash != shown.digest.prompt:
-        yield f"the prompt for {entry.sample_id} has changed since {entry.model} answered it"
-    limit = spec.limit(shown.request) if spec else None
-    if limit and entry.max_tokens and limit < entry.max_tokens:
-        yield f"the token limit of {entry.model} (--max-tokens) has fallen from {entry.max_tokens} to {limit}"

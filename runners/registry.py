@@ -15,6 +15,7 @@ from _chartbench.runners.cost import Prices
 FORMAT_VERSION = 1
 OUR_REGISTRY = Path(__file__).resolve().with_name("model_registry.json")
 LOCAL = "hf"  # in place of a provider: the weights run here
+CONSTRAINED = "+constrained"  # after any name in --models
 
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 _Variable = Annotated[str, msgspec.Meta(pattern=r"^[A-Z_][A-Z0-9_]*$")]  # so that no key is pasted there
@@ -98,12 +99,14 @@ def _convert(path: Path, noun: str, records: Mapping[str, Any], kind: type[T]) -
             converted[key] = msgspec.convert(record, kind, strict=False)
         except msgspec.ValidationError as error:
             cause = str(error).replace(" - at `$.", " at `")
-            raise InputError(f"{path}, {noun} {key!r}: {cause}. Mend it after {OUR_REGISTRY}.") from None
+            raise InputError(
+                f"{path}, {noun} {key!r}: {cause}. Mend it; {OUR_REGISTRY} shows the form."
+            ) from None
     return converted
 
 
 def _key_fault(key: str, spellings: int) -> str | None:
-    if key in ("", "all") or "," in key or key != key.strip():
+    if key in ("", "all") or "," in key or key != key.strip() or key.endswith(CONSTRAINED):
         return "--models could not name this key. Rename it."
     if spellings > 1:
         return "another key differs from it only in case, and they would share a folder. Rename one."

@@ -9,12 +9,10 @@ from typing import Any
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.errors import InputError
 from _chartbench.runners.config import ModelConfig, RunConfig, read_config
-from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Request, Task, Usage
+from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task, Usage
 from _chartbench.runners.cost import cost_of, total_usage
-from _chartbench.runners.digests import Digests
 from _chartbench.runners.folder import ANSWERS, CONFIG, JUDGEMENTS, MODELS, TRUTH, repeat_folder
 from _chartbench.runners.journal import History, Journal
-from _chartbench.runners.models.names import BASELINE
 from _chartbench.runners.tasks.table import reopen_task
 
 
@@ -26,11 +24,6 @@ class Repeat:
     outcomes: Sequence[Outcome]  # in the items' order
     answers: History
     judgements: History
-
-    def saw(self, sample_id: str, images: Sequence[Path]) -> bool:
-        """Whether these files still hold the images that the model was sent."""
-        entry = self.answers.standing.get(sample_id)
-        return entry is not None and entry.image_hash == Digests().of(Request(sample_id, tuple(images))).image
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +42,6 @@ class ModelRun:
     @property
     def mock(self) -> bool:
         return self.config.mock
-
-    @property
-    def is_baseline(self) -> bool:
-        return self.name == BASELINE
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -131,16 +120,17 @@ def open_model(folder: Path, *, tolerance: float | None = None) -> tuple[Run, Mo
     place = folder.resolve()
     root = next((each for each in [place, *place.parents[:3]] if (each / CONFIG).is_file()), folder)
     keys = [model.key for model in read_config(root).models]
-    _, key, repeat = (*place.relative_to(root).parts, None, None, None)[:3]
+    below = place.relative_to(root).parts  # as much of models/<key>/<repeat> as was named
+    key, names_a_repeat = below[1] if len(below) > 1 else None, len(below) > 2
     if key not in keys and (key or len(keys) != 1):
         raise InputError(
             f"{folder} is not one model's folder. Name one in {root / MODELS}: {', '.join(keys)}."
         )
     run = open_run(root, tolerance=tolerance, only=key)
     [model] = run.models
-    repeats = [
-        each for each in model.repeats if not repeat or repeat_folder(root, model.key, each.number) == place
-    ]
+    if not names_a_repeat:
+        return run, model
+    repeats = [each for each in model.repeats if repeat_folder(root, model.key, each.number) == place]
     if not repeats:
         raise InputError(f"{folder} is not a repeat of {model.name}. Name the model's folder.")
     return run, replace(model, repeats=repeats)

@@ -16,23 +16,32 @@ from _chartbench.runners.models.local import local_model
 from _chartbench.runners.models.local_options import LocalOptions
 from _chartbench.runners.models.scripted import ScriptedModel
 from _chartbench.runners.options import RunOptions
-from _chartbench.runners.registry import LOCAL, OPENAI, Provider, Registry, RegistryEntry, read_registry
+from _chartbench.runners.registry import (
+    CONSTRAINED,
+    LOCAL,
+    OPENAI,
+    Provider,
+    Registry,
+    RegistryEntry,
+    read_registry,
+)
 
 BASELINE = "baseline:blind"
-CONSTRAINED = "+constrained"
 DEFAULT_HOSTED_LIMIT = 4096  # tokens; a self-hosted server refuses a limit that its context cannot hold
 LOCAL_SETTINGS = ("dtype", "max_pixels", "revision")  # device and batch size only change the speed
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class ModelSpec:
+    """A model as a run knows it before it is opened."""
+
     name: str
     create: Callable[[], Model]  # raises InputError for a missing key, extra or weights
     settings: dict[str, Any]  # what may not change once the model has replied
     max_tokens: int | None = None  # replaces each request's own limit
     prices: Prices | None = None
-    hosted: bool = False
-    script: Script | None = None
+    hosted: bool = False  # it is paid for, and takes one request at a time from the shared --max-workers
+    script: Script | None = None  # the task writes its replies
 
     def limit(self, request: Request) -> int | None:
         return None if self.script else self.max_tokens or request.max_tokens

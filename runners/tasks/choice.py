@@ -69,9 +69,10 @@ class ChoiceOutcome(JudgedOutcome):
 
     @property
     def published_answer(self) -> object:
-        return dict(zip(self.item.letters, self.item.order or "", strict=False)).get(
-            str(self.answer), self.answer
-        )
+        """The letter that the chosen option has without a shuffle."""
+        if self.answer is None or self.item.order is None:
+            return self.answer
+        return self.item.order[self.item.letters.index(str(self.answer))]
 
     def agreement_with(self, other: Self) -> float:
         return float(self.published_answer == other.published_answer)
@@ -106,7 +107,8 @@ class ChoiceTask:
         return f"The answer is {item.shown_answer if script is Script.TRUTH else guess}."
 
     def judge_requests(self, item: ChoiceItem, replies: Replies) -> Sequence[Request]:
-        if _judge_id(item) in replies.judgements or self._read(item, replies)[1] is not Decider.JUDGE_FAILED:
+        _, decider = self._read(item, replies)
+        if _judge_id(item) in replies.judgements or decider is not Decider.JUDGE_FAILED:
             return []
         prompt = _JUDGE_PROMPT.format(
             letters=", ".join(item.letters), reply=quoted(hear(replies.answer).text)

@@ -19,7 +19,7 @@ class Decider(StrEnum):
     RULES = auto()
     JUDGE = auto()
     UNDECIDED = auto()  # the rules failed and there was no judge: it counts as wrong
-    JUDGE_FAILED = auto()  # the judge gave no usable reply: it counts neither way
+    JUDGE_FAILED = auto()  # the judge has given no usable reply, or is yet to be asked: it counts neither way
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -12,11 +12,12 @@ _MENTIONS_READ = 150  # at each end
 _REACH = 160  # characters read on each side of a letter
 _QUOTABLE = 20  # an option this long is not repeated by chance
 
-_NOUN = r"(?:option|choice|caption|figure|chart|image|letter|answer)s?"
+_ONE_NOUN = r"(?:option|choice|caption|figure|chart|image|letter|answer)"
+_NOUN = rf"{_ONE_NOUN}s?"
 _SINGULAR_VERB = r"(?:is|was|has|does|can|would|seems|shows|describes|mentions|refers)(?:n't|not)?\b"
 _LETTER = r"(?<![\w'\\/^∠△-])(?<!\w\.)[A-Za-z](?![\w'/^]|-\w|\.\w)"
 _JOINT = rf"[)\]]?(?: ?, ?(?:and |or )?| (?:and|or|nor|&) )(?i:{_NOUN} )?[(\[]?"
-_MENTION = re.compile(
+_MENTION = re.compile(  # "B", "A and C", "B or option C", "A/B"
     rf"{_LETTER}(?:{_JOINT}[A-Z](?![\w']|(?<=I) \w|[)\]]? {_SINGULAR_VERB}))*"
     r"|(?<![\w'])[A-Z](?:/[A-Z])+\b"
 )
@@ -37,7 +38,7 @@ _LINK = (  # what may stand between a cue and its letter
     r"appears to|therefore|thus|then|clearly|most|likely|probably|definitely|actually|indeed|the|"
     rf"{_NOUN})\b)*+$"
 )
-_DECLARES = re.compile(
+_DECLARES = re.compile(  # before the letter: "the answer is", "I choose"
     r"(?:\banswers?\b(?:[^.\n:]{0,80} (?:is|be)\b)?|\\boxed|答案[是为]?：?|选|"
     rf"\b{_BEST} (?:{_NOUN}|match|one|fit|description)\b(?:[^.\n:]{{0,80}} (?:is|be)\b)?|"
     rf"\b(?:{_NOUN}|one) (?:that|which) [^.\n:]{{0,100}} is\b|"
@@ -45,13 +46,13 @@ _DECLARES = re.compile(
     rf"\b(?:choose|chose|select|pick|go(?:ing)? (?:with|for)|say|guess)\b){_LINK}",
     re.IGNORECASE,
 )
-_CONFIRMS = re.compile(
+_CONFIRMS = re.compile(  # after the letter: "is correct", "best matches"
     r"[)\]]?(?: \([^()]*\))?,? (?:is|are|must be|would be|seems(?: to be)?|appears to be) "
     rf"(?:\w+ly |therefore |thus )?(?:the |my )?(?:{_BEST}|answer|one|choice|solution|result|what)\b"
     r"|[)\]]? (?:best \w+s|(?:as )?the (?:\w+ )?answer)\b",
     re.IGNORECASE,
 )
-_LEADS_TO = re.compile(
+_LEADS_TO = re.compile(  # "we arrive at", "it corresponds to"
     r"\b(?:(?:arriv|com|came|lead|point|settl|land|correspond|work|end)\w*(?: out| up| us| me)? "
     rf"(?:at|to|on|with)|described (?:by|in)){_LINK}",
     re.IGNORECASE,
@@ -72,22 +73,27 @@ _DOUBTS = re.compile(
     r"but|however|although|if|whether|might|may|could|tempting)\b|\?",
     re.IGNORECASE,
 )
-_DENIED_BEFORE = re.compile(
+_DENIED_BEFORE = re.compile(  # "it is not", "rather than", "we rule out"
     r"(?:n't|\b(?:not|cannot|never|neither|nor|than|instead of|unlike|except|rul\w+ out|eliminat\w+|"
     rf"reject\w*|exclud\w+|wrong|incorrect)\b)(?: (?:choose|pick|select|say|go with|match))?{_LINK}",
     re.IGNORECASE,
 )
-_DENIED_AFTER = re.compile(
+_DENIED_AFTER = re.compile(  # "is wrong", "does not match", ", but that fails"
     r"[)\]]?(?:,? (?:but|which|however,?)(?: that| this| it)?|[:.?]? (?:but )?(?:that|this|it)| ?[-–—:])? ?"
     r"(?:(?:is|are|was|'s|can|would|seems|does(?=(?:n't| not) (?:match|fit|correspond|agree))) ?)?"
     r"(?:be |also |\w+ly )?(?:n't|not(?! (?:\w+ )?\(?(?-i:[A-Z])\b| only)|"
     r"wrong|incorrect|unlikely|ruled out|eliminated|fails)\b|\)?\?",
     re.IGNORECASE,
 )
-_SUPPOSED = re.compile(
+_SUPPOSED = re.compile(  # "if it were", "one might say"
     r"(?:\b(?:if|whether|suppose|assum\w+|(?:might|may) (?:say|choose|pick|think|seem)|tempt\w+|at first|"
     r"initially|such as|doubt)|(?:n't|not) (?:think|believe))\b[^.,;:\n]*$",
     re.IGNORECASE,
+)
+_BARE_QUOTE = re.compile(r"(?:(?:the )?(?:correct )?\w+(?: is:?|:)\s)?…\.?", re.IGNORECASE)  # "Answer: …"
+_BESIDE_CHINESE = re.compile(r"(?<=[^\x00-\u2fff])(?=[A-Z])|(?<=[A-Z])(?=[^\x00-\u2fff])")  # it has no spaces
+_LETTER_ABOVE_ANOTHER = re.compile(  # "A\nC" is one answer of two letters
+    r"((?:^|: ?| is | are |\{)[A-Z])\n(?=[A-Z](?:$|[,}<]|\.(?!\w)))", re.MULTILINE
 )
 
 
@@ -122,9 +128,7 @@ def read_letters(reply: str, options: Sequence[str], *, cut_off: bool = False) -
         if len(option) >= _QUOTABLE and option in text:
             text = text.replace(option, "…")  # a caption has letters and negations of its own
             quoted.append(letter)
-    if len(quoted) == 1 and re.fullmatch(
-        r"(?:(?:the )?(?:correct )?\w+(?: is:?|:)\s)?…\.?", text, re.IGNORECASE
-    ):
+    if len(quoted) == 1 and _BARE_QUOTE.fullmatch(text):
         return quoted[0]
     chosen = _choose(list(_mentions(text)), cut_off)
     if chosen is None or chosen.hedged or not set(chosen.letters) <= set(option_letters(len(options))):
@@ -134,17 +138,13 @@ def read_letters(reply: str, options: Sequence[str], *, cut_off: bool = False) -
 
 def _plain(text: str) -> str:
     text = _DECORATION.sub("", text.replace("’", "'").replace("（", "(").replace("）", ")"))
-    text = re.sub(
-        r"(?<=[^\x00-\u2fff])(?=[A-Z])|(?<=[A-Z])(?=[^\x00-\u2fff])", " ", text
-    )  # Chinese has no spaces
-    text = re.sub(r"[^\S\n]+", " ", text)
+    text = re.sub(r"[^\S\n]+", " ", _BESIDE_CHINESE.sub(" ", text))
     text = re.sub(r" ?\n\s*", "\n", text).strip()
-    return re.sub(
-        r"((?:^|: ?| is | are |\{)[A-Z])\n(?=[A-Z](?:$|[,}<]|\.(?!\w)))", r"\1, ", text, flags=re.MULTILINE
-    )
+    return _LETTER_ABOVE_ANOTHER.sub(r"\1, ", text)
 
 
 def _choose(mentions: Sequence[_Mention], cut_off: bool) -> _Mention | None:
+    """A closing lone letter, else the last declaration, else the only one of the firmest stance."""
     standing: list[_Mention] = []
     for mention in mentions:
         if mention.stance is _Stance.REJECTED:
@@ -185,9 +185,10 @@ def _mentions(text: str) -> Iterator[_Mention]:
 
 
 def _is_option(mention: str, before: str, after: str) -> bool:
+    """And no point of a diagram, variable, article or pronoun."""
     if _NAMES_A_POINT.search(before) or re.match(r" ?[=≈<>+](?!/)| [A-Z] ?[=≈]", after):
         return False
-    if re.search(rf"\b{_NOUN[:-2]} \(?$", before, re.IGNORECASE) and mention.isupper():
+    if re.search(rf"\b{_ONE_NOUN} \(?$", before, re.IGNORECASE) and mention.isupper():
         return True
     if mention in ("A", "I"):
         is_word = re.match(r" \w", after) and not _AFTER_A_LETTER.match(after)

@@ -96,10 +96,8 @@ class MathVerse:
 
     def judge_requests(self, item: Problem, replies: Replies) -> Sequence[Request]:
         heard, requests = hear(replies.answer), []
-        if (
-            _judge_id(item) not in replies.judgements
-            and self._grade(item, replies)[1] is Decider.JUDGE_FAILED
-        ):
+        _, decider = self._grade(item, replies)
+        if decider is Decider.JUDGE_FAILED and _judge_id(item) not in replies.judgements:
             prompt = _JUDGE_PROMPT.format(
                 question=item.question or "(not given)", answer=item.answer, reply=quoted(heard.text)
             )

@@ -69,14 +69,11 @@ class ReadTask:
 
     def outcome(self, item: Row, replies: Replies) -> ChartOutcome:
         answer = replies.answer
-        prediction = _prediction(item.sample_id, answer) if answer else None
-        if (
-            prediction
-            and isinstance(answer, Reply)
-            and answer.reasoning
-            and prediction.status is Status.TRUNCATED
-        ):
-            # The reasoning came apart, so a whole matrix in the text is an answer and no draft.
+        if answer is None:
+            return chart_outcome(item, None, self.options.tolerance)
+        prediction = _prediction(item.sample_id, answer)
+        if isinstance(answer, Reply) and answer.finish_reason is Finish.LENGTH and answer.reasoning:
+            # The reasoning has a field of its own, so a whole matrix in the text is no draft.
             whole = chart_outcome(item, replace(prediction, status=None), self.options.tolerance)
             if whole.status is Status.OK:
                 return whole

@@ -26,6 +26,14 @@ def test_after_a_trial_the_estimate_rests_on_its_replies(bench, flags):
     assert re.search(r"dear +4 +\$0\.40 +\$8\.00", bench.run(*flags, "--dry-run").stdout)
 
 
+def test_a_dry_run_refuses_what_the_run_would_refuse(bench, flags):
+    bench.run(*flags, "--max-samples", 2)
+
+    finished = bench.run(*flags, "--max-tokens", 10, "--dry-run")
+
+    assert (finished.code, "has fallen from 2000 to 10" in finished.stderr) == (2, True)
+
+
 def test_reasoning_that_was_billed_beyond_the_token_limit_is_in_the_estimate(bench, flags):
     bench.server.respond = lambda received: bench.truth(received, tokens=(1000, 5000))
     bench.run(*flags, "--max-samples", 2)

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -33,6 +34,7 @@ def test_the_classic_path_leads_to_the_same_registry():
         ("mine", {"parameters": {"max_tokens": 5}}, "sets"),
         ("a,b", {}, "Rename"),
         ("all", {}, "Rename"),
+        ("mine+constrained", {}, "Rename"),
         ("GOOD", {}, "case"),
     ],
 )
@@ -41,7 +43,7 @@ def test_a_bad_entry_is_named(tmp_path, key, entry, told):
     path = tmp_path / "registry.json"
     path.write_text(json.dumps({"models": {key: good | entry, "good": good}}))
 
-    with pytest.raises(InputError, match=f"model '{key}'.*{told}"):
+    with pytest.raises(InputError, match=f"model '{re.escape(key)}'.*{told}"):
         read_registry(path)
 
 
