@@ -13,7 +13,7 @@ from transformers import LogitsProcessor
 # JSON allows endless digits and white space, and a small model will write them until it is cut off.
 _NUMBER_BOUNDS = {"minimum": -1e15, "maximum": 1e15, "multipleOf": 1e-6}
 _LAYOUT = {"whitespace_flexible": False, "item_separator": ", ?", "key_separator": ": ?"}
-_FUSED_SIGN = re.compile(r"[\[,]-$")  # tokens such as "[-" and ",-"
+_PART_OF_NUMBER = re.compile(r"[\d.-]")  # also in tokens such as "[-"
 
 Schema = Mapping[str, Any]
 
@@ -36,12 +36,14 @@ class Grammars:
 
     def __init__(self, tokenizer: Any, end_tokens: Sequence[int]) -> None:
         self._vocabulary = from_tokenizer(tokenizer, eos_token=list(end_tokens))
-        self._signed = [token for text, token in tokenizer.get_vocab().items() if _FUSED_SIGN.search(text)]
+        self._numeric = [
+            token for text, token in tokenizer.get_vocab().items() if _PART_OF_NUMBER.search(text)
+        ]
 
     def mask(self, schemas: Sequence[Schema | None]) -> "_Mask":
         """For one batch. A row without a schema is left free."""
         matchers = {row: self._matcher(schema) for row, schema in enumerate(schemas) if schema}
-        return _Mask(matchers, self._signed)
+        return _Mask(matchers, self._numeric)
 
     def _matcher(self, schema: Schema) -> LLMatcher:
         matcher = LLMatcher(self._vocabulary, grammar_of(schema), log_level=0)
@@ -51,9 +53,9 @@ class Grammars:
 
 
 class _Mask(LogitsProcessor):
-    def __init__(self, matchers: Mapping[int, LLMatcher], signed: list[int]) -> None:
+    def __init__(self, matchers: Mapping[int, LLMatcher], numeric: list[int]) -> None:
         self._matchers = matchers
-        self._signed = signed
+        self._numeric = numeric
         self._started = False
 
     def __call__(self, tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
@@ -64,10 +66,18 @@ class _Mask(LogitsProcessor):
                 matcher.consume_token(latest[row])
             allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
             known = min(len(allowed), scores.shape[1])  # a network may have spare rows, or lack added tokens
-            # A model that is forced to write "[" has no view on "[" against "[-", so it gets no sign.
             if (wanted := int(scores[row].argmax())) >= known or not allowed[wanted]:
-                allowed[self._signed] = 0
+                allowed = self._punctuation_first(allowed)
             scores[row, known:] = -torch.inf
             scores[row, :known].masked_fill_(allowed[:known].to(scores.device) == 0, -torch.inf)
         self._started = True
         return scores
+
+    def _punctuation_first(self, allowed: torch.Tensor) -> torch.Tensor:
+        """The second choice of a model that was overruled must not change its numbers.
+
+        Refused a comma after its last value, it would go on to 2.25 for 2; forced to "[", it may get "[-".
+        """
+        punctuation = allowed.clone()
+        punctuation[self._numeric] = 0
+        return punctuation if punctuation.any() else allowed

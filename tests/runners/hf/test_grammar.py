@@ -42,18 +42,45 @@ def test_the_longest_matrix_fits_in_twice_the_token_limit():
     assert len(longest) < 2 * token_limit((12, 12))
 
 
-@pytest.mark.parametrize(("wanted", "written"), [("4", "["), ("[-", "[-")])
-def test_a_forced_bracket_brings_no_minus_sign_and_a_wanted_one_does(wanted, written):
+@pytest.fixture(scope="module")
+def next_token():
+    """What a constrained model writes after `text` in a 1 x 2 matrix, given its choices, best first."""
     import torch
     from transformers import AutoTokenizer
 
     from _chartbench.runners.models.hf.grammar import Grammars
 
     tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolVLM-500M-Instruct")
-    mask = Grammars(tokenizer, [tokenizer.eos_token_id]).mask([matrix_schema((1, 2))])
-    for token in [0, *tokenizer.encode('{"values": [', add_special_tokens=False)]:
-        scores = torch.zeros(1, len(tokenizer))
-        for rank, text in enumerate(["[", "[-", wanted], start=1):
-            scores[0, tokenizer.convert_tokens_to_ids(text)] = rank
-        chosen = mask(torch.tensor([[token]]), scores).argmax()
-    assert tokenizer.decode(chosen) == written
+    grammars = Grammars(tokenizer, [tokenizer.eos_token_id])
+
+    def choose(text, choices):
+        mask = grammars.mask([matrix_schema((1, 2))])
+        for token in [0, *tokenizer.encode('{"values": ' + text, add_special_tokens=False)]:
+            scores = torch.zeros(1, len(tokenizer))
+            for rank, choice in enumerate(reversed(choices), start=1):
+                scores[0, tokenizer.convert_tokens_to_ids(choice)] = rank
+            chosen = mask(torch.tensor([[token]]), scores).argmax()
+        return tokenizer.decode(chosen)
+
+    return choose
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "written"),
+    [
+        ("[", ["4", "[-", "["], "["),
+        ("[[8.2", ["k", "8", ","], ","),
+        ("[[8", ["]", ".", ","], ","),
+        ("[[8, 2", [",", "5", "]"], "]"),
+    ],
+)
+def test_overruling_the_model_adds_no_sign_and_no_digit(next_token, text, choices, written):
+    assert next_token(text, choices) == written
+
+
+@pytest.mark.parametrize(
+    ("text", "choices", "written"),
+    [("[", ["[-", "["], "[-"), ("[[8, 2", ["5", "]"], "5"), ("[[", ['"', "7", "3"], "7")],
+)
+def test_a_sign_or_digit_is_written_where_it_is_wanted_or_needed(next_token, text, choices, written):
+    assert next_token(text, choices) == written
