@@ -65,6 +65,7 @@ _TOKEN = re.compile(
     rf"(?P<maths>(?:(?:{'|'.join(FUNCTIONS)})x?|[xyz]{{2,3}}|[A-Z]+)(?![a-z'])|"  # sin, sinx, xy or AB
     r"\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|"
     r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|"  # a variable, but no "a" or "y-axis"
+    r"(?<=\d)(?!in|mi|hr|lb|oz)[a-z]{2}(?![A-Za-z'])|"  # the factors of 3ab, but no unit
     r"(?<=\d)(?::| : )(?=\d)|(?<=\d)!(?= ?[-+*/)}=])|"  # a ratio; a factorial, but no exclamation
     r"[-+*/^_=≈<>≤≥±√∛⁄∪∞α-ω|(){}\[\] ])|"
     r"[A-Za-z']+|.",  # no mathematics: a word, or any other character

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+_GREEK_NAMES = "alpha beta gamma delta epsilon theta lambda mu rho sigma tau phi psi omega"
+_GREEK = dict(zip(_GREEK_NAMES.split(), "αβγδεθλμρστφψω", strict=True))
+
 # Replaced in one pass, and told apart by their group's number. So no pattern may have a group of its own.
 _SYMBOLS = {
     r"\\[dtc]?frac": "⁄",  # a prefix operator with two operands
@@ -13,9 +16,7 @@ _SYMBOLS = {
     r"\\pi|(?<![A-Za-z])[Pp]i\b": "π",
     r"\\infty|\b[Ii]nf(?:inity)?\b": "∞",
     r"(?<=\d )L\b": "litres",
-    r"\\theta": "θ",
-    r"\\alpha": "α",
-    r"\\beta": "β",
+    **{rf"\\(?:var)?{name}(?![a-z])": letter for name, letter in _GREEK.items()},
     r"\\cup|(?<=[)\]]) ?U ?(?=[(\[])": "∪",
     r"\\in\b|∈": " in ",
     r"\\times|\\cdot|[×·⋅]|(?<=\d )times(?= (?:\d|π|pi\b))": "*",

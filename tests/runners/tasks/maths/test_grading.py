@@ -11,6 +11,9 @@ AREA = r"Area $=78.54 \mathrm{~cm}^{2}$"
 DOMAIN_AND_RANGE = r"domain: [-7, 1) and range: (-\infty, 9]"
 
 RIGHT = [
+    ("12", "The answer is 12in."),
+    ("12", "The answer is 12cm."),
+    (r"3\lambda", "λ * 3"),
     ("14", "So the length of the straw, rounded down to the nearest cm, is 14 cm."),
     ("14", "L = √205 ≈ 14.32\n\nThe length is:\n\n14"),
     ("14", "The answer is 14, not 15."),
@@ -128,6 +131,9 @@ NOT_RIGHT = [
     (DOMAIN_AND_RANGE, "domain: [-7, 1)"),
     ("odd", "It is neither even nor odd."),
     ("1", r"\boxed{2\frac{1}{2}}"),
+    ("3", r"\boxed{3\lambda}"),
+    ("3", r"The answer is $3 \varphi$."),
+    ("3", "The answer is 3ab."),
     ("4", r"\boxed{\sqrt[4]{2}}"),
     ("2", r"\boxed{\sqrt[4]{2}}"),
     ("2", "The answer is 2 root 3."),
