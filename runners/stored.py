@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
+from _chartbench.dataset.row import RowTask
 from _chartbench.errors import InputError
 from _chartbench.runners.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task, Usage
@@ -100,6 +101,10 @@ def open_run(
     """Score a run's replies afresh: at another tolerance if one is given, and `only` one model key."""
     config = read_config(folder)
     if tolerance is not None:
+        if config.task != RowTask.READ:
+            raise InputError(
+                f"--tolerance applies to reading charts, and {folder} ran {config.task}. Leave it out."
+            )
         config = replace(config, options=replace(config.options, tolerance=tolerance))
     if dataset_root is not None:  # the set has moved
         config = replace(config, options=replace(config.options, dataset_root=str(dataset_root)))

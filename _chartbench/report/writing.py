@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from _chartbench.dataset.row import RowTask
 from _chartbench.errors import InputError
 from _chartbench.files import write_text
 from _chartbench.progress import notify
@@ -51,22 +50,13 @@ def report_runs(
         )
 
     with locked(destination) if in_place else nullcontext():
-        runs = [_open(folder, tolerance, dataset_root) for folder in folders]
+        runs = [open_run(folder, tolerance=tolerance, dataset_root=dataset_root) for folder in folders]
         if in_place:
             write_derived(runs[0])
         board = write_reports(runs, out)
     if in_place and tolerance not in (None, own := configs[destination.resolve()].options.tolerance):
         notify(f"Without --tolerance, this command brings back the run's own {tolerance_text(own)}.")
     return board
-
-
-def _open(folder: Path, tolerance: float | None, dataset_root: Path | None) -> Run:
-    run = open_run(folder, tolerance=tolerance, dataset_root=dataset_root)
-    if tolerance is not None and run.task.name != RowTask.READ:
-        raise InputError(
-            f"--tolerance applies to reading charts, and {folder} ran {run.task.name}. Leave it out."
-        )
-    return run
 
 
 def _page_at(out: Path) -> Path:

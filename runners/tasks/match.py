@@ -23,7 +23,7 @@ _CONTRASTS = (
 
 class MatchTask(ChoiceTask):
     def __init__(self, rows: Sequence[Row], options: TaskOptions) -> None:
-        refuse_options(options, RowTask.MATCH, "prompt_mode", "prompts_dir", "cot_score")
+        refuse_options(options, RowTask.MATCH, "prompt_mode", "prompts_dir", "cot_score", "tolerance")
         root = Path(options.dataset_root or ".")
         super().__init__(RowTask.MATCH.value, [_question(row, root) for row in rows], options)
         self._rows = rows

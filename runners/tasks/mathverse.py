@@ -167,7 +167,7 @@ class MathVerse:
 
 
 def load(options: TaskOptions, *, images: bool = True) -> MathVerse:
-    refuse_options(options, MathVerse.name, "truth_index", "prompts_dir", "shuffle_options")
+    refuse_options(options, MathVerse.name, "truth_index", "prompts_dir", "shuffle_options", "tolerance")
     if options.prompt_mode not in (None, PromptMode.DIRECT, PromptMode.COT):
         raise InputError(f"mathverse has no --prompt-mode {options.prompt_mode}. Give direct or cot.")
     needs_images = options.cot_score or (images and not options.blind)  # the judge of steps sees the diagram

@@ -36,5 +36,5 @@ class TaskOptions:
 def refuse_options(options: TaskOptions, task: str, *names: str) -> None:
     """An option that a task would ignore is a mistake, and may be an expensive one."""
     for name in names:
-        if getattr(options, name):
+        if getattr(options, name) != getattr(TaskOptions(), name):
             raise InputError(f"--{name.replace('_', '-')} does not apply to the task {task}. Leave it out.")

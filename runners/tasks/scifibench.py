@@ -30,7 +30,7 @@ class _Record(Struct, rename="pascal"):
 
 
 def load(options: TaskOptions, *, images: bool = True) -> ChoiceTask:
-    refuse_options(options, NAME, "truth_index", "prompt_mode", "prompts_dir", "cot_score")
+    refuse_options(options, NAME, "truth_index", "prompt_mode", "prompts_dir", "cot_score", "tolerance")
     data, wanted = options.data or REPOSITORY, published.chosen_splits(options.split, SPLITS)
     named = wanted[0] if len(wanted) == 1 else None
     found = published.by_id(

@@ -147,6 +147,7 @@ def test_the_authors_json_finds_its_images_and_lends_vision_only_a_question(tmp_
     [
         (["--cot-score"], "--judge"),
         (["--alpha", 2], "--alpha"),
+        (["--tolerance", 0.1], "--tolerance does not apply"),
         (["--shuffle-options"], "--shuffle-options does not apply"),
         (["--prompt-mode", "unified"], "direct or cot"),
         (["--split", "test"], "testmini_text_only"),
@@ -255,3 +256,10 @@ def test_a_resumed_run_asks_only_for_the_markings_that_failed(trial, stepped):
     trial.judge = marking(1)
     assert stepped().code == 0
     assert (len(trial.server.requests), trial.report()["cot_score"]) == (5, 1)
+
+
+def test_a_stored_run_cannot_be_given_a_tolerance(cli, trial, data):
+    assert run(trial, data, "--mock-from-truth").code == 0
+    for command in (["report", trial.folder], ["compare", trial.folder, trial.folder]):
+        finished = cli(*command, "--tolerance", 0.1)
+        assert (finished.code, "applies to reading charts" in finished.stderr) == (2, True)
