@@ -38,7 +38,9 @@ def area(spec: ChartSpec) -> Drawing:
 
 
 def step(spec: ChartSpec) -> Drawing:
-    plane, cells = _points(spec)
+    plane, [points] = _points(spec)
+    # Above or below only: with no marker to point at, a label to one side would pass for the next step's.
+    cells = [[cell._replace(spots=[spot for spot in cell.spots if spot.side[0] == 0]) for cell in points]]
     half = plane.pitch / 2
     stairs = [(x + reach, y) for x, y in (cell.anchor for cell in cells[0]) for reach in (-half, half)]
     colors = series_colors(spec, 1)

@@ -114,6 +114,17 @@ def test_markers_that_meet_are_unfair_but_bars_of_one_height_are_not(bars):
     assert "hide each other" in find_flaw(replace(tied, chart_type=ChartType.MULTI_LINE))
 
 
+def test_a_label_wider_than_its_step_stays_centred_on_it(bars):
+    subject = replace(bars.subject, categories=tuple("ABCDEFGHIJKLMN"))
+    values = (tuple(10_250.0 * number for number in range(2, 16)),)
+    stairs = replace(bars, chart_type=ChartType.STEP, subject=subject, values=values)
+    scene = compose(replace(stairs, annotation_mode=AnnotationMode.PARTIAL))
+    assert scene.labels
+    for (_, column), label in scene.labels.items():
+        assert label.box.width > scene.drawing.mark_size
+        assert label.box.centre[0] == pytest.approx(scene.drawing.cells[0][column].anchor[0])
+
+
 def test_names_too_long_for_the_canvas_are_unfair(bars):
     assert "clipped" in find_flaw(replace(bars, subject=replace(bars.subject, title="Orders " * 30)))
     names = ("A", "Llanfairpwllgwyngyll" * 2, "Llanfairpwllgwyngyll" * 2, "D")
