@@ -12,7 +12,7 @@ from _chartbench.generator.charts.catalog import KINDS
 from _chartbench.generator.charts.page import MARGIN, write
 from _chartbench.generator.compose import compose
 from _chartbench.generator.fonts import Font, line_height
-from _chartbench.generator.numerals import percentages, places_for, shared_decimals
+from _chartbench.generator.numerals import percentages, places_for, shared_places
 from _chartbench.generator.probes.bases import labeled_twin, sample_base, variant_row
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.render import paint
@@ -83,9 +83,7 @@ def _conflicting_values(base: ChartSpec) -> Matrix:
         if KINDS[base.chart_type].framing is Framing.SHARES:
             table = [percentages(table[0], 1000)]
         else:
-            table = [
-                _rounded(row, shared_decimals(true)) for row, true in zip(table, base.values, strict=True)
-            ]
+            table = [_rounded(row, shared_places(true)) for row, true in zip(table, base.values, strict=True)]
         cells = zip((cell for row in table for cell in row), base.numbers, strict=True)
         if all(abs(cell - true) >= _LEAST_CONFLICT * abs(true) for cell, true in cells):
             return [[*row] for row in table]
@@ -99,9 +97,9 @@ def _column_factor(rng: Random, base: ChartSpec, column: tuple[float, ...]) -> f
     return 1 / factor if capped or rng.random() < 0.5 else factor
 
 
-def _rounded(values: list[float], decimals: int) -> list[float]:
-    """To the decimals of the true values, but to two digits at least, so that 1.4 does not go back to 1."""
-    return [round(value, max(decimals, places_for(value, 2))) for value in values]
+def _rounded(values: list[float], places: int) -> list[float]:
+    """As coarsely as the true values, but to two digits at least, so that 1.4 does not go back to 1."""
+    return [round(value, max(places, places_for(value, 2))) for value in values]
 
 
 def _render_with_instructions(base: ChartSpec, instructions: str) -> bytes:

@@ -51,7 +51,7 @@ def test_the_layout_of_this_generator_version_never_changes(rows):
     ("probe", "pinned"),
     [
         (Probe.PAIRS, "bfaab31abd50e8cc"),
-        (Probe.VERSIONS, "0101231c2ae4dd80"),
+        (Probe.VERSIONS, "72090ae30f9b9101"),
         (Probe.MATCH, "9320dafe0f840f43"),
     ],
 )

@@ -63,6 +63,15 @@ def test_only_its_numbers_tell_a_false_table_from_a_true_one(families):
             assert (np.diff(false.text_values, axis=0) > 0).all()
 
 
+def test_a_false_table_is_in_round_hundreds_where_the_true_one_is(families):
+    conflicts = [family["conflict"] for family in families]
+    large = [
+        row for row in conflicts if np.abs(row.values).min() > 2000 and not np.mod(row.values, 100).any()
+    ]
+    assert large
+    assert not any(np.mod(row.text_values, 100).any() for row in large)
+
+
 def test_the_instructions_are_drawn_whole_below_an_unchanged_chart():
     pixels = {
         sample.row.variant: np.asarray(Image.open(io.BytesIO(image)))
