@@ -6,7 +6,7 @@ from _chartbench.metric.parse import parse_reply
 
 UNITS = [
     *("[", "]", "[]", "[1]", "[[1],", "[1", '["', "[#", "[/*", "{", "1,", "1 ", "9", " ", "\\", "'"),
-    *('"values":', '{"values": [[1]]},', "<think>", "<|", "Final: [1]\n"),
+    *('"values":', '{"values": [[1]]},', "<think>", "<|", "Final: [1]\n", "1, ", "1\n"),
 ]
 OPENINGS = ["", '{"values": [[']
 

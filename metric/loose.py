@@ -9,7 +9,7 @@ _ROW = re.compile(r"""\[[-+\d.,\s"'kM%]++\]""")
 _ROW_OBJECT = rf'\{{\s*+"values"\s*+:\s*+{_ROW.pattern}\s*+\}}'
 _FENCE = re.compile(r"```\w*+")
 
-_NUMBERS = re.compile(rf"(?P<cells>{_NUMBER}(?:, {_NUMBER})*+)(?P<full_stop>\.)?")  # 1, 2, 3.
+_NUMBERS = re.compile(rf"{_NUMBER}(?:(?:, |,?\r?\n){_NUMBER})*+\.?")  # 1, 2, 3. Or one on each line
 _ROWS = re.compile(rf"(?:{_ROW.pattern}[,\s]*+){{2,}}+\.?")  # [1, 2], [3, 4]
 _ROW_OBJECTS = re.compile(rf"\[\s*+(?:{_ROW_OBJECT}[,\s]*+){{2,}}+\]\.?")  # [{"values": [1, 2]}, ...]
 
@@ -22,9 +22,9 @@ def as_one_list(speech: str, shape: Shape, *, cut_off: bool | None) -> str:
     if cut_off:
         return speech
     text = _FENCE.sub("", speech).strip()
-    if numbers := _NUMBERS.fullmatch(text):
-        has_ended = numbers["full_stop"] or cut_off is not None  # else 18 may be the start of 18.4
-        return f"[{numbers['cells']}]" if has_ended else speech
+    if _NUMBERS.fullmatch(text):
+        has_ended = text.endswith(".") or cut_off is not None  # else 18 may be the start of 18.4
+        return f"[{', '.join(re.findall(_NUMBER, text))}]" if has_ended else speech
     rows, _ = shape
     if rows > 1 and (_ROWS.fullmatch(text) or _ROW_OBJECTS.fullmatch(text)):
         return f"[{', '.join(_ROW.findall(text))}]"

@@ -8,6 +8,7 @@ from _chartbench.metric.parse import parse_reply, read_prediction
     [
         ("19.7, -4, 1.5k.", None, [19.7, -4, 1500]),
         ("<think>5, 6, 7</think>\n20%, 30%, 50%\n", False, [20, 30, 50]),
+        ("21000\n26000\n2.5", False, [21000, 26000, 2.5]),
         ("19.7, 19.6, 18", None, None),  # may be the start of 18.4
         ("19.7, 19.6, 18.", True, None),
         ("219,000, 200.", False, None),
