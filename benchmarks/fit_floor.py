@@ -14,6 +14,8 @@ from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE, score_chart
 
+FEWEST_CHARTS = 360
+
 
 def rows_of(level: ChallengeLevel, split: Split, count: int) -> list[Row]:
     return [row for index in range(count) for row in make_rows(Recipe(challenge_level=level), split, index)]
@@ -27,6 +29,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--charts", type=int, default=900, help="for each level and split")
     count = parser.parse_args().charts
+    if count < FEWEST_CHARTS:
+        parser.error(f"--charts must be {FEWEST_CHARTS} or more, since the fit replaces the shipped one")
     fractions = fit_fractions(row for level in ChallengeLevel for row in rows_of(level, Split.TRAIN, count))
     FRACTIONS_FILE.write_text(json.dumps(fractions, indent=2) + "\n", encoding="utf-8")
     for level in ChallengeLevel:
