@@ -10,20 +10,28 @@ from _chartbench.errors import InputError
 
 def check_outputs(*, written: Iterable[Path | None], read: Iterable[Path | str | None]) -> None:
     """Refuse an output that is an input, another output or part of a set. None is a path not given."""
-    taken = {os.path.realpath(path) for path in read if path}
+    taken = [Path(path) for path in read if path]
     for path in filter(None, written):
-        target = os.path.realpath(path)
-        if target in taken:
+        if any(_is_same(path, other) for other in taken):
             raise InputError(
                 f"{path} is named twice, and writing it would destroy it. Choose another output."
             )
-        if _is_part_of_a_set(Path(target)):
+        own_files = [*_files_of_set(path), *_files_of_set(Path(os.path.realpath(path)))]
+        if any(_is_same(path, own) for own in own_files):
             raise InputError(f"{path} belongs to the set of charts around it. Choose another output.")
-        taken.add(target)
+        taken.append(path)
 
 
-def _is_part_of_a_set(path: Path) -> bool:
+def _files_of_set(around: Path) -> list[Path]:
     """The index need not exist: in a Parquet-only folder, a new one would pass for the whole set."""
-    root = root_of(path)
+    root = root_of(around)
     is_set = (root / INDEX).is_file() or (root / SUMMARY).is_file()
-    return is_set and path.relative_to(root) in (INDEX, SUMMARY, CARD)
+    return [root / INDEX, root / SUMMARY, root / CARD] if is_set else []
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    """Names can differ for one file, as where a file system ignores case."""
+    try:
+        return path.samefile(other)
+    except OSError:  # one of them is yet to be written
+        return os.path.realpath(path) == os.path.realpath(other)
