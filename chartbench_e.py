@@ -12,17 +12,17 @@ from os import PathLike
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from _chartbench.analysis.analyze import analyze
+from _chartbench.analysis.read.analyze import analyze
 from _chartbench.errors import InputError
+from _chartbench.integrations.trl import reward
 from _chartbench.metric.parse import parse_reply
 from _chartbench.metric.rms import rms_f1
 from _chartbench.metric.scoring import score
-from _chartbench.training import reward
 
 # The builder needs `datasets`, whose import takes longer than scoring does, so it waits to be asked for.
 # But `datasets` 3, loading this file as a script, looks only at the names that are already here.
 if TYPE_CHECKING or "datasets.load" in sys.modules:
-    from _chartbench.builder import ChartBenchE
+    from _chartbench.integrations.builder import ChartBenchE
 
 __all__ = [
     "ChartBenchE",
@@ -74,7 +74,7 @@ def load(
         num_proc: processes that draw a Dataset.
         cache_dir: where `datasets` keeps it.
     """
-    from _chartbench.builder import ChartBenchE
+    from _chartbench.integrations.builder import ChartBenchE
 
     make_builder = partial(
         ChartBenchE,
@@ -116,6 +116,6 @@ def _splits_named(split: str | None) -> list[str] | None:
 def __getattr__(name: str) -> Any:
     if name != "ChartBenchE":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from _chartbench.builder import ChartBenchE
+    from _chartbench.integrations.builder import ChartBenchE
 
     return ChartBenchE

@@ -7,7 +7,7 @@ import argparse
 import json
 from statistics import fmean
 
-from _chartbench.analysis.floor import FRACTIONS_FILE, blind_guess, fit_fractions
+from _chartbench.analysis.read.floor import FRACTIONS_FILE, blind_guess, fit_fractions
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
 from _chartbench.generator.recipe import Recipe

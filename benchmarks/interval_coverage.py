@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from _chartbench.analysis.intervals import Floats, coded_interval, paired_difference
+from _chartbench.analysis.stats.intervals import Floats, coded_interval, paired_difference
 
 TRUE_SCORES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
 REPEATS = 3

@@ -16,7 +16,7 @@ from rapidfuzz.fuzz import ratio
 
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChallengeLevel, Direction, Probe, Split
-from _chartbench.generator.probes.match_charts import OPTIONS
+from _chartbench.generator.core.probes.match_charts import OPTIONS
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.prompts.choice import option_letters

@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from itertools import cycle
 
-from _chartbench.runners.tasks.maths.equivalence import Verdict
-from _chartbench.runners.tasks.mathverse_data import Problem, load_problems
+from _chartbench.runners.tasks.mathverse.grading.equivalence import Verdict
+from _chartbench.runners.tasks.mathverse.problems import Problem, load_problems
 from _chartbench.runners.tasks.options import TaskOptions
 
 WORDINGS = [

@@ -10,12 +10,12 @@ from matplotlib.patches import Rectangle
 from PIL import Image
 
 from _chartbench.dataset.taxonomy import ChartType, Morphology, Perturbation
-from _chartbench.generator.charts.catalog import KINDS
-from _chartbench.generator.charts.page import series_colors
-from _chartbench.generator.labels import labeled_cells
-from _chartbench.generator.perturb import perturb
-from _chartbench.generator.spec import AxisMode, ChartSpec
-from _chartbench.generator.styles import Grid
+from _chartbench.generator.core.charts.catalog import KINDS
+from _chartbench.generator.core.charts.page import series_colors
+from _chartbench.generator.core.layout.labels import labeled_cells
+from _chartbench.generator.core.sampling.styles import Grid
+from _chartbench.generator.core.spec import AxisMode, ChartSpec
+from _chartbench.generator.drawing.perturb import perturb
 
 _DPI = 100
 _SIDEWAYS = (ChartType.BAR_H, ChartType.GROUPED_BAR_H, ChartType.STACKED_BAR_H)

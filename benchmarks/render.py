@@ -17,8 +17,8 @@ from pyplot_charts import save_with_pyplot
 
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
 from _chartbench.generator.build import build
+from _chartbench.generator.core.sampling.specs import sample_spec
 from _chartbench.generator.recipe import Recipe
-from _chartbench.generator.sampling import sample_spec
 
 _WARM_UP = 18  # charts: one of each type, so that neither side pays for its imports
 

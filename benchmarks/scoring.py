@@ -18,9 +18,9 @@ from time import process_time
 
 from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.taxonomy import Split
-from _chartbench.files import write_json_lines
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_rows
+from _chartbench.io.writing import write_json_lines
 
 DISTINCT_CHARTS = 1080  # repeated under new ids: scoring remembers nothing from one chart to the next
 NOISE = 0.15  # nearly every chart is wrong and has to be diagnosed, which is the slowest case

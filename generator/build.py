@@ -7,9 +7,9 @@ from typing import Any
 
 import msgspec
 
-from _chartbench.dataset.folder import fill_folder
-from _chartbench.dataset.layout import Format
-from _chartbench.dataset.summary import Origin, Summary
+from _chartbench.dataset.folder.layout import Format
+from _chartbench.dataset.folder.summary import Origin, Summary
+from _chartbench.dataset.folder.writing import fill_folder
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.engines import Engine
 from _chartbench.errors import InputError

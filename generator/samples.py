@@ -5,13 +5,13 @@ from collections.abc import Callable
 from _chartbench.dataset.row import Row, Sample
 from _chartbench.dataset.taxonomy import Probe, Split
 from _chartbench.errors import InputError
-from _chartbench.generator.probes.bases import check_filters
-from _chartbench.generator.probes.match import draft_match
-from _chartbench.generator.probes.pairs import draft_pairs
-from _chartbench.generator.probes.versions import draft_versions
+from _chartbench.generator.core.probes.bases import check_filters
+from _chartbench.generator.core.probes.match import draft_match
+from _chartbench.generator.core.probes.pairs import draft_pairs
+from _chartbench.generator.core.probes.versions import draft_versions
+from _chartbench.generator.core.rows import Draft, chart_draft, make_row, sample_id
+from _chartbench.generator.core.sampling.specs import choices_of, sample_spec
 from _chartbench.generator.recipe import Recipe
-from _chartbench.generator.rows import Draft, chart_draft, make_row, sample_id
-from _chartbench.generator.sampling import choices_of, sample_spec
 
 
 def _draft_chart(recipe: Recipe, split: Split, index: int) -> list[Draft]:

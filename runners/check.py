@@ -10,13 +10,13 @@ from _chartbench.errors import InputError
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_samples
 from _chartbench.runners.contract import Failure, Replies, Reply
-from _chartbench.runners.digests import Digests
-from _chartbench.runners.interruption import run_until_interrupted
-from _chartbench.runners.journal import Journal
-from _chartbench.runners.loop import Loop
-from _chartbench.runners.models.names import resolve_models
+from _chartbench.runners.execution.interruption import run_until_interrupted
+from _chartbench.runners.execution.loop import Loop
+from _chartbench.runners.execution.plan import Shown
+from _chartbench.runners.models.catalog import resolve_models
 from _chartbench.runners.options import RunOptions
-from _chartbench.runners.plan import Shown
+from _chartbench.runners.store.digests import Digests
+from _chartbench.runners.store.journal import Journal
 from _chartbench.runners.tasks.options import TaskOptions
 from _chartbench.runners.tasks.read import ReadTask
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from _chartbench.engines import Engine
 from _chartbench.errors import InputError
-from _chartbench.runners.models.local_options import LocalOptions
+from _chartbench.runners.models.hf.options import LocalOptions
 from _chartbench.runners.tasks.options import TaskOptions
 
 

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from _chartbench.analysis.compare import compare
-from _chartbench.analysis.paired import pair_up
 from _chartbench.analysis.slices import FORMAT_VERSION
-from _chartbench.dataset.folder import write_folder
-from _chartbench.dataset.layout import INDEX
+from _chartbench.analysis.stats.paired import pair_up
+from _chartbench.dataset.folder.layout import INDEX
+from _chartbench.dataset.folder.writing import write_folder
 from _chartbench.dataset.row import Sample
 from _chartbench.dataset.taxonomy import ChartType, Split, Tier
-from _chartbench.files import write_json
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_samples
+from _chartbench.io.writing import write_json
 from _chartbench.prompts.templates import find_template
-from _chartbench.runners.benchmark import RunResult, run_benchmark
-from _chartbench.runners.models.names import resolve_models
+from _chartbench.runners.models.catalog import resolve_models
 from _chartbench.runners.options import RunOptions, command_line
+from _chartbench.runners.run import RunResult, run_benchmark
 from _chartbench.runners.tasks.options import PromptMode
 
 COMPARISON = "comparison.json"

@@ -8,19 +8,19 @@ from typing import Any
 from msgspec import UNSET, Struct, UnsetType
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.dataset.records import by_sample_id, read_records
 from _chartbench.dataset.row import RowTask
 from _chartbench.dataset.sources import open_truth
 from _chartbench.errors import InputError
+from _chartbench.io.records import by_sample_id, read_records
 from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
 from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task
-from _chartbench.runners.tasks.choice import ChoiceItem
+from _chartbench.runners.tasks.catalog import TASKS, task_module, unknown_task
+from _chartbench.runners.tasks.choice.task import ChoiceItem
 from _chartbench.runners.tasks.match import MatchTask
-from _chartbench.runners.tasks.mathverse_data import problem_id
+from _chartbench.runners.tasks.mathverse.problems import problem_id
 from _chartbench.runners.tasks.options import TaskOptions
 from _chartbench.runners.tasks.published import fingerprint_of
-from _chartbench.runners.tasks.table import TASKS, task_module, unknown_task
 
 JUDGEMENTS = Path("output/judgements")
 
@@ -145,7 +145,7 @@ def _judge(
     judge: str,
     registry: Path | None,
 ) -> dict[str, Replies]:
-    from _chartbench.runners.judging import judge_answers  # loads the model backends
+    from _chartbench.runners.execution.judge import judge_answers  # loads the model backends
 
     case = fingerprint_of(str(pred.resolve()), judge, [item.fingerprint for item in items])
     record = JUDGEMENTS / f"{pred.stem}-{case}.jsonl"

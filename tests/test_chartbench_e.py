@@ -10,8 +10,8 @@ import pytest
 from PIL import Image
 
 import chartbench_e
-from _chartbench import loading
-from _chartbench.dataset.layout import INDEX
+from _chartbench.dataset.folder.layout import INDEX
+from _chartbench.integrations import shards as loading
 from tests.dataset.charts import png, write_lines
 
 streams = pytest.mark.slow  # an IterableDataset imports torch where it is installed

@@ -6,9 +6,9 @@ from typing import Any
 
 from _chartbench.analysis.ledger import facet_places
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.paired import Pair, gain, pair_up
-from _chartbench.analysis.reading import ChartOutcome
+from _chartbench.analysis.read.outcome import ChartOutcome
 from _chartbench.analysis.slices import Slices, standing
+from _chartbench.analysis.stats.paired import Pair, gain, pair_up
 from _chartbench.errors import InputError
 
 

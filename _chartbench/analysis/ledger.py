@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from _chartbench.analysis.intervals import Codes, Floats, coded_interval, unit_codes
 from _chartbench.analysis.outcome import Facet, Outcome
+from _chartbench.analysis.stats.intervals import Codes, Floats, coded_interval, unit_codes
 from _chartbench.metric.matrix import Status
 
 _STATUS_CODES = {status: code for code, status in enumerate(Status)}

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from _chartbench.dataset.outputs import check_outputs
-from _chartbench.files import write_json
+from _chartbench.io.writing import write_json
 
 
 def command(
@@ -17,8 +17,8 @@ def command(
 ) -> None:
     """Read every value back from the images' pixels, and exit with 1 if they do not bear out the truth."""
     from _chartbench.generator.audit.folder import audit_folder
-    from _chartbench.report.audit import audit_table
-    from _chartbench.report.terminal import print_table
+    from _chartbench.report.tables.audit import audit_table
+    from _chartbench.report.tables.terminal import print_table
 
     check_outputs(written=[out], read=[folder])
     report = audit_folder(folder, split=split, workers=workers)

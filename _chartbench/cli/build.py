@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from _chartbench.dataset.layout import Format
+from _chartbench.dataset.folder.layout import Format
 from _chartbench.dataset.taxonomy import TAGS, ChallengeLevel, ChartType, Probe, Split, TaskMode
 from _chartbench.engines import Engine
 from _chartbench.generator.build_options import make_recipe

@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 
 from _chartbench.cli.score import DataOption, SplitOption, TaskOption, TruthOption
 from _chartbench.dataset.outputs import check_outputs
-from _chartbench.files import write_json
+from _chartbench.io.writing import write_json
 from _chartbench.runners.tasks.options import TaskOptions
 
 
@@ -22,9 +22,9 @@ def command(
     tolerance: Annotated[float | None, Option(help="Default: that of the runs, or else 0.05.")] = None,
 ) -> None:
     """Test whether B beats A on the same charts, overall and in each slice."""
-    from _chartbench.report.comparison import comparison_table
-    from _chartbench.report.terminal import print_table
-    from _chartbench.runners.score_files import compare_saved
+    from _chartbench.report.tables.comparison import comparison_table
+    from _chartbench.report.tables.terminal import print_table
+    from _chartbench.runners.score import compare_saved
 
     check_outputs(written=[out], read=[a, b, truth, data])
     options = TaskOptions(truth_index=str(truth) if truth else None, data=data, split=split)

@@ -7,8 +7,8 @@ from typer import Option
 
 from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, Tier
-from _chartbench.files import write_json_lines
 from _chartbench.generator.recipe import Recipe
+from _chartbench.io.writing import write_json_lines
 from _chartbench.progress import notify
 
 MODELS = "hf:HuggingFaceTB/SmolVLM-500M-Instruct,baseline:blind"
@@ -33,9 +33,9 @@ def command(
     Run again, it asks only for the replies that are missing.
     """
     from _chartbench.cli.run import conclude
-    from _chartbench.runners.benchmark import run_benchmark
-    from _chartbench.runners.models.names import resolve_models
+    from _chartbench.runners.models.catalog import resolve_models
     from _chartbench.runners.options import RunOptions
+    from _chartbench.runners.run import run_benchmark
     from _chartbench.runners.tasks.options import TaskOptions
 
     subset = out / "charts" / "metadata" / "demo_subset.jsonl"
@@ -57,7 +57,7 @@ def command(
 
 
 def _draw_easy_charts(folder: Path) -> list[Row]:
-    from _chartbench.dataset.layout import INDEX
+    from _chartbench.dataset.folder.layout import INDEX
     from _chartbench.dataset.truth import read_rows
     from _chartbench.generator.build import build
 

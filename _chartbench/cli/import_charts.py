@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
-from _chartbench.dataset.chart_table import DecimalMark
-from _chartbench.dataset.layout import Format
+from _chartbench.dataset.folder.layout import Format
+from _chartbench.dataset.importing.chart_table import DecimalMark
 
 
 def command(
@@ -22,7 +22,7 @@ def command(
     format: Annotated[Format, Option(help="Image files with an index, Parquet, or both.")] = Format.BOTH,
 ) -> None:
     """Turn your own charts and their tables into a set that run, score and load_dataset accept."""
-    from _chartbench.dataset.importing import import_charts
+    from _chartbench.dataset.importing.charts import import_charts
 
     summary = import_charts(images, tables, out, decimal_mark=decimal, encoding=encoding, format=format)
     print(f"Imported {sum(summary.splits.values()):,} charts into {out}.")

@@ -16,9 +16,9 @@ def command(
     timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
 ) -> None:
     """List the registry's models and which keys are set, or check that the models answer."""
-    from _chartbench.report.run_tables import check_table, registry_table
-    from _chartbench.report.terminal import print_table
-    from _chartbench.runners.registry import read_registry
+    from _chartbench.report.tables.runs import check_table, registry_table
+    from _chartbench.report.tables.terminal import print_table
+    from _chartbench.runners.models.registry import read_registry
 
     if not check:
         print_table(registry_table(read_registry(registry)))

@@ -17,10 +17,10 @@ from _chartbench.cli.run import (
     WorkersOption,
     exit_after,
 )
-from _chartbench.files import write_text
 from _chartbench.generator.recipe import Recipe
+from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
-from _chartbench.runners.models.local_options import LocalOptions
+from _chartbench.runners.models.hf.options import LocalOptions
 from _chartbench.runners.options import Limits, RunOptions
 from _chartbench.runners.tasks.options import TaskOptions
 
@@ -49,12 +49,12 @@ def command(
     max_tokens: MaxTokensOption = None,
 ) -> None:
     """Compare the baseline prompt with the type-specific ones on 54 charts. The same --out resumes."""
-    from _chartbench.report.run_tables import pilot_table
-    from _chartbench.report.table import as_markdown
-    from _chartbench.report.terminal import print_table
+    from _chartbench.report.tables.runs import pilot_table
+    from _chartbench.report.tables.table import as_markdown
+    from _chartbench.report.tables.terminal import print_table
     from _chartbench.report.writing import write_reports
+    from _chartbench.runners.models.registry import read_registry
     from _chartbench.runners.pilot import COMPARISON, run_pilot
-    from _chartbench.runners.registry import read_registry
 
     options = RunOptions(
         task_options=TaskOptions(tolerance=tolerance),

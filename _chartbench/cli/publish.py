@@ -24,7 +24,7 @@ def command(
     if metric == (folder is not None) or (metric and config):
         raise InputError("Give either a built folder (and perhaps --config), or --metric.")
 
-    from _chartbench.dataset.publish import publish_dataset, publish_metric
+    from _chartbench.dataset.hub.publish import publish_dataset, publish_metric
 
     if folder is None:
         address = publish_metric(repo, public=public, dry_run=dry_run)

@@ -8,12 +8,12 @@ from typer import Exit, Option
 
 from _chartbench.engines import Engine
 from _chartbench.progress import notify
-from _chartbench.runners.models.local_options import LocalOptions
+from _chartbench.runners.models.hf.options import LocalOptions
 from _chartbench.runners.options import Limits, RunOptions
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 if TYPE_CHECKING:
-    from _chartbench.runners.benchmark import RunResult
+    from _chartbench.runners.run import RunResult
 
 INTERRUPTED = 130  # the shell's code for Ctrl-C
 
@@ -89,7 +89,7 @@ def command(
     alpha: Annotated[float, Option(help="The steps' weight in --cot-score.")] = _TASK.alpha,
 ) -> None:
     """Have models read charts, keep every reply, and score them. The same --run-id resumes."""
-    from _chartbench.runners.benchmark import run_benchmark
+    from _chartbench.runners.run import run_benchmark
 
     options = RunOptions(
         task=task,
@@ -163,8 +163,8 @@ def exit_after(results: Sequence["RunResult"]) -> NoReturn:
 
 
 def _print_estimate(options: RunOptions) -> None:
-    from _chartbench.report.run_tables import estimate_table
-    from _chartbench.report.terminal import print_table
-    from _chartbench.runners.estimate import estimate_run
+    from _chartbench.report.tables.runs import estimate_table
+    from _chartbench.report.tables.terminal import print_table
+    from _chartbench.runners.execution.estimate import estimate_run
 
     print_table(estimate_table(estimate_run(options), judged=bool(options.judge)))

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from _chartbench.dataset.outputs import check_outputs
-from _chartbench.files import write_json, write_json_lines
+from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.progress import notify
 from _chartbench.runners.tasks.options import TaskOptions
 
@@ -39,9 +39,9 @@ def command(
     alpha: Annotated[float, Option(help="The steps' weight in --cot-score.")] = _DEFAULTS.alpha,
 ) -> None:
     """Score saved predictions, with intervals, the blind floor, slices and a diagnosis."""
-    from _chartbench.analysis.read_report import chart_details
-    from _chartbench.report.terminal import print_report
-    from _chartbench.runners.score_files import score_predictions
+    from _chartbench.analysis.read.report import chart_details
+    from _chartbench.report.tables.terminal import print_report
+    from _chartbench.runners.score import score_predictions
 
     check_outputs(written=[out, details], read=[pred, truth, data, registry])
     options = TaskOptions(

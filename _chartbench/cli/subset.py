@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from _chartbench.dataset.layout import root_of
+from _chartbench.dataset.folder.layout import root_of
 from _chartbench.dataset.named_sets import set_name
 from _chartbench.dataset.subset import DEFAULT_SEED, OFFICIAL_PER_TASK, write_subset
 from _chartbench.progress import notify

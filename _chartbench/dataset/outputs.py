@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from _chartbench.dataset.layout import CARD, INDEX, SUMMARY, root_of
+from _chartbench.dataset.folder.layout import CARD, INDEX, SUMMARY, root_of
 from _chartbench.errors import InputError
 
 

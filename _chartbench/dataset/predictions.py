@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import UNSET, Struct
 
-from _chartbench.dataset.records import by_sample_id, read_records
 from _chartbench.errors import InputError
+from _chartbench.io.records import by_sample_id, read_records
 from _chartbench.metric.matrix import Status
 
 _STATUSES = {status.value: status for status in Status}

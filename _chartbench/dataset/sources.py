@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from _chartbench.dataset.layout import DATA, IMAGES, INDEX, SUMMARY, require_finished, root_of
+from _chartbench.dataset.folder.layout import DATA, IMAGES, INDEX, SUMMARY, require_finished, root_of
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.truth import ALL_SPLITS, read_rows
 from _chartbench.errors import InputError
@@ -59,7 +59,7 @@ def _open_data(data: str, split: str | None, *, images: bool) -> TruthSource:
     if path.is_file() and path.suffix != ".parquet":
         return open_truth(path, split=split, images=images)
     # Arrow and the Hub's client are slow to import, and an index needs neither.
-    from _chartbench.dataset.repository import find_shards, read_shards, unpack_images
+    from _chartbench.dataset.hub.download import find_shards, read_shards, unpack_images
 
     shards = find_shards(data, split)
     rows = read_shards(data, shards, split)

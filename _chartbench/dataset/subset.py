@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from _chartbench.dataset.outputs import check_outputs
-from _chartbench.dataset.records import read_records
 from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.taxonomy import Trap
 from _chartbench.errors import InputError
-from _chartbench.files import write_json_lines
+from _chartbench.io.records import read_records
+from _chartbench.io.writing import write_json_lines
 
 DEFAULT_SEED = 42
 OFFICIAL_PER_TASK = 400

@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from _chartbench.dataset.geometry import Geometry
-from _chartbench.dataset.records import by_sample_id, read_records
 from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.taxonomy import Scale, Split
 from _chartbench.errors import InputError
+from _chartbench.io.records import by_sample_id, read_records
 from _chartbench.metric.cells import read_truth
 from _chartbench.metric.matrix import Shape, shape_of
 

@@ -9,14 +9,14 @@ from itertools import combinations
 from statistics import stdev
 
 from _chartbench.analysis.ledger import Ledger
-from _chartbench.analysis.ranks import Rank, rank_ranges
+from _chartbench.analysis.stats.ranks import Rank, rank_ranges
 from _chartbench.report.merging import check_comparable, condition_notes, named_models
-from _chartbench.report.scorecard import CAVEAT_NOTES, noun_of, title_of
-from _chartbench.report.table import Column, Table
-from _chartbench.report.terminal import print_table
+from _chartbench.report.tables.scorecard import CAVEAT_NOTES, noun_of, title_of
+from _chartbench.report.tables.table import Column, Table
+from _chartbench.report.tables.terminal import print_table
 from _chartbench.report.wording import UNKNOWN, Figures, caveats, percent, percent_range, printable, spoken
 from _chartbench.runners.cost import dollars
-from _chartbench.runners.stored import ModelRun, Run
+from _chartbench.runners.store.load import ModelRun, Run
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one
 

@@ -7,7 +7,7 @@ from _chartbench.dataset.row import Row
 from _chartbench.errors import InputError
 from _chartbench.report.wording import tolerance_text
 from _chartbench.runners.contract import Item
-from _chartbench.runners.stored import ModelRun, Run
+from _chartbench.runners.store.load import ModelRun, Run
 
 # Runs may differ in these, since that is what experiments compare. The table then says so.
 _CONDITIONS = ("prompt_mode", "prompts_dir", "blind", "shuffle_options", "judged", "cot_score", "alpha")

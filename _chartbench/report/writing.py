@@ -5,16 +5,16 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from _chartbench.errors import InputError
-from _chartbench.files import write_text
+from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
+from _chartbench.report.html.page import render_page
 from _chartbench.report.leaderboard import Leaderboard, leaderboard_csv, leaderboard_table, rank_models
-from _chartbench.report.page import render_page
-from _chartbench.report.table import as_latex, as_markdown
+from _chartbench.report.tables.table import as_latex, as_markdown
 from _chartbench.report.wording import tolerance_text
-from _chartbench.runners.config import read_config
-from _chartbench.runners.derived import write_derived
-from _chartbench.runners.folder import CONFIG, locked
-from _chartbench.runners.stored import Run, open_run
+from _chartbench.runners.store.config import read_config
+from _chartbench.runners.store.folder import CONFIG, locked
+from _chartbench.runners.store.load import Run, open_run
+from _chartbench.runners.store.outputs import write_derived
 
 PAGE = "report.html"
 MERGED = Path("output/merged_report")

@@ -12,10 +12,10 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from _chartbench.dataset.taxonomy import ChallengeLevel, ChartType, Split, Tier
+from _chartbench.generator.core.sampling.specs import sample_spec
+from _chartbench.generator.core.spec import ChartSpec
+from _chartbench.generator.drawing.render import render
 from _chartbench.generator.recipe import Recipe
-from _chartbench.generator.render import render
-from _chartbench.generator.sampling import sample_spec
-from _chartbench.generator.spec import ChartSpec
 
 _COLUMNS = 3
 _GUTTER = 8

@@ -8,11 +8,11 @@ from _chartbench.dataset.geometry import Geometry
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.errors import InputError
-from _chartbench.generator.audit.anchors import anchored_values
-from _chartbench.generator.audit.clues import clues_of
-from _chartbench.generator.audit.printed import read_number
-from _chartbench.generator.audit.readers import read_values
 from _chartbench.generator.audit.tracks import Pixels
+from _chartbench.generator.core.audit.anchors import anchored_values
+from _chartbench.generator.core.audit.clues import clues_of
+from _chartbench.generator.core.audit.printed import read_number
+from _chartbench.generator.core.audit.readers import read_values
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE, score_chart
 
 _LEAST_PIXELS = 2  # by the fairness rule, an unprinted value's tolerance spans this many

@@ -10,7 +10,7 @@ from urllib.parse import quote, urlsplit
 
 from _chartbench.errors import InputError
 from _chartbench.progress import notify
-from _chartbench.runners.registry import OPENAI, Provider
+from _chartbench.runners.models.registry import OPENAI, Provider
 
 _HIDDEN = "[redacted]"
 _SHORTEST_SECRET_WORD = 12

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.paired import Pair, gains, pair_up
+from _chartbench.analysis.stats.paired import Pair, gains, pair_up
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.taxonomy import Direction, Distractors
 from _chartbench.errors import InputError
 from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
-from _chartbench.runners.tasks.choice import ChoiceItem, ChoiceOutcome, ChoiceTask
+from _chartbench.runners.tasks.choice.task import ChoiceItem, ChoiceOutcome, ChoiceTask
 from _chartbench.runners.tasks.options import TaskOptions, refuse_options
 
 _FACETS = ("variant", "direction", "chart_type", "annotation_mode", "axis_scale", "difficulty_tier")

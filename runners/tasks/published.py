@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from _chartbench.dataset.images import locate_image
-from _chartbench.dataset.records import read_records
 from _chartbench.errors import InputError
-from _chartbench.files import replacing
+from _chartbench.io.records import read_records
+from _chartbench.io.writing import replacing
 from _chartbench.runners.contract import ItemT
 
 T = TypeVar("T")
@@ -129,7 +129,7 @@ def _listed(folder: Path, split: str) -> list[Path]:
 
 
 def _patterns(folder: Path, split: str) -> list[str]:
-    from _chartbench.dataset.card import read_configs
+    from _chartbench.dataset.folder.card import read_configs
 
     configs = read_configs(folder / "README.md")
     patterns: list[str] = next((splits[split] for splits in configs.values() if split in splits), [])
@@ -139,7 +139,7 @@ def _patterns(folder: Path, split: str) -> list[str]:
 def _download(repository: str, splits: Sequence[str]) -> Path:
     from huggingface_hub import snapshot_download
 
-    from _chartbench.dataset.hub import explained
+    from _chartbench.dataset.hub.client import explained
 
     name, _, revision = repository.partition("@")
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or Path(name).suffix in _SUFFIXES:
@@ -157,7 +157,7 @@ def _download(repository: str, splits: Sequence[str]) -> Path:
 
 def _parquet_records(path: Path, column: str | None) -> Iterator[dict[str, Any]]:
     """One column whole, or with None every column but for the images' bytes."""
-    from _chartbench.dataset.parquet import open_parquet
+    from _chartbench.dataset.folder.parquet import open_parquet
 
     with open_parquet(path) as file:
         light = [leaf.path for leaf in file.schema if leaf.name != "bytes"]

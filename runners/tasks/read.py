@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from _chartbench.analysis.floor import blind_guess
-from _chartbench.analysis.read_report import read_report
-from _chartbench.analysis.reading import ChartOutcome, chart_outcome
+from _chartbench.analysis.read.floor import blind_guess
+from _chartbench.analysis.read.outcome import ChartOutcome, chart_outcome
+from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row

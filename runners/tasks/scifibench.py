@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from _chartbench.dataset.records import read_records
 from _chartbench.errors import InputError
+from _chartbench.io.records import read_records
 from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
 from _chartbench.runners.tasks import published
-from _chartbench.runners.tasks.choice import ChoiceItem, ChoiceTask
+from _chartbench.runners.tasks.choice.task import ChoiceItem, ChoiceTask
 from _chartbench.runners.tasks.options import TaskOptions, refuse_options
 
 NAME = "scifibench"

@@ -3,7 +3,7 @@
 import json
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.reading import chart_outcome
+from _chartbench.analysis.read.outcome import chart_outcome
 from _chartbench.dataset.geometry import Axis, AxisKind, Geometry
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
-from _chartbench.runners.folder import locked
+from _chartbench.runners.store.folder import locked
 from tests.report.runs import exact, off_by, tagged_rows, write_run
 
 ROWS = tagged_rows(12)

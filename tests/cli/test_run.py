@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from _chartbench.runners.stored import open_model, open_run
+from _chartbench.runners.store.load import open_model, open_run
 from tests.runners.bench import lines
 from tests.runners.loopback import completion, error
 

@@ -6,9 +6,9 @@ from _chartbench.dataset.named_sets import set_name
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.subset import draw_subset
 from _chartbench.dataset.taxonomy import Split
+from _chartbench.generator.core.sampling.specs import choose_factors, random_stream
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_rows, sample_id
-from _chartbench.generator.sampling import choose_factors, random_stream
 
 
 def subset_of_the_official_build(per_task):

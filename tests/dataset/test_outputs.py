@@ -1,6 +1,6 @@
 import pytest
 
-from _chartbench.dataset.folder import write_folder
+from _chartbench.dataset.folder.writing import write_folder
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.errors import InputError
 from tests.dataset.charts import chart, png, write_lines

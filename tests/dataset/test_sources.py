@@ -3,12 +3,12 @@ import shutil
 import datasets
 import pytest
 
-from _chartbench.dataset import folder
-from _chartbench.dataset.folder import fill_folder, write_folder
-from _chartbench.dataset.layout import INDEX, Format
+from _chartbench.dataset.folder import writing as folder
+from _chartbench.dataset.folder.layout import INDEX, Format
+from _chartbench.dataset.folder.summary import Origin
+from _chartbench.dataset.folder.writing import fill_folder, write_folder
 from _chartbench.dataset.row import row_fields
 from _chartbench.dataset.sources import TruthSource, open_truth
-from _chartbench.dataset.summary import Origin
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.errors import InputError
 from tests.dataset.charts import chart, png, samples, write_lines

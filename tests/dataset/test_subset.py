@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from _chartbench.dataset.folder import write_folder
-from _chartbench.dataset.layout import Format
+from _chartbench.dataset.folder.layout import Format
+from _chartbench.dataset.folder.writing import write_folder
 from _chartbench.dataset.row import row_fields
 from _chartbench.dataset.subset import draw_subset, spread
 from _chartbench.errors import InputError

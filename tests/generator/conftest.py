@@ -1,10 +1,13 @@
+import numpy as np
 import pytest
+from PIL import Image
 
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
-from _chartbench.generator.compose import compose
+from _chartbench.dataset.truth import read_rows
+from _chartbench.generator.core.layout.compose import compose
+from _chartbench.generator.core.rows import make_row
+from _chartbench.generator.core.sampling.specs import sample_spec
 from _chartbench.generator.recipe import Recipe
-from _chartbench.generator.rows import make_row
-from _chartbench.generator.sampling import sample_spec
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +29,10 @@ def specs(charts):
 @pytest.fixture(scope="session")
 def rows(charts):
     return [row for _, _, row in charts]
+
+
+@pytest.fixture(scope="session")
+def pictured(built_set):
+    """Each row of the built set, with its pixels."""
+    rows = read_rows(built_set / "metadata/index.jsonl")
+    return [(row, np.asarray(Image.open(built_set / row.image))) for row in rows]

@@ -6,7 +6,7 @@ import sys
 import psutil
 import pytest
 
-from _chartbench.dataset.layout import INDEX, SUMMARY, WORK
+from _chartbench.dataset.folder.layout import INDEX, SUMMARY, WORK
 from tests.cluster import wait_until
 from tests.dataset.charts import contents
 

@@ -3,13 +3,13 @@
 import json
 from random import Random
 
-from _chartbench.analysis.read_report import read_report
+from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.row import row_fields
-from _chartbench.files import write_json_lines
-from _chartbench.runners.config import ModelConfig, RunConfig, write_config
-from _chartbench.runners.folder import ANSWERS, TRUTH, model_key, repeat_folder
-from _chartbench.runners.journal import Entry
-from _chartbench.runners.stored import open_run
+from _chartbench.io.writing import write_json_lines
+from _chartbench.runners.store.config import ModelConfig, RunConfig, write_config
+from _chartbench.runners.store.folder import ANSWERS, TRUTH, model_key, repeat_folder
+from _chartbench.runners.store.journal import Entry
+from _chartbench.runners.store.load import open_run
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.analysis.charts import axis, chart, read
 

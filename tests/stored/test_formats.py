@@ -9,12 +9,12 @@ import pytest
 from msgspec.inspect import type_info
 
 import chartbench_e
+from _chartbench.dataset.folder.summary import Origin, Summary
 from _chartbench.dataset.geometry import Axis, Geometry, PrintedLabel
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
-from _chartbench.dataset.summary import Origin, Summary
-from _chartbench.runners.config import ModelConfig, RunConfig
-from _chartbench.runners.journal import Entry
+from _chartbench.runners.store.config import ModelConfig, RunConfig
+from _chartbench.runners.store.journal import Entry
 from _chartbench.runners.tasks.options import TaskOptions
 
 MANUAL = Path(__file__).parents[2] / "docs" / "formats.md"

@@ -10,8 +10,8 @@ from huggingface_hub import errors, hf_hub_download
 from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 from msgspec import Struct
 
-from _chartbench.dataset.records import read_json
 from _chartbench.errors import InputError
+from _chartbench.io.records import read_json
 
 _MODEL_CONFIG = "config.json"
 _ADAPTER_CONFIG = "adapter_config.json"

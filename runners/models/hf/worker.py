@@ -15,7 +15,7 @@ from _chartbench.runners.contract import Failure, Reply, Request
 from _chartbench.runners.models.hf import deplot, hardware, loading
 from _chartbench.runners.models.hf.chat import ChatReader
 from _chartbench.runners.models.hf.checkpoint import Checkpoint
-from _chartbench.runners.models.local_options import LocalOptions
+from _chartbench.runners.models.hf.options import LocalOptions
 
 _DEFAULT_BATCH_SIZE = 8
 

@@ -1,7 +1,7 @@
 import pytest
 
 from _chartbench.runners.models.credentials import Credentials, find_credentials
-from _chartbench.runners.registry import OPENAI, SILICONFLOW
+from _chartbench.runners.models.registry import OPENAI, SILICONFLOW
 from tests.runners.bench import KEY
 from tests.runners.loopback import Loopback, Response, completion, error
 

@@ -4,7 +4,8 @@ import pytest
 from huggingface_hub import constants
 
 from _chartbench.errors import InputError
-from _chartbench.runners.tasks import mathverse, scifibench
+from _chartbench.runners.tasks import scifibench
+from _chartbench.runners.tasks.mathverse import task as mathverse
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.dataset.loopback_hub import LoopbackHub, Repository
 from tests.runners.tasks.published_sets import SPLITS, picture, write_mathverse, write_scifibench

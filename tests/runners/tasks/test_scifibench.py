@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from _chartbench.errors import InputError
-from _chartbench.runners.stored import open_model
+from _chartbench.runners.store.load import open_model
 from _chartbench.runners.tasks import scifibench
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.runners.loopback import completion, error

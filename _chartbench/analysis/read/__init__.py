@@ -1,0 +1,1 @@
+"""Analysis of the `read` task: outcomes, blind floor, diagnosis and probe effects."""

@@ -1,0 +1,105 @@
+"""Names the mistake behind a wrong chart, by making each mistake and seeing which gives the same numbers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from _chartbench.analysis.read.mistakes import Case, Cells, Misreader, Mistake, suspects
+from _chartbench.dataset.row import Row
+from _chartbench.metric.matrix import Matrix, shape_of
+from _chartbench.metric.scoring import cell_errors, is_right
+
+_FIT = 0.05  # how near a cell must be to what a mistake foretells, whatever the tolerance of the score
+_STRAY_SHARE = 0.2  # of a series' cells may be further off
+_MAJORITY = 0.6  # of the wrong cells must be explained
+_FEWEST_CELLS = 2  # a series that is compared on fewer matches by chance too often
+
+
+class _Fit(NamedTuple):
+    """Of two fits, the greater is the better."""
+
+    explained: int  # wrong cells
+    gain: float  # how much nearer the reading is to the mistake than to the truth, summed over cells
+
+
+_NO_FIT = _Fit(0, 0.0)
+
+
+def diagnose(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Mistake:
+    """The mistake in a wrong reading of the right shape. `errors` are its `cell_errors`."""
+    case, fits = _case(row, read, errors, tolerance), {}
+    for mistake, misreader in suspects(case):
+        with suppress(OverflowError):  # a value far outside its axis, carried over to a log axis
+            if (fit := _fit_chart(case, misreader)).explained:
+                fits[mistake] = fit
+    # Where two axes are a power of ten apart, the axis is the likelier cause.
+    if fits.get(Mistake.WRONG_AXIS, _NO_FIT).explained >= fits.get(Mistake.SCALE, _NO_FIT).explained:
+        fits.pop(Mistake.SCALE, None)
+    return max(fits, key=fits.__getitem__, default=Mistake.UNEXPLAINED)
+
+
+def diagnose_shape(row: Row, misfit: Matrix | None) -> Mistake:
+    """The mistake in a reply of the wrong shape."""
+    if not misfit or shape_of(misfit)[::-1] != shape_of(row.values):
+        return Mistake.UNEXPLAINED
+    errors = cell_errors([list(series) for series in zip(*misfit, strict=True)], row.values)
+    fitting = sum(is_right(error, _FIT) for error in errors)
+    return Mistake.TRANSPOSED if fitting >= _MAJORITY * len(errors) else Mistake.UNEXPLAINED
+
+
+def _case(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Case:
+    scored = iter(errors)
+    by_series = [[math.nan if true is None else next(scored) for true in series] for series in row.values]
+    counts = [sum([_is_misread(error, tolerance) for error in series]) for series in by_series]
+    wrong = {series: count for series, count in enumerate(counts) if count}
+    return Case(_with_nan(row.values), _with_nan(read), by_series, tolerance, wrong, row.geometry)
+
+
+def _is_misread(error: float, tolerance: float) -> bool:
+    """An unread cell, whose error is NaN, is wrong too, but says nothing of how the others were read."""
+    return not (is_right(error, tolerance) or math.isnan(error))
+
+
+def _with_nan(matrix: Matrix) -> list[Cells]:
+    return [[math.nan if cell is None else cell for cell in series] for series in matrix]
+
+
+def _fit_chart(case: Case, misreader: Misreader) -> _Fit:
+    explained, unexplained, gain = 0, 0, 0.0
+    most_unexplained = (1 - _MAJORITY) * sum(case.wrong.values())
+    for series, count in case.wrong.items():
+        best = _NO_FIT
+        for foretold in misreader(case, series):
+            best = max(best, _fit_series(foretold, case.read[series], case.errors[series], case.tolerance))
+        explained += best.explained
+        unexplained += count - best.explained
+        gain += best.gain
+        if unexplained > most_unexplained:
+            return _NO_FIT
+    return _Fit(explained, gain)
+
+
+def _fit_series(foretold: Iterable[float], read: Cells, errors: Cells, tolerance: float) -> _Fit:
+    """Nearly every cell must be near the mistake, and on the whole twice as near as to the truth."""
+    strays = int(_STRAY_SHARE * len(read))
+    compared = explained = 0
+    from_mistake = from_truth = 0.0
+    for expected, cell, error in zip(foretold, read, errors, strict=True):
+        if math.isnan(error):
+            continue
+        if math.isnan(expected):  # the cell at the end of a shift, which may hold anything
+            explained += _is_misread(error, tolerance)
+            continue
+        residual = abs(cell - expected) / (abs(expected) or 1.0)
+        if residual > _FIT:
+            if (strays := strays - 1) < 0:
+                return _NO_FIT
+        elif residual < error and _is_misread(error, tolerance):
+            explained += 1
+        compared += 1
+        from_mistake += min(residual, 1.0)
+        from_truth += min(error, 1.0)
+    if compared < min(_FEWEST_CELLS, len(read)) or 2 * from_mistake >= from_truth:
+        return _NO_FIT
+    return _Fit(explained, from_truth - from_mistake)

@@ -1,0 +1,130 @@
+"""What the read task makes of a prediction for one chart."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from _chartbench.analysis.outcome import Facet, Outcome
+from _chartbench.analysis.read.diagnosis import diagnose, diagnose_shape
+from _chartbench.analysis.read.floor import blind_guess
+from _chartbench.analysis.read.mistakes import Mistake
+from _chartbench.dataset.predictions import Prediction
+from _chartbench.dataset.row import Row
+from _chartbench.metric.matrix import Matrix, Status, shape_of
+from _chartbench.metric.parse import Reading, read_prediction
+from _chartbench.metric.rms import rms_f1
+from _chartbench.metric.scoring import ChartScore, cell_errors, is_right, score_chart, score_errors
+from _chartbench.metric.tables import read_labelled_table, table_text
+
+_SLICED_FIELDS = (
+    "chart_type",
+    "morphology",
+    "annotation_mode",
+    "difficulty_tier",
+    "pattern_family",
+    "theme_domain",
+    "axis_scale",
+    "variant",
+)
+_TAG_FIELDS = ("event_tags", "perceptual_tags", "semantic_risk_tags")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ChartOutcome(Outcome):
+    answer: Matrix | None
+    row: Row
+    tolerance: float
+    chart_score: ChartScore
+    errors: list[float]  # of the scored cells, row by row: NaN where unread, and none without an answer
+    diagnosis: Mistake | None  # None if the chart is right, or if the reply holds no matrix
+    rms_f1: float | None  # only for a table with the model's own labels
+
+    def measures(self) -> dict[str, float | None]:
+        chart = self.chart_score
+        measures = {
+            "spr": float(chart.parsed),
+            "nra": chart.score if chart.parsed else None,
+            "are": chart.error,
+            "are_uncapped": chart.uncapped_error,
+            "chart_accuracy": float(chart.score == 1),
+        }
+        return measures if self.rms_f1 is None else measures | {"rms_f1": self.rms_f1}
+
+    def agreement_with(self, other: Self) -> float:
+        """The share of cells on which two readings lie within the tolerance of each other."""
+        if self.answer is None or other.answer is None:
+            return float(self.answer is other.answer)
+        agreed = [
+            _agree(mine, theirs, self.tolerance)
+            for series in zip(self.answer, other.answer, self.row.values, strict=True)
+            for mine, theirs, true in zip(*series, strict=True)
+            if true is not None
+        ]
+        return sum(agreed) / len(agreed)
+
+
+def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> ChartOutcome:
+    """Score and diagnose one chart. None stands for a prediction that is missing."""
+    prediction = prediction or Prediction(sample_id=row.sample_id, status=Status.MISSING)
+    reading = _read(row, prediction)
+    # Without a matrix, the prediction's own word says why: its text cannot show a timeout or a token limit.
+    overruled = reading.values is None and prediction.status is not Status.OK
+    status = (overruled and prediction.status) or reading.status
+    errors = [] if reading.values is None else cell_errors(reading.values, row.values)
+    chart = score_errors(errors, tolerance) if errors else score_chart(None, row.values, tolerance)
+    diagnosis = None
+    if status is Status.WRONG_SHAPE:
+        diagnosis = diagnose_shape(row, reading.misfit)
+    elif reading.values is not None and chart.score < 1:
+        diagnosis = diagnose(row, reading.values, errors, tolerance)
+    guess = blind_guess(row)
+    return ChartOutcome(
+        sample_id=row.sample_id,
+        unit=row.unit_id,
+        status=status,
+        score=chart.score,
+        answer=reading.values,
+        facets=tuple(row_facets(row)),
+        floor=None if guess is None else score_chart(guess, row.values, tolerance).score,
+        fingerprint=row.fingerprint,
+        mock=prediction.mock,
+        row=row,
+        tolerance=tolerance,
+        chart_score=chart,
+        errors=errors,
+        diagnosis=diagnosis,
+        rms_f1=_table_similarity(row, prediction),
+    )
+
+
+def row_facets(row: Row) -> Iterator[Facet]:
+    """The slices that a row belongs to. What is not known of a chart puts it in none."""
+    for name in _SLICED_FIELDS:
+        if (value := getattr(row, name)) is not None:
+            yield name, value
+    if row.y_axis_truncated is not None:
+        yield "y_axis_truncated", "true" if row.y_axis_truncated else "false"
+    for name in _TAG_FIELDS:
+        for tag in dict.fromkeys(getattr(row, name) or ()):
+            yield name, tag
+
+
+def _read(row: Row, prediction: Prediction) -> Reading:
+    cut_off = None if prediction.status is None else prediction.status is Status.TRUNCATED
+    if prediction.values is not None:
+        return read_prediction(prediction.values, shape_of(row.values), cut_off=cut_off)
+    if prediction.is_table and prediction.response and row.series_names and row.categories:
+        return read_labelled_table(prediction.response, row.series_names, row.categories, cut_off=cut_off)
+    return read_prediction(prediction.response, shape_of(row.values), cut_off=cut_off)
+
+
+def _table_similarity(row: Row, prediction: Prediction) -> float | None:
+    if not prediction.is_table or prediction.response is None or not (row.series_names and row.categories):
+        return None
+    return rms_f1(prediction.response, table_text(row.values, row.series_names, row.categories, row.title))
+
+
+def _agree(mine: float | None, theirs: float | None, tolerance: float) -> bool:
+    if mine is None or theirs is None or mine == theirs:
+        return mine == theirs
+    return is_right(abs(mine - theirs) / max(abs(mine), abs(theirs)), tolerance)

@@ -1,0 +1,72 @@
+"""The read task's `report.json`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.read.effects import probe_figures
+from _chartbench.analysis.read.mistakes import Mistake
+from _chartbench.analysis.read.outcome import ChartOutcome
+from _chartbench.analysis.stats.intervals import coded_interval, unit_codes
+from _chartbench.analysis.summary import summarize
+from _chartbench.dataset.named_sets import set_name
+from _chartbench.dataset.row import RowTask
+from _chartbench.metric.scoring import aggregate, is_right
+
+HEADLINE = "oa"
+
+_CURVE_TOLERANCES = (0.0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5)
+
+
+def read_report(outcomes: Sequence[ChartOutcome], *, unknown_ids: int = 0) -> dict[str, Any]:
+    """The report of one repeat, or of several together. There must be at least one outcome."""
+    summary = summarize(outcomes, task=RowTask.READ.value, headline=HEADLINE)
+    slices = summary.pop("slices")
+    mistakes = Counter(outcome.diagnosis for outcome in outcomes)
+    return {
+        **summary,
+        **aggregate([outcome.chart_score for outcome in outcomes]),  # the metric's own, to the last digit
+        "n": summary["n"],  # a chart counts once, however many its repeats
+        "tolerance": outcomes[0].tolerance,
+        "set": set_name(list({outcome.sample_id: outcome.row for outcome in outcomes}.values())),
+        "unknown_ids": unknown_ids,
+        "diagnosis": {mistake.value: mistakes[mistake] for mistake in Mistake},
+        "tolerance_curve": _tolerance_curve(outcomes),
+        **probe_figures(outcomes),
+        "slices": slices,
+    }
+
+
+def chart_details(outcome: Outcome) -> dict[str, Any]:
+    """A line of `score --details`, for any task. Only a chart that was read can have a diagnosis."""
+    return {
+        "sample_id": outcome.sample_id,
+        "status": outcome.status,
+        "score": None if outcome.unjudged else outcome.score,
+        "diagnosis": outcome.diagnosis if isinstance(outcome, ChartOutcome) else None,
+        **outcome.details(),
+    }
+
+
+def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:
+    # Any: `is_right` is one comparison, and so takes an array as well as a number.
+    errors: Any = np.fromiter(chain.from_iterable(outcome.errors for outcome in outcomes), dtype=float)
+    sizes = np.array([len(outcome.errors) for outcome in outcomes])
+    charts = np.repeat(np.arange(len(outcomes)), sizes)
+    units = unit_codes(outcome.unit for outcome in outcomes)
+    curve = []
+    for tolerance in sorted({*_CURVE_TOLERANCES, outcomes[0].tolerance}):
+        right = np.bincount(charts[is_right(errors, tolerance)], minlength=len(outcomes))
+        scores = right / np.maximum(sizes, 1)
+        curve.append(
+            {
+                "tolerance": tolerance,
+                HEADLINE: float(scores.mean()),
+                "interval": coded_interval(scores, units),
+            }
+        )
+    return curve

@@ -1,0 +1,67 @@
+"""Two sets of outcomes, matched question by question."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.stats.intervals import Difference, paired_difference
+
+Key = Callable[[Outcome], Hashable]
+
+_SAMPLE_ID: Key = attrgetter("sample_id")
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """One question's score on both sides, each a mean over the repeats."""
+
+    outcome: Outcome  # one from before, for its unit, facets and floor
+    before: float
+    after: float
+
+
+def pair_up(before: Iterable[Outcome], after: Iterable[Outcome], *, key: Key = _SAMPLE_ID) -> list[Pair]:
+    """The questions that both sides answered. A failed request is no evidence against a model."""
+    earlier, later = settled_by(before, key), settled_by(after, key)
+    return [
+        Pair(outcomes[0], mean_score(outcomes), mean_score(later[name]))
+        for name, outcomes in earlier.items()
+        if name in later
+    ]
+
+
+def gain(pairs: Sequence[Pair], *, comparisons: int = 1) -> Difference:
+    """After minus before, over one or more pairs."""
+    return paired_difference(
+        [pair.after - pair.before for pair in pairs],
+        (pair.outcome.unit for pair in pairs),
+        comparisons=comparisons,
+    )
+
+
+def gains(contrasts: Mapping[str, Sequence[Pair]]) -> dict[str, dict[str, Any]]:
+    """The gain of each named set of pairs as a report holds it, corrected for their number."""
+    return {name: gain(pairs, comparisons=len(contrasts)).as_dict() for name, pairs in contrasts.items()}
+
+
+def paired(
+    before: Iterable[Outcome], after: Iterable[Outcome], *, key: Key = _SAMPLE_ID, comparisons: int = 1
+) -> Difference | None:
+    """After minus before, or None if no question was answered on both sides."""
+    pairs = pair_up(before, after, key=key)
+    return gain(pairs, comparisons=comparisons) if pairs else None
+
+
+def settled_by(outcomes: Iterable[Outcome], key: Key = _SAMPLE_ID) -> dict[Hashable, list[Outcome]]:
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.settled:
+            groups[key(outcome)].append(outcome)
+    return groups
+
+
+def mean_score(outcomes: Sequence[Outcome]) -> float:
+    return sum(outcome.score for outcome in outcomes) / len(outcomes)

@@ -1,0 +1,1 @@
+"""A built folder: its layout, and how it is written."""

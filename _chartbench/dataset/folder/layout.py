@@ -1,0 +1,60 @@
+"""What lies where in a built folder."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from pathlib import Path
+
+from _chartbench.errors import InputError
+from _chartbench.io.records import check_version, read_json
+
+FORMAT_VERSION = 1
+
+IMAGES = Path("images")
+METADATA = Path("metadata")
+INDEX = METADATA / "index.jsonl"
+SUMMARY = METADATA / "summary.json"  # written last: a folder is whole once it is there
+CARD = Path("README.md")
+DATA = Path("data")
+WORK = Path(".building")  # hidden, so that `datasets` never takes its files for data
+
+
+class Format(StrEnum):
+    FILES = auto()
+    PARQUET = auto()
+    BOTH = auto()
+
+    @property
+    def has_files(self) -> bool:
+        return self is not Format.PARQUET
+
+    @property
+    def has_parquet(self) -> bool:
+        return self is not Format.FILES
+
+
+@dataclass(frozen=True, slots=True)
+class _Versioned:
+    format_version: int
+
+
+def root_of(index: Path) -> Path:
+    """The folder above `metadata/`; for an index kept elsewhere, its own folder."""
+    folder = index.absolute().parent
+    in_metadata = [parent for parent in (folder, folder.parent) if parent.name == METADATA.name]
+    return in_metadata[0].parent if in_metadata else folder
+
+
+def require_finished(folder: Path) -> None:
+    """Refuse a build that is unfinished, or of a later format. Any other folder is its reader's to judge."""
+    if (folder / WORK).exists() and not (folder / SUMMARY).exists():
+        raise InputError(f"{folder} is an unfinished build. Run the same command again to finish it.")
+    if (folder / SUMMARY).is_file():
+        check_format(folder / SUMMARY)
+
+
+def check_format(summary: Path) -> None:
+    try:
+        found = read_json(summary, _Versioned).format_version
+    except InputError:  # a user's own summary, beside their own index
+        return
+    check_version(summary, found, FORMAT_VERSION)

@@ -1,0 +1,96 @@
+"""Taking charge of an output folder, without ever overwriting one that holds something else."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from _chartbench.dataset.folder.card import unfinished_card
+from _chartbench.dataset.folder.layout import CARD, SUMMARY, WORK, check_format
+from _chartbench.dataset.folder.summary import Origin, library_versions, read_summary
+from _chartbench.errors import InputError
+from _chartbench.io.records import read_json
+from _chartbench.io.writing import write_json, write_text
+
+PLAN = WORK / "plan.json"
+
+_LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Plan:
+    origin: Origin
+    libraries: dict[str, str]
+
+
+def check_usable(out: Path, origin: Origin) -> None:
+    """`out` must be absent or empty, or hold these very charts, whole or in part."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give a new or empty folder as --out.")
+    if (out / SUMMARY).is_file():
+        _check_same(out, "a finished", _finished_origin(out), origin)
+    elif (out / PLAN).is_file():
+        plan = read_json(out / PLAN, _Plan)
+        _check_same(out, "an unfinished", plan.origin, origin)
+        if plan.libraries != library_versions():
+            raise InputError(
+                f"{out} was begun with other library versions, which may draw other pixels. "
+                f"Install those in {out / PLAN} to finish it, or delete the folder."
+            )
+    elif out.exists() and {path.name for path in out.iterdir()} - {WORK.name, *_LEFT_BY_FILE_BROWSERS}:
+        raise _foreign(out)
+
+
+@contextmanager
+def claimed(out: Path, origin: Origin) -> Iterator[None]:
+    """Mark the folder as unfinished and keep other builds out. The block ends by installing the summary."""
+    (out / WORK).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(out / WORK / "lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another process is writing {out}. Wait for it, or give another --out.") from None
+    with lock:
+        check_usable(out, origin)  # again: another build may have begun and died in between
+        write_json(out / PLAN, _Plan(origin, library_versions()))
+        (out / SUMMARY).unlink(missing_ok=True)
+        write_text(out / WORK / CARD, unfinished_card())
+        install(out, CARD)
+        yield
+    clear_work(out)
+
+
+def install(out: Path, name: Path) -> None:
+    """Move a file from the work folder to its place. A kill thus leaves no draft among the results."""
+    (out / name).parent.mkdir(exist_ok=True)
+    (out / WORK / name).replace(out / name)
+
+
+def clear_work(out: Path) -> None:
+    shutil.rmtree(out / WORK, ignore_errors=True)
+
+
+def _finished_origin(out: Path) -> Origin:
+    check_format(out / SUMMARY)  # a later release's set is not a stranger's folder
+    try:
+        return read_summary(out / SUMMARY).origin
+    except InputError:
+        raise _foreign(out) from None
+
+
+def _check_same(out: Path, state: str, found: Origin, wanted: Origin) -> None:
+    if found == wanted:
+        return
+    there, here = ({"format": origin.format.value, **origin.options} for origin in (found, wanted))
+    if there.keys() != here.keys() or wanted.command is None:
+        difference = "other charts"
+    else:
+        changed = [key for key in here if there[key] != here[key]]
+        difference = "; ".join(f"{key} {there[key]}, not {here[key]}" for key in changed)
+    raise InputError(f"{out} holds {state} set with {difference}. Give another --out, or delete that folder.")
+
+
+def _foreign(out: Path) -> InputError:
+    return InputError(f"{out} holds other files, and is left as it is. Give a new or empty folder as --out.")

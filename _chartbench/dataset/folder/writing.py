@@ -1,0 +1,190 @@
+"""Writing a built folder, in small pieces that any worker can make and that outlive a kill."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from _chartbench.dataset.folder.card import write_up
+from _chartbench.dataset.folder.layout import CARD, DATA, IMAGES, INDEX, SUMMARY, WORK, Format
+from _chartbench.dataset.folder.parquet import count_rows, shard_name, shards_of, write_samples
+from _chartbench.dataset.folder.summary import Origin, Summary, read_summary, summarize
+from _chartbench.dataset.folder.workspace import PLAN, check_usable, claimed, clear_work, install
+from _chartbench.dataset.images import locate_image, stored_sample
+from _chartbench.dataset.row import Row, Sample, row_fields
+from _chartbench.dataset.taxonomy import Split
+from _chartbench.dataset.truth import stream_rows
+from _chartbench.engines import Engine, Workers, start_workers
+from _chartbench.errors import InputError
+from _chartbench.io.writing import replacing, write_json, write_json_lines, write_text
+from _chartbench.progress import notify, progress
+
+MakeSamples = Callable[[Split, int], Sequence[Sample]]  # the samples of a split's index
+
+_BATCH_SIZE = 10  # indexes that a worker takes at once, and the most that it loses in a kill
+SHARD_SIZE = 1000  # indexes in a Parquet file
+
+
+@dataclass(frozen=True, slots=True)
+class _Span:
+    split: Split
+    indexes: range
+
+    def cut(self, size: int) -> list["_Span"]:
+        starts = range(0, len(self.indexes), size)
+        return [_Span(self.split, self.indexes[start : start + size]) for start in starts]
+
+
+@dataclass(frozen=True, slots=True)
+class _Site:
+    """Where a build keeps its pieces. Workers on other machines get a copy."""
+
+    out: Path
+    format: Format
+
+    @property
+    def image_root(self) -> Path:
+        return self.out if self.format.has_files else self.out / WORK
+
+    def batch_file(self, batch: _Span) -> Path:
+        return self.out / WORK / "rows" / f"{batch.split}-{batch.indexes.start}.jsonl"
+
+    def rows(self, spans: Iterable[_Span]) -> Iterator[Row]:
+        for span in spans:
+            for batch in span.cut(_BATCH_SIZE):
+                yield from stream_rows(self.batch_file(batch))
+
+    def is_done(self, batch: _Span) -> bool:
+        return self.batch_file(batch).exists() and _has_images(self.image_root, self.rows([batch]))
+
+
+def write_folder(
+    out: Path, rows: Sequence[Row], read_image: Callable[[str], bytes], *, format: Format = Format.BOTH
+) -> Summary:
+    """Make a built folder of rows that exist already, such as imported ones, as its test split."""
+
+    def make_samples(_: Split, index: int) -> list[Sample]:
+        return [Sample(rows[index], {name: read_image(name) for name in rows[index].image_names})]
+
+    options = {"rows_fingerprint": sha256(msgspec.json.encode(list(rows))).hexdigest()[:16]}
+    origin = Origin(name="imported", command=None, options=options, format=format)
+    return fill_folder(out, origin, {Split.TEST: len(rows)}, make_samples, workers=1)
+
+
+def fill_folder(
+    out: Path,
+    origin: Origin,
+    sizes: Mapping[Split, int],
+    make_samples: MakeSamples,
+    *,
+    engine: Engine = Engine.LOCAL,
+    workers: int | None = None,
+) -> Summary:
+    """Make whatever `out` still lacks. The bytes depend neither on the workers nor on interruptions."""
+    check_usable(out, origin)
+    site = _Site(out.resolve(), origin.format)
+    spans = [_Span(split, range(size)) for split, size in sizes.items() if size]
+    if (out / SUMMARY).exists():
+        summary = read_summary(out / SUMMARY)
+        if is_intact(out, summary):
+            clear_work(out)
+            notify(f"{out} holds these charts already.")
+            return summary
+        notify(f"Files in {out} are missing or changed. Making them again.")
+    jobs = sum(len(span.cut(_BATCH_SIZE)) for span in spans)
+    with start_workers(engine, workers, jobs=jobs) as pool, claimed(out, origin):
+        _make_batches(pool, site, spans, make_samples)
+        summary = summarize(origin, site.rows(spans))
+        results = _write_shards(pool, site, spans, summary.fields) if origin.format.has_parquet else []
+        if origin.format.has_files:
+            results.append(_write_index(site, spans))
+        write_text(out / WORK / CARD, write_up({Path(): summary}, address="path/to/this/folder"))
+        write_json(out / WORK / SUMMARY, summary)
+        for name in (*results, CARD, SUMMARY):
+            install(out, name)
+    return summary
+
+
+def is_intact(folder: Path, summary: Summary) -> bool:
+    """Whether a finished folder still has the rows and files of its summary. No image is opened."""
+    try:
+        if summary.origin.format.has_parquet:
+            counts = {split: sum(map(count_rows, shards_of(folder, split))) for split in summary.splits}
+            if counts != summary.splits:
+                return False
+        if summary.origin.format.has_files:
+            found = summarize(summary.origin, stream_rows(folder / INDEX))
+            if found.truth_fingerprint != summary.truth_fingerprint:
+                return False
+            if not _has_images(folder, stream_rows(folder / INDEX)):
+                return False
+    except InputError:
+        return False
+    return (folder / CARD).is_file()
+
+
+def _has_images(root: Path, rows: Iterable[Row]) -> bool:
+    """An empty file is what a power cut leaves."""
+    paths = (root / name for row in rows for name in row.image_names)
+    return all(path.is_file() and path.stat().st_size for path in paths)
+
+
+def _make_batches(pool: Workers, site: _Site, spans: Sequence[_Span], make_samples: MakeSamples) -> None:
+    (site.image_root / IMAGES).mkdir(exist_ok=True)
+    batches = (batch for span in spans for batch in span.cut(_BATCH_SIZE))
+    wanted = [batch for batch in batches if not site.is_done(batch)]
+    total = sum(len(span.indexes) for span in spans)
+    with progress("Charts", total, done=total - sum(len(batch.indexes) for batch in wanted)) as advance:
+        for count in pool.map(partial(_make_batch, site, make_samples), wanted):
+            advance(count)
+
+
+def _make_batch(site: _Site, make_samples: MakeSamples, batch: _Span) -> int:
+    """The rows are written last: their file is the proof that the batch is done."""
+    if not (site.out / PLAN).exists():
+        raise InputError(f"A worker cannot see {site.out}. Give an --out that has this path on every node.")
+    rows = []
+    for index in batch.indexes:
+        for sample in make_samples(batch.split, index):
+            rows.append(row_fields(sample.row))
+            for name, content in sample.images.items():
+                _keep_image(locate_image(site.image_root, name), content)
+    write_json_lines(site.batch_file(batch), rows)
+    return len(batch.indexes)
+
+
+def _keep_image(path: Path, content: bytes) -> None:
+    """A node that was given up for dead may still be at work, and must not cut short what is finished."""
+    with suppress(FileNotFoundError):
+        if path.read_bytes() == content:
+            return
+    path.write_bytes(content)
+
+
+def _write_shards(pool: Workers, site: _Site, spans: Sequence[_Span], fields: Sequence[str]) -> list[Path]:
+    shards = [shard for span in spans for shard in span.cut(SHARD_SIZE)]
+    wanted = [shard for shard in shards if not (site.out / WORK / _shard_file(shard)).exists()]
+    with progress("Parquet files", len(shards), done=len(shards) - len(wanted)) as advance:
+        for _ in pool.map(partial(_write_shard, site, fields), wanted):
+            advance(1)
+    return [_shard_file(shard) for shard in shards]
+
+
+def _write_shard(site: _Site, fields: Sequence[str], shard: _Span) -> None:
+    samples = (stored_sample(site.image_root, row) for row in site.rows([shard]))
+    write_samples(site.out / WORK / _shard_file(shard), samples, fields)
+
+
+def _shard_file(shard: _Span) -> Path:
+    return DATA / shard_name(shard.split, shard.indexes.start // SHARD_SIZE)
+
+
+def _write_index(site: _Site, spans: Sequence[_Span]) -> Path:
+    with replacing(site.out / WORK / INDEX) as index:
+        for span in spans:
+            index.writelines(site.batch_file(batch).read_bytes() for batch in span.cut(_BATCH_SIZE))
+    return INDEX

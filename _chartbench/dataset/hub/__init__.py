@@ -1,0 +1,1 @@
+"""Downloading from and publishing to the Hugging Face Hub."""

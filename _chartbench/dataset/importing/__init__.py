@@ -1,0 +1,1 @@
+"""Turning users' own charts and tables into a built folder."""

@@ -1,0 +1,141 @@
+"""`inspect eval chartbench_e/read`. Inspect imports this module through its entry point."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from huggingface_hub import cached_assets_path
+from inspect_ai import Task, task
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, ModelOutput
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer, stderr
+from inspect_ai.solver import TaskState, generate
+
+from _chartbench.dataset.row import Row, RowTask
+from _chartbench.dataset.sources import open_truth
+from _chartbench.dataset.subset import spread
+from _chartbench.dataset.taxonomy import Split
+from _chartbench.errors import InputError
+from _chartbench.generator.build_options import make_recipe, one_of
+from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.metric.scoring import DEFAULT_TOLERANCE, ChartScore, aggregate
+from _chartbench.prompts.answer import answer_text
+from _chartbench.runners.contract import Finish, Replies, Reply
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions
+from _chartbench.runners.tasks.read import ReadTask
+
+_DEFAULT_CHARTS = 108  # each of 18 types twice in each of 3 annotation modes
+_FINISH = {"max_tokens": Finish.LENGTH, "model_length": Finish.LENGTH, "content_filter": Finish.REFUSAL}
+_TAGS = ("chart_type", "annotation_mode", "difficulty_tier", "fingerprint")
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+
+def _unprefixed(function: FunctionT) -> FunctionT:
+    """Inspect puts the function's package before a name, or not, depending on how it was installed.
+
+    A function that belongs to no module keeps the name that it is given.
+    """
+    function.__module__ = ""
+    return function
+
+
+@task(name="chartbench_e/read")
+@_unprefixed
+def read(
+    data: str | None = None,
+    split: str | None = None,
+    num_samples: int | None = None,
+    challenge_level: str = "standard",
+    seed: int = 42,
+    prompt_mode: str = "type_specific",
+    tolerance: float = DEFAULT_TOLERANCE,
+) -> Task:
+    """Read the numbers in charts: those of `data` (an index, a folder or a Hub repository), or new ones."""
+    if num_samples is not None and num_samples < 1:
+        raise InputError(f"num_samples is {num_samples}. Give 1 or more.")
+    if data is None:
+        recipe = make_recipe(seed=seed, challenge_level=challenge_level)
+        split = one_of(Split, split or Split.TEST, "split")
+        data = str(_build(recipe, split, num_samples or _DEFAULT_CHARTS))
+    source = open_truth(None, data=data, split=split)
+    if any(row.task is not RowTask.READ for row in source.rows):
+        raise InputError(f"{data} holds questions of the match task. Name charts that are to be read.")
+    mode = one_of([PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED], prompt_mode, "prompt_mode")
+    options = TaskOptions(dataset_root=str(source.root), prompt_mode=mode, tolerance=tolerance)
+    reading = ReadTask(spread(source.rows, num_samples), options)
+    return Task(
+        dataset=MemoryDataset([_sample(reading, row) for row in reading.truth], name="chartbench_e"),
+        solver=generate(),
+        scorer=chart_score(tolerance),
+        version=GENERATOR_VERSION,
+    )
+
+
+def _build(recipe: Recipe, split: Split, count: int) -> Path:
+    from _chartbench.dataset.folder.layout import Format
+    from _chartbench.generator.build import build
+
+    name = f"v{GENERATOR_VERSION}_{recipe.challenge_level}_{recipe.seed}_{split}_{count}"
+    folder = cached_assets_path("chartbench-e", "inspect", name)
+    build(recipe, folder, {split: count}, format=Format.FILES)
+    return folder
+
+
+def _sample(reading: ReadTask, row: Row) -> Sample:
+    content = [
+        ContentImage(image=str(part), detail="high") if isinstance(part, Path) else ContentText(text=part)
+        for part in reading.request(row).parts
+    ]
+    return Sample(
+        id=row.sample_id,
+        input=[ChatMessageUser(content=content)],
+        target=answer_text(row.values),
+        metadata={"unit": row.unit_id} | {tag: getattr(row, tag) for tag in _TAGS},
+    )
+
+
+@metric("chartbench_e/reading_metrics", scores="unreduced")
+@_unprefixed
+def reading_metrics() -> Metric:
+    """`oa`, `spr`, `nra`, `are` and the rest, pooled over the epochs. NaN stands for null."""
+
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        figures = aggregate([ChartScore(**each.score.metadata["chart"]) for each in scores])
+        headline_first = {"oa": figures["oa"]} | figures
+        return {name: math.nan if value is None else value for name, value in headline_first.items()}
+
+    return compute
+
+
+@scorer(name="chartbench_e/chart_score", metrics=[reading_metrics(), stderr(cluster="unit")])
+@_unprefixed
+def chart_score(tolerance: float = DEFAULT_TOLERANCE) -> Scorer:
+    """A chart's share of right cells, as `chartbench-e run` scores it."""
+    reading = ReadTask((), TaskOptions(tolerance=tolerance))
+
+    async def score(state: TaskState, target: Target) -> Score:
+        row = Row(sample_id=str(state.sample_id), values=json.loads(target.text)["values"])
+        outcome = reading.outcome(row, Replies(_reply(state.output)))
+        return Score(
+            value=outcome.score,
+            answer=outcome.answer and answer_text(outcome.answer),
+            explanation=outcome.status.value,
+            metadata={"chart": outcome.chart_score._asdict()},
+        )
+
+    return score
+
+
+def _reply(output: ModelOutput) -> Reply:
+    """Inspect moves reasoning out of the text. That there was some tells a cut-off answer from a draft."""
+    if not output.choices:
+        return Reply(text=output.completion)
+    thoughts = [part.text for part in output.message.content_list if part.type == "reasoning"]
+    return Reply(
+        text=output.completion,
+        reasoning="".join(thoughts) or None,
+        finish_reason=_FINISH.get(output.stop_reason, Finish.STOP),
+    )

@@ -1,0 +1,145 @@
+"""Which rows the `datasets` builder gives, cut into shards that any process can produce by itself."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import pairwise
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+
+from _chartbench.dataset.folder.summary import library_versions
+from _chartbench.dataset.images import stored_sample
+from _chartbench.dataset.row import CHART_FIELDS, FIELDS, PROBE_FIELDS, Row, Sample, stored_fields
+from _chartbench.dataset.sources import open_truth
+from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Probe, Split, Tier
+from _chartbench.dataset.truth import ALL_SPLITS
+from _chartbench.errors import InputError
+from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.samples import check_recipe, make_samples
+
+DEFAULT_SPLIT_SIZE = 1000
+
+_MOST_SHARDS = 256
+# A reader of the endless stream stays in the first shard it is given, so each DataLoader worker of each
+# node needs one of its own. This number divides evenly among up to 8 nodes, and 16, 32, 64 and 128.
+_ENDLESS_SHARDS = 13_440
+_ENDLESS_SHARD_SIZE = 10**12  # centuries of drawing
+
+
+class Shard(Protocol):
+    def samples(self) -> Iterator[Sample]: ...
+
+
+class Charts(Protocol):
+    @property
+    def identity(self) -> object:
+        """Whatever decides the rows, for a cache key."""
+
+    @property
+    def fields(self) -> Sequence[str]: ...
+
+    @property
+    def splits(self) -> Sequence[str]: ...
+
+    def shards(self, split: str, size: int | None, *, streaming: bool) -> Sequence[Shard]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class GeneratedCharts:
+    recipe: Recipe
+
+    def __post_init__(self) -> None:
+        check_recipe(self.recipe)
+
+    @property
+    def identity(self) -> object:
+        return GENERATOR_VERSION, self.recipe, library_versions()
+
+    @property
+    def fields(self) -> Sequence[str]:
+        return {None: CHART_FIELDS, Probe.MATCH: FIELDS}.get(self.recipe.probe, PROBE_FIELDS)
+
+    @property
+    def splits(self) -> Sequence[str]:
+        return [split.value for split in Split]
+
+    def shards(self, split: str, size: int | None, *, streaming: bool) -> Sequence[Shard]:
+        if size is None and streaming and split == Split.TRAIN:
+            spans = _cut(_ENDLESS_SHARDS * _ENDLESS_SHARD_SIZE, _ENDLESS_SHARDS)
+        else:
+            spans = _cut(DEFAULT_SPLIT_SIZE if size is None else size, _MOST_SHARDS)
+        return [_GeneratedShard(self.recipe, Split(split), span) for span in spans]
+
+
+@dataclass(frozen=True, slots=True)
+class StoredCharts:
+    root: Path
+    rows: list[Row]
+
+    @classmethod
+    def open(cls, data_dir: str, filters: Recipe) -> "StoredCharts":
+        source = open_truth(None, data=data_dir, split=ALL_SPLITS)
+        if rows := [row for row in source.rows if _passes(row, filters)]:
+            return cls(source.root.resolve(), rows)
+        raise InputError(f"No chart in {data_dir} passes the filters. Loosen them, or leave out data_dir.")
+
+    @property
+    def identity(self) -> object:
+        return str(self.root), sha256(msgspec.json.encode(self.rows)).hexdigest()
+
+    @property
+    def fields(self) -> Sequence[str]:
+        return max(map(stored_fields, self.rows), key=len)
+
+    @property
+    def splits(self) -> Sequence[str]:
+        return list(dict.fromkeys(row.split_name for row in self.rows))
+
+    def shards(self, split: str, size: int | None, *, streaming: bool) -> Sequence[Shard]:
+        rows = [row for row in self.rows if row.split_name == split]
+        units = set(list(dict.fromkeys(row.unit_id for row in rows))[:size])
+        rows = [row for row in rows if row.unit_id in units]
+        return [
+            _StoredShard(self.root, rows[span.start : span.stop]) for span in _cut(len(rows), _MOST_SHARDS)
+        ]
+
+
+@dataclass(frozen=True, slots=True)
+class _GeneratedShard:
+    recipe: Recipe
+    split: Split
+    indexes: range
+
+    def samples(self) -> Iterator[Sample]:
+        for index in self.indexes:
+            yield from make_samples(self.recipe, self.split, index)
+
+
+@dataclass(frozen=True, slots=True)
+class _StoredShard:
+    root: Path
+    rows: list[Row]
+
+    def samples(self) -> Iterator[Sample]:
+        return (stored_sample(self.root, row) for row in self.rows)
+
+
+def _cut(size: int, most: int) -> list[range]:
+    """Consecutive ranges of nearly one length, none of them empty."""
+    count = min(size, most)
+    edges = [size * number // count for number in range(count)]
+    return [range(start, stop) for start, stop in pairwise([*edges, size])]
+
+
+def _passes(row: Row, filters: Recipe) -> bool:
+    """A filter that allows every name also passes imported charts, which have none."""
+    named = (
+        (row.chart_type, filters.chart_types, ChartType),
+        (row.difficulty_tier, filters.tiers, Tier),
+        (row.annotation_mode, filters.annotation_modes, AnnotationMode),
+    )
+    tags = (*(row.event_tags or ()), *(row.perceptual_tags or ()), *(row.semantic_risk_tags or ()))
+    has_tag = filters.require_tag is None or filters.require_tag in tags
+    return has_tag and all(name in allowed or len(allowed) == len(known) for name, allowed, known in named)

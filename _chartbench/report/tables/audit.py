@@ -1,0 +1,47 @@
+"""An audit's report as a table, with its first misses and its verdict below."""
+
+from collections.abc import Sequence
+
+from _chartbench.generator.audit.report import Report, Tally
+from _chartbench.generator.audit.verdict import Cause, Miss
+from _chartbench.report.tables.table import Column, Table
+
+_MOST_LISTED = 10
+_COLUMNS = [
+    Column("Chart type", numeric=False),
+    *map(Column, ("Charts", "Values", "By label", "Missed", "Readable")),
+]
+
+
+def audit_table(report: Report) -> Table:
+    tallies = [*report.by_chart_type.items(), ("all", report)]
+    # Those that fail the audit come first, and a lost image is named once, not for each of its values.
+    misses = sorted(report.misses, key=lambda miss: miss.cause is Cause.PERTURBATION)
+    notes = [
+        *_first(report.image_errors),
+        *_first([_describe(miss) for miss in misses if miss.cause is not Cause.NO_IMAGE]),
+        *(
+            [f"Rows skipped for want of an image or its geometry: {report.skipped:,}."]
+            if report.skipped
+            else []
+        ),
+        "The audit passed." if report.passed else " ".join(["The audit failed.", *report.failures]),
+    ]
+    return Table("Values read back from the pixels", _COLUMNS, [_row(*tally) for tally in tallies], notes)
+
+
+def _row(name: str, tally: Tally) -> list[str]:
+    counts = (tally.charts, tally.values, tally.labels_read, tally.missed)
+    share = 10_000 * (tally.values - tally.missed) // tally.values  # rounded down: 100% means no miss
+    return [name, *(f"{count:,}" for count in counts), f"{share / 100:.2f}%"]
+
+
+def _describe(miss: Miss) -> str:
+    found = f"no {miss.method} was found" if miss.read is None else f"the {miss.method} shows {miss.read:.7g}"
+    place = f"{miss.sample_id} ({miss.chart_type}), values[{miss.row}][{miss.column}]"
+    return f"{place}: the truth is {miss.truth:.10g}, but {found} ({miss.cause})."
+
+
+def _first(lines: Sequence[str]) -> list[str]:
+    rest = len(lines) - _MOST_LISTED
+    return [*lines[:_MOST_LISTED], *([f"... and {rest:,} more, which --out lists."] if rest > 0 else [])]

@@ -1,0 +1,1 @@
+"""Readers that recover a `core` chart's values from its pixels."""

@@ -1,0 +1,1 @@
+"""From a spec to a scene: axes, value labels and occluding patches."""

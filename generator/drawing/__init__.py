@@ -1,0 +1,1 @@
+"""Drawing primitives that the suites share: scenes, text, colours and PNG output."""

@@ -1,0 +1,1 @@
+"""The backend for servers that speak OpenAI's chat protocol."""

@@ -1,0 +1,1 @@
+"""The run folder: its layout, its response logs and the files derived from them."""

@@ -1,0 +1,75 @@
+"""Where a run keeps its files, and the lock that admits one process at a time."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from hashlib import sha256
+from pathlib import Path
+from secrets import token_hex
+
+from filelock import FileLock, Timeout
+
+from _chartbench.errors import InputError
+from _chartbench.io.writing import DRAFT_SUFFIX
+
+CONFIG = "run_config.json"
+TRUTH = "truth_subset.jsonl"
+SUMMARY = "run_summary.json"
+MODELS = "models"
+ANSWERS = "raw_responses.jsonl"
+JUDGEMENTS = "judge_responses.jsonl"
+PREDICTIONS = "pred.jsonl"
+REPORT = "report.json"
+
+_LOCK = ".lock"
+_SAFE_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,98}[A-Za-z0-9_])?")
+_RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def model_folder(run: Path, key: str) -> Path:
+    return run / MODELS / key
+
+
+def repeat_folder(run: Path, key: str, number: int) -> Path:
+    return model_folder(run, key) / f"repeat_{number:02}"
+
+
+def model_key(name: str) -> str:
+    """The name itself if every system takes it for a folder; else its words and a hash that sets it apart."""
+    if _SAFE_NAME.fullmatch(name) and not _RESERVED_ON_WINDOWS.fullmatch(name):
+        return name
+    words = re.sub(r"[^a-z0-9]+", "-", name.lower())[-60:].strip("-")
+    return f"{words or 'model'}-{sha256(name.encode(errors='replace')).hexdigest()[:8]}"
+
+
+def run_folder(out: Path, run_id: str | None) -> Path:
+    """The folder of a run: one that a run made, or one that holds nothing yet. None makes up an id."""
+    if run_id is None:
+        run_id = f"{datetime.now():%Y%m%d_%H%M%S}_{token_hex(2)}"
+    if run_id in ("", ".", "..") or re.search(r"[/\\\0]", run_id):
+        raise InputError(
+            f"--run-id {run_id!r} is not a folder name. Use a plain name, and --out for its place."
+        )
+    folder = out / run_id
+    if folder.exists() and not (folder / CONFIG).exists() and not _is_unused(folder):
+        raise InputError(f"{folder} holds something other than a run. Choose another --run-id or --out.")
+    return folder
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The system frees the lock when its process ends, however it ends."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(folder / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"{folder} is in use by another process. Wait for that one, or choose another --run-id."
+        ) from None
+    with held:
+        yield
+
+
+def _is_unused(folder: Path) -> bool:
+    return folder.is_dir() and all(path.name.endswith((_LOCK, DRAFT_SUFFIX)) for path in folder.iterdir())

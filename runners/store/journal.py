@@ -1,0 +1,186 @@
+"""The record of replies: a file that only grows, by one line as each reply or failure arrives."""
+
+import codecs
+import os
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic
+
+import msgspec
+
+from _chartbench.errors import InputError
+from _chartbench.io.records import check_version
+from _chartbench.progress import notify
+from _chartbench.runners.contract import Failure, Finish, Reply, Usage
+from _chartbench.runners.store.digests import answer_hash
+
+FORMAT_VERSION = 1
+
+_REASONING_KEPT = 80  # characters
+_SECONDS_BETWEEN_SYNCS = 2  # a written line survives the process; only a power cut needs the sync
+
+
+class Entry(msgspec.Struct, frozen=True, kw_only=True):
+    """A line of `raw_responses.jsonl` or `judge_responses.jsonl`. It has a `response` or an `error`."""
+
+    format_version: int = FORMAT_VERSION
+    sample_id: str
+    request_id: str
+    model: str
+    response: str | None
+    error: str | None = None
+    is_table: bool = False
+    reasoning: str | None = None
+    finish_reason: Finish | None = None
+    usage: Usage | None = None
+    latency_seconds: float | None = None
+    served_model: str | None = None
+    mock: bool = False
+    attempts: int = 1
+    max_tokens: int | None = None
+    prompt_hash: str | None = None
+    image_hash: str | None = None
+    answer_hash: str | None = None  # in a judgement: of the answer that it is about
+    date: str | None = None
+
+    @property
+    def is_reply(self) -> bool:
+        return self.response is not None
+
+    @property
+    def result(self) -> Reply | Failure:
+        if self.response is None:
+            return Failure(self.error or "")
+        return Reply(
+            text=self.response,
+            is_table=self.is_table,
+            reasoning=self.reasoning,
+            finish_reason=self.finish_reason or Finish.STOP,
+            usage=self.usage,
+            latency_seconds=self.latency_seconds,
+            served_model=self.served_model,
+            mock=self.mock,
+        )
+
+    def settles(self, max_tokens: int | None) -> bool:
+        """Whether asking again under this token limit would pay twice for the same reply."""
+        more_room = (max_tokens or 0) > (self.max_tokens or 0)
+        return self.is_reply and not (self.finish_reason is Finish.LENGTH and more_room)
+
+
+@dataclass(slots=True)
+class History:
+    """What a journal amounts to. Of the reasoning, which is most of its size, only the opening is kept."""
+
+    standing: dict[str, Entry] = field(default_factory=dict)  # by request id: the last reply, else failure
+    usages: list[Usage] = field(default_factory=list)  # of every reply, also those since replaced
+
+    def add(self, entry: Entry) -> None:
+        earlier = self.standing.get(entry.request_id)
+        has_reply = earlier and earlier.is_reply and earlier.answer_hash == entry.answer_hash
+        if entry.is_reply or not has_reply:  # a failure displaces only a failure, or a lapsed judgement
+            opening = entry.reasoning and entry.reasoning[:_REASONING_KEPT]
+            self.standing[entry.request_id] = msgspec.structs.replace(entry, reasoning=opening)
+        if entry.usage:
+            self.usages.append(entry.usage)
+
+    @property
+    def replies(self) -> list[Entry]:
+        return [entry for entry in self.standing.values() if entry.is_reply]
+
+    @property
+    def results(self) -> dict[str, Reply | Failure]:
+        return {request_id: entry.result for request_id, entry in self.standing.items()}
+
+    def judgements_of(self, answers: Mapping[str, Reply | Failure]) -> dict[str, list[Entry]]:
+        """By sample id. A judgement lapses with its answer, as when a cut-off one is replaced."""
+        judgements = defaultdict(list)
+        for entry in self.standing.values():
+            answer = answers.get(entry.sample_id)
+            if isinstance(answer, Reply) and entry.answer_hash == answer_hash(answer):
+                judgements[entry.sample_id].append(entry)
+        return judgements
+
+    def settles(self, request_id: str, max_tokens: int | None) -> bool:
+        return request_id in self.standing and self.standing[request_id].settles(max_tokens)
+
+
+class Journal:
+    """A file of entries, and its history kept in step. One process at a time may append."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.history = History()
+        for entry in _read_entries(path):
+            self.history.add(entry)
+        self._whole = False  # whether the file is known to end with a whole line
+        self._synced = monotonic()
+
+    def append(self, entry: Entry) -> None:
+        if not self._whole:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            _mend_last_line(self.path)
+        self._whole = False  # a full disk takes part of a line
+        with self.path.open("ab") as file:
+            file.write(msgspec.json.encode(entry) + b"\n")
+            if monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
+                file.flush()
+                os.fsync(file.fileno())
+                self._synced = monotonic()
+        self._whole = True
+        self.history.add(entry)
+
+
+class _Versioned(msgspec.Struct):
+    format_version: int = FORMAT_VERSION
+
+
+def _read_entries(path: Path) -> Iterator[Entry]:
+    """Unlike other files, a journal may be torn: one bad line must not lock away the replies around it."""
+    if not path.exists():
+        return
+    damaged, any_read = [], False
+    with path.open("rb") as file:
+        for number, line in enumerate(file, start=1):
+            if entry := _decode(path, line):
+                any_read = True
+                yield entry
+            elif line.strip() and not _may_be_torn(line):
+                damaged.append(number)
+    if damaged and not any_read:  # another program has saved it, and a resume would pay for it all again
+        raise InputError(
+            f"{path}: no line of this record can be read. Save it as JSON Lines in UTF-8, with LF or CRLF "
+            "line ends; or move it away to have its requests sent again."
+        )
+    for number in damaged:
+        notify(f"{path}, line {number}: damaged, so its request counts as unanswered.")
+
+
+def _may_be_torn(line: bytes) -> bool:
+    """Whether a crash could have left it: the start of one entry, or zeros, without a line end."""
+    return line.lstrip(b"\0")[:1] in (b"", b"{") and b"\n" not in line and b"\r" not in line
+
+
+def _decode(path: Path, line: bytes) -> Entry | None:
+    line = line.removeprefix(codecs.BOM_UTF8).lstrip(b"\0")  # a power cut can leave zeros before a line
+    try:
+        version = msgspec.json.decode(line, type=_Versioned, strict=False).format_version
+        check_version(path, version, FORMAT_VERSION)
+        return msgspec.json.decode(line, type=Entry, strict=False)  # a data frame writes 12 as 12.0
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+
+
+def _mend_last_line(path: Path) -> None:
+    """Cut off a last line that a crash tore, and end any other."""
+    with path.open("a+b") as file:
+        file.seek(0)
+        last = b"".join(deque(file, maxlen=1))
+        if last.endswith(b"\n") or not last:
+            return
+        if _may_be_torn(last) and not _decode(path, last):
+            file.truncate(file.tell() - len(last))
+        else:
+            file.write(b"\n")

@@ -1,0 +1,1 @@
+"""Multiple-choice questions, as SciFIBench and the match probe pose them."""

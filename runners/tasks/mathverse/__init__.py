@@ -1,0 +1,1 @@
+"""The MathVerse task: its problems, their grading, and chain-of-thought scoring."""

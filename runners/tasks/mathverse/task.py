@@ -1,0 +1,222 @@
+"""MathVerse (Zhang et al. 2024): each problem in six versions, which move its facts from text to diagram."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from pathlib import Path
+from random import Random
+from statistics import fmean
+from typing import Any
+
+from _chartbench.analysis.ledger import Ledger
+from _chartbench.analysis.stats.paired import gains, pair_up
+from _chartbench.analysis.summary import summarize
+from _chartbench.errors import InputError
+from _chartbench.io.records import read_records
+from _chartbench.metric.matrix import Status
+from _chartbench.prompts.choice import option_letters
+from _chartbench.runners.contract import Replies, Request, Script
+from _chartbench.runners.tasks.judged import Decider, JudgedOutcome, count_deciders, hear, judgement, quoted
+from _chartbench.runners.tasks.mathverse import chain_of_thought
+from _chartbench.runners.tasks.mathverse.chain_of_thought import Marking
+from _chartbench.runners.tasks.mathverse.grading.equivalence import Verdict
+from _chartbench.runners.tasks.mathverse.grading.grade import Grade
+from _chartbench.runners.tasks.mathverse.problems import Problem, Version, load_problems
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions, refuse_options
+
+_ANSWER_TOKENS = 2048
+_JUDGE_TOKENS = 32
+_JUDGE_PROMPT = """Decide whether a reply to a mathematics problem gives the correct answer.
+
+Problem: {question}
+Correct answer: {answer}
+
+{reply}
+
+Compare only the reply's final answer with the correct one, and do not solve the problem. An equivalent \
+form counts, as does the content of the correct option for its letter. Respond with 1 if they agree, and 0 \
+if not."""
+_JUDGE_SAYS = re.compile(
+    r"\W*(?:(?:judge?ment|verdict|answer|score|boxed)\W+)?"
+    r"(?:(?P<yes>1|yes|true|correct)|0|no|false|incorrect|wrong)"
+    r"[*}$\"']*(?:\W*$|[.,:;!]?\**\s*\n|[.,:;!]\** | [-–—(]| because)",  # it ends a clause, unlike "1/2 is"
+    re.IGNORECASE,
+)
+_SECOND_OF_A_LIST = re.compile(r"^\W*2[.)] ", re.MULTILINE)  # then an opening "1." is no verdict
+
+# In each pair the second version keeps the problem, and loses the diagram or some of the text.
+_GAPS = (
+    (Version.TEXT_DOMINANT, Version.TEXT_ONLY),
+    (Version.TEXT_DOMINANT, Version.TEXT_LITE),
+    (Version.TEXT_LITE, Version.VISION_INTENSIVE),
+    (Version.TEXT_LITE, Version.VISION_DOMINANT),
+    (Version.VISION_DOMINANT, Version.VISION_ONLY),
+    (Version.TEXT_DOMINANT, Version.VISION_ONLY),
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MathOutcome(JudgedOutcome):
+    version: Version
+    marking: Marking | None = None  # with --cot-score
+
+    @property
+    def settled(self) -> bool:
+        return self.status.answered and not self.unjudged and not (self.marking and self.marking.failed)
+
+    def measures(self) -> dict[str, float | None]:
+        return {"cot_score": self.marking.score} if self.marking else {}
+
+    def details(self) -> dict[str, object]:
+        steps = {"steps": self.marking.steps} if self.marking else {}
+        return {"decided_by": self.decided_by, **self.measures(), **steps}
+
+
+@dataclass(frozen=True)
+class MathVerse:
+    truth: Sequence[Problem]
+    options: TaskOptions
+    name = "mathverse"
+    headline = "accuracy"
+
+    def items(self, repeat: int) -> Sequence[Problem]:
+        return self.truth
+
+    def request(self, item: Problem) -> Request:
+        query = item.query_direct if self.options.prompt_mode is PromptMode.DIRECT else item.query_cot
+        images = () if self.options.blind else item.images
+        return Request(item.sample_id, (*map(Path, images), query), max_tokens=_ANSWER_TOKENS)
+
+    def scripted_reply(self, item: Problem, script: Script) -> str:
+        if script is Script.TRUTH:
+            return f"The answer is {item.answer}"
+        letters = option_letters(len(item.options))
+        return Random(f"guess/{item.sample_id}").choice(letters) if letters else ""
+
+    def judge_requests(self, item: Problem, replies: Replies) -> Sequence[Request]:
+        heard, requests = hear(replies.answer), []
+        _, decider = self._grade(item, replies)
+        if decider is Decider.JUDGE_FAILED and _judge_id(item) not in replies.judgements:
+            prompt = _JUDGE_PROMPT.format(
+                question=item.question or "(not given)", answer=item.answer, reply=quoted(heard.text)
+            )
+            requests.append(Request(_judge_id(item), (prompt,), max_tokens=_JUDGE_TOKENS))
+        if self.options.cot_score:
+            requests += chain_of_thought.step_requests(item, replies)
+        return requests
+
+    def outcome(self, item: Problem, replies: Replies) -> MathOutcome:
+        heard = hear(replies.answer)
+        grade, decider = self._grade(item, replies)
+        score = float(grade.verdict is Verdict.RIGHT)
+        marking = None
+        if self.options.cot_score:
+            final = None if decider in (None, Decider.JUDGE_FAILED) else score
+            marking = chain_of_thought.marking(item, replies, final, self.options.alpha)
+        return MathOutcome(
+            sample_id=item.sample_id,
+            unit=item.problem_index,
+            status=Status.OK if score or grade.answer else heard.fate,
+            score=score,
+            answer=grade.answer,
+            facets=(
+                ("version", item.version.value),
+                ("subject", item.subject),
+                ("subfield", f"{item.subject}: {item.subfield}"),  # "Length" is both plane and solid
+                ("question_type", "multi-choice" if item.multiple_choice else "free-form"),
+            ),
+            floor=1 / len(item.options) if item.options else 0.0,
+            fingerprint=item.fingerprint,
+            mock=heard.mock,
+            unjudged=decider is Decider.JUDGE_FAILED,
+            decided_by=decider,
+            version=item.version,
+            marking=marking,
+        )
+
+    def summary(self, outcomes: Sequence[MathOutcome]) -> dict[str, Any]:
+        report = summarize(outcomes, task=self.name, headline=self.headline)
+        if figures := _all_with_image(outcomes):
+            report["slices"]["version"]["All"] = figures
+        report |= {
+            "all": figures and figures["accuracy"],
+            "blind": self.options.blind,
+            "decided_by": count_deciders(outcomes),
+            "gaps": _gaps(outcomes),
+        }
+        if self.options.cot_score:
+            marked = [(each, each.marking) for each in outcomes if each.marking and each.status.answered]
+            report["cot"] = chain_of_thought.summarize_steps(marked, self.options.alpha)
+        return report
+
+    def _grade(self, item: Problem, replies: Replies) -> tuple[Grade, Decider | None]:
+        heard = hear(replies.answer)
+        grade = item.grade(heard.text, cut_off=heard.cut_off)
+        if heard.fate is Status.REFUSED and not item.multiple_choice and grade.verdict is not Verdict.RIGHT:
+            return Grade(Verdict.WRONG, None), Decider.RULES
+        if grade.verdict is not Verdict.UNDECIDED:
+            return grade, Decider.RULES
+        if not heard.worth_judging and not grade.answer:
+            return grade, heard.decider_without_judge
+        if not self.options.judged:
+            return grade, Decider.UNDECIDED
+        if verdict := read_verdict(judgement(replies, _judge_id(item)) or ""):
+            return replace(grade, verdict=verdict), Decider.JUDGE
+        return grade, Decider.JUDGE_FAILED
+
+
+def load(options: TaskOptions, *, images: bool = True) -> MathVerse:
+    refuse_options(options, MathVerse.name, "truth_index", "prompts_dir", "shuffle_options", "tolerance")
+    if options.prompt_mode not in (None, PromptMode.DIRECT, PromptMode.COT):
+        raise InputError(f"mathverse has no --prompt-mode {options.prompt_mode}. Give direct or cot.")
+    needs_images = options.cot_score or (images and not options.blind)  # the judge of steps sees the diagram
+    return MathVerse(load_problems(_checked(options), images=needs_images), options)
+
+
+def reopen(truth_file: Path, options: TaskOptions) -> MathVerse:
+    return MathVerse([problem for _, problem in read_records(truth_file, Problem)], _checked(options))
+
+
+def read_verdict(said: str) -> Verdict | None:
+    """None unless the judge's reply opens with a verdict."""
+    found = _JUDGE_SAYS.match(said)
+    if not found or (re.match(r"\W*1\.", said) and _SECOND_OF_A_LIST.search(said)):
+        return None
+    return Verdict.RIGHT if found["yes"] else Verdict.WRONG
+
+
+def _checked(options: TaskOptions) -> TaskOptions:
+    if options.cot_score and not options.judged:
+        raise InputError("--cot-score needs a judge to mark the steps. Add --judge MODEL.")
+    if not 0 <= options.alpha <= 1:
+        raise InputError(f"--alpha is {options.alpha}. Give the steps' weight, from 0 to 1.")
+    return options
+
+
+def _judge_id(item: Problem) -> str:
+    return f"{item.sample_id}/answer"
+
+
+def _all_with_image(outcomes: Sequence[MathOutcome]) -> dict[str, Any] | None:
+    """The authors' "All": the mean of the five versions with an image. None unless all five are there."""
+    drawn = [outcome for outcome in outcomes if outcome.version is not Version.TEXT_ONLY]
+    scores = [
+        [outcome.score for outcome in drawn if outcome.version is version and not outcome.unjudged]
+        for version in Version
+        if version is not Version.TEXT_ONLY
+    ]
+    if not all(scores):
+        return None
+    return Ledger.of(drawn, "accuracy").figures() | {"accuracy": fmean(map(fmean, scores))}
+
+
+def _gaps(outcomes: Sequence[MathOutcome]) -> dict[str, dict[str, Any]]:
+    answers = [replace(each, marking=None) for each in outcomes]  # a failed marking spoils no answer
+    by_version = {version: [each for each in answers if each.version is version] for version in Version}
+    paired = {
+        f"{more} - {less}": pairs
+        for more, less in _GAPS
+        if (pairs := pair_up(by_version[less], by_version[more], key=attrgetter("unit")))
+    }
+    return gains(paired)

@@ -1,0 +1,140 @@
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import asdict
+from itertools import product
+
+import pytest
+
+from _chartbench.dataset.taxonomy import (
+    TAGS,
+    AnnotationMode,
+    ChallengeLevel,
+    ChartType,
+    Pattern,
+    Probe,
+    Split,
+    TaskMode,
+    Tier,
+)
+from _chartbench.generator.core import tags
+from _chartbench.generator.core.sampling.specs import choices_of, choose_factors, random_stream, sample_spec
+from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.samples import make_rows
+
+
+def factors(recipe, count):
+    streams = (random_stream(recipe, Split.TEST, index) for index in range(count))
+    return [choose_factors(recipe, Split.TEST, index, rng) for index, rng in enumerate(streams)]
+
+
+def digest(content):
+    return hashlib.sha256(json.dumps(content, default=asdict).encode()).hexdigest()[:16]
+
+
+# If one of these three fails, published scores no longer mean the same. Undo the change or raise the version.
+def test_the_truth_of_this_generator_version_never_changes(rows):
+    truth = [(row.fingerprint, row.values, row.labeled, row.difficulty_tier) for row in rows]
+    assert (GENERATOR_VERSION, digest(truth)) == (1, "c40e05f1d844fb62")
+
+
+def test_the_layout_of_this_generator_version_never_changes(rows):
+    layouts = [(row.geometry.plot, row.geometry.axes, row.geometry.labels) for row in rows]
+    assert (GENERATOR_VERSION, digest(layouts)) == (1, "f0aad22fd96a9223")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("probe", "pinned"),
+    [
+        (Probe.PAIRS, "bfaab31abd50e8cc"),
+        (Probe.VERSIONS, "72090ae30f9b9101"),
+        (Probe.MATCH, "9320dafe0f840f43"),
+    ],
+)
+def test_the_probes_of_this_generator_version_never_change(probe, pinned):
+    rows = [row for index in range(18) for row in make_rows(Recipe(probe=probe), Split.TEST, index)]
+    truth = [(row.fingerprint, row.values, row.text_values, row.options, row.answer) for row in rows]
+    assert (GENERATOR_VERSION, digest(truth)) == (1, pinned)
+
+
+@pytest.mark.slow
+def test_another_process_that_works_backward_makes_the_same_charts(specs):
+    program = (
+        "from _chartbench.generator.core.sampling.specs import Recipe, Split, sample_spec\n"
+        "print(*(sample_spec(Recipe(), Split.TEST, index).fingerprint for index in range(35, -1, -1)))"
+    )
+    environment = os.environ | {"PYTHONHASHSEED": "12345"}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
+    assert printed.split()[::-1] == [spec.fingerprint for spec in specs[:36]]
+
+
+def test_splits_and_neighbouring_seeds_share_no_chart():
+    places = list(product((41, 42, -42), Split, range(6)))
+    values = {sample_spec(Recipe(seed=seed), split, index).values for seed, split, index in places}
+    assert len(values) == len(places)
+
+
+def test_a_benchmark_prefix_holds_each_type_in_each_mode_equally():
+    chosen = factors(Recipe(), 108)
+    assert [chart_type for chart_type, _, _ in chosen[:18]] == list(ChartType)
+    counts = Counter((chart_type, mode) for chart_type, mode, _ in chosen)
+    assert counts == dict.fromkeys(product(ChartType, AnnotationMode), 2)
+
+
+def test_random_mode_draws_every_type_in_no_order():
+    types = [chart_type for chart_type, _, _ in factors(Recipe(task_mode=TaskMode.RANDOM), 300)]
+    assert set(types) == set(ChartType)
+    assert types[:18] != types[18:36]
+
+
+@pytest.mark.parametrize("level", ChallengeLevel)
+def test_each_tier_is_a_twentieth_or_more_of_every_type(level):
+    counts = Counter(
+        (chart_type, tier) for chart_type, _, tier in factors(Recipe(challenge_level=level), 1800)
+    )
+    assert min(counts[pair] for pair in product(ChartType, Tier)) >= 5
+
+
+def test_higher_levels_are_denser_and_more_perturbed(specs):
+    levels = [specs[start : start + 108] for start in (0, 108, 216)]
+    clean = [sum(not spec.perturbations for spec in level) / 108 for level in levels]
+    cells = [sum(len(spec.numbers) for spec in level) for level in levels]
+    assert clean[0] > 0.6 > clean[1] > 0.35 > clean[2]
+    assert cells == sorted(cells)
+
+
+def test_every_factor_and_look_occurs(specs, rows):
+    assert {row.pattern for row in rows} == set(Pattern)
+    assert {
+        tag for row in rows for tag in row.event_tags + row.perceptual_tags + row.semantic_risk_tags
+    } == set(TAGS)
+    assert len({row.theme_domain for row in rows}) >= 10
+    for look in ("width", "backdrop", "palette", "font", "grid", "legend_place", "number_format"):
+        assert len({getattr(spec.style, look) for spec in specs}) >= 3
+    numbers = [number for spec in specs for number in spec.numbers]
+    assert min(numbers) < 0
+    assert any(0 < number < 0.1 for number in numbers)
+    assert max(numbers) > 1e6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tag", TAGS)
+def test_every_chart_carries_the_required_tag(tag):
+    for index in range(0, 18, 4):
+        spec = sample_spec(Recipe(require_tag=tag), Split.TRAIN, index)
+        assert tag in (*tags.events(spec), *tags.traps(spec), *spec.perturbations)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("mode", "tier"), list(product(AnnotationMode, Tier)))
+def test_every_type_can_be_had_in_every_mode_and_tier(mode, tier):
+    recipe = Recipe(annotation_modes=(mode,), tiers=(tier,))
+    # Fifteen values without labels already make a box plot L2.
+    absent = {ChartType.BOX} if (mode, tier) == (AnnotationMode.UNLABELED, Tier.L1) else set()
+    specs = [sample_spec(recipe, Split.TRAIN, index) for index in range(len(choices_of(recipe)))]
+    assert {spec.chart_type for spec in specs} == set(ChartType) - absent
+    assert {(spec.annotation_mode, tags.tier(spec)) for spec in specs} == {(mode, tier)}

@@ -1,0 +1,184 @@
+import re
+import shlex
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from _chartbench.analysis.read.mistakes import Mistake
+from _chartbench.analysis.read.report import read_report
+from _chartbench.dataset.truth import read_rows
+from _chartbench.metric.matrix import Status
+from _chartbench.report.findings.headlines import headlines
+from _chartbench.report.findings.remedies import (
+    TASK_REMEDIES,
+    remedy_for_cause,
+    remedy_for_slice,
+    trap_behind,
+)
+from _chartbench.report.findings.sentences import Basis, findings_of
+from tests.analysis.charts import read
+from tests.report.runs import exact, off_by, scored, tagged_rows
+
+ROWS = tagged_rows(240)
+
+
+def is_log(row):
+    return row.axis_scale == "log"
+
+
+def weaknesses(outcomes):
+    findings = findings_of(outcomes, read_report(outcomes))
+    assert len(findings) == 3
+    return [(finding.claim, " ".join(finding.remedy.options)) for finding in findings if finding.stake]
+
+
+@pytest.mark.parametrize(
+    ("where", "kind", "options"),
+    [
+        (is_log, "charts with a log scale", "--require-tag log_scale"),
+        (lambda row: "blur" in row.perceptual_tags, "blurred images", "--require-tag blur"),
+        (lambda row: row.chart_type == "pie", "pie charts", "--chart-types pie"),
+        (lambda row: row.difficulty_tier == "L4", "tier L4 charts", "--tiers L4"),
+        (lambda row: row.theme_domain == "sport", "charts about sport", ""),
+    ],
+)
+def test_a_reader_with_one_weakness_gets_that_finding_and_none_of_its_shadows(where, kind, options):
+    assert weaknesses(scored(ROWS, off_by(1.3, where))[0]) == [(f"Is weak on {kind}", options)]
+
+
+def test_two_weaknesses_come_in_the_order_of_their_cost():
+    def reader(row):
+        return off_by(10 if row.chart_type == "box" else 1.3 if is_log(row) else 1)(row)
+
+    first, second, third = findings_of(*scored(ROWS, reader))
+    assert (first.claim, first.stake) == ("Gets the power of ten wrong", pytest.approx(1 / 6))
+    assert first.evidence.startswith("It does so in 40 of 240 replies")
+    assert first.evidence.endswith("Most are on box plots.")
+    assert (second.facet, second.stake) == (
+        ("axis_scale", "log"),
+        pytest.approx(sum(map(is_log, ROWS)) / 240),
+    )
+    assert third.claim == f"Gets all the remaining {200 - sum(map(is_log, ROWS))} charts right"
+
+
+def test_a_perfect_reader_gets_no_weakness():
+    assert weaknesses(scored(ROWS, exact)[0]) == []
+
+
+@pytest.mark.parametrize("skill", [0.5, 0.9])
+def test_misses_that_fall_at_random_are_seldom_called_a_weakness(skill):
+    random = Random(1)
+    right, wrong = (scored(ROWS[:120], reader) for reader in (exact, off_by(1.3)))
+    trials = [
+        [pair[random.random() > skill] for pair in zip(right[0], wrong[0], strict=True)] for _ in range(60)
+    ]
+    assert sum(bool(findings_of(outcomes, right[1])[0].stake) for outcomes in trials) <= 3
+
+
+def test_failed_requests_are_no_weakness_of_the_model():
+    outcomes = [
+        read(row, status=Status.REQUEST_FAILED) if is_log(row) else read(row, row.values) for row in ROWS
+    ]
+    assert weaknesses(outcomes) == []
+    precision = findings_of(outcomes, read_report(outcomes))[1]
+    assert precision.claim == "Reads 100.0% of a chart's values to within 1%"
+
+
+def test_cut_off_replies_call_for_more_tokens_before_training():
+    outcomes = [
+        read(row, status=Status.TRUNCATED) if row in ROWS[:9] else read(row, row.values) for row in ROWS
+    ]
+    first = findings_of(outcomes, read_report(outcomes))[0]
+    assert (first.verdict, first.stake) == ("truncated", pytest.approx(9 / 240))
+    assert "--max-tokens" in first.remedy.note
+
+
+def test_a_reader_that_gets_nothing_right_is_not_said_to_beat_the_floor():
+    claims = [finding.claim for finding in findings_of(*scored(ROWS, off_by(1.3)))]
+    assert claims[0] == "Is not shown to beat a blind guess"
+    assert sum("blind guess" in claim for claim in claims) == 1
+
+
+def test_a_reader_at_the_floor_is_told_so_before_its_failures_of_form():
+    failures = (Status.TRUNCATED, Status.REFUSED, Status.NO_ANSWER)
+    outcomes = [read(row, status=failures[place % 3]) for place, row in enumerate(ROWS[:30])]
+    outcomes += scored(ROWS[30:], off_by(1.3))[0]
+    first, second, _ = headlines({"a": findings_of(outcomes, read_report(outcomes))})
+    assert first.finding.claim == "Is not shown to beat a blind guess"
+    assert second.finding.verdict in failures
+
+
+def test_a_good_score_on_too_few_charts_is_no_weakness():
+    assert weaknesses(scored(ROWS[:3], off_by(1.3, lambda row: row is ROWS[0]))[0]) == []
+
+
+def test_a_score_whose_interval_is_above_the_floor_is_not_taken_for_guessing():
+    outcomes, report = scored(ROWS[:5], off_by(1.3, lambda row: row is ROWS[0]))
+    assert report["floor"] < 0.37 < report["intervals"]["oa"][0]  # Wilson's for 4 of 5 starts at 0.376
+    assert findings_of(outcomes, report)[0].claim == "Shows no clear weakness"
+
+
+def test_a_count_that_leaves_out_some_replies_says_so():
+    def reader(row):
+        factor = 10 if row in ROWS[:24] else 1.3 if row.chart_type == "pie" else 1
+        return off_by(factor)(row)
+
+    pies, tenfold, _ = findings_of(*scored(ROWS, reader))
+    assert pies.claim == "Is weak on pie charts"
+    assert tenfold.evidence.startswith("Leaving out what its larger weaknesses explain, it does so in 20 of")
+
+
+def test_a_probe_names_the_harmful_change_but_not_the_withheld_image():
+    twins = [
+        replace(row, sample_id=row.sample_id + variant, pair_id=row.sample_id, variant=variant)
+        for row in ROWS[:40]
+        for variant in ("base", "labeled", "conflict", "blind")
+    ]
+    outcomes, report = scored(twins, off_by(1.3, lambda row: row.variant in ("conflict", "blind")))
+    [(claim, options)] = weaknesses(outcomes)
+    assert claim == "Loses accuracy on charts whose table in the prompt disagrees with the image"
+    assert options == "--probe versions"
+    assert findings_of(outcomes, report)[0].basis is Basis.EXPERIMENT
+
+
+def test_a_weakness_that_models_share_is_told_once_of_the_one_it_costs_most():
+    readers = {
+        "exact": exact,
+        "slips": off_by(1.3, lambda row: is_log(row) and row not in ROWS[:60]),
+        "fails": off_by(1.3, is_log),
+    }
+    first, second, _ = headlines({name: findings_of(*scored(ROWS, each)) for name, each in readers.items()})
+    assert (first.model, first.also) == ("fails", ["slips"])
+    assert (second.model, second.finding.claim) == ("exact", "Gets all 240 charts right")
+
+
+def test_a_users_own_tag_never_reaches_the_command():
+    rows = [replace(row, chart_type="my; type") if row.chart_type == "pie" else row for row in ROWS]
+    for factor in (1.3, 10):
+        for finding in findings_of(*scored(rows, off_by(factor, lambda row: row.chart_type == "my; type"))):
+            assert re.fullmatch(r"[\w ,/-]+", finding.remedy.command)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("remedy", "holds"),
+    [
+        (remedy_for_slice(("axis_scale", "log"), []), is_log),
+        (remedy_for_slice(("chart_type", "radar"), []), lambda row: row.chart_type == "radar"),
+        (remedy_for_slice(("difficulty_tier", "L4"), []), lambda row: row.difficulty_tier == "L4"),
+        (remedy_for_slice(("annotation_mode", "partial"), []), lambda row: row.annotation_mode == "partial"),
+        (remedy_for_cause(trap_behind(Mistake.WRONG_AXIS), []), lambda row: len(row.geometry.axes) == 2),
+        (remedy_for_cause(trap_behind(Mistake.ZERO_BASELINE), []), lambda row: row.y_axis_truncated),
+        (TASK_REMEDIES["scifibench"], lambda row: row.task == "match"),
+        (TASK_REMEDIES["mathverse"], lambda row: row.probe == "versions"),
+    ],
+)
+def test_the_command_builds_training_charts_of_that_kind(cli, tmp_path, monkeypatch, remedy, holds):
+    monkeypatch.chdir(tmp_path)
+    _, *words = shlex.split(remedy.command)
+    fewer = ["--train-samples", 2, "--total-samples", 1, "--workers", 1, "--format", "files"]
+    assert cli(*words, *fewer).code == 0
+    rows = read_rows(tmp_path / words[words.index("--out") + 1] / "metadata/index.jsonl", split="train")
+    assert len(rows) >= 2
+    assert all(map(holds, rows))

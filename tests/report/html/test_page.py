@@ -1,0 +1,85 @@
+import json
+import re
+from dataclasses import replace
+from random import Random
+
+from PIL import Image
+
+from _chartbench.dataset.row import Row
+from _chartbench.report.html.page import render_page
+from _chartbench.report.leaderboard import rank_models
+from _chartbench.runners.contract import Request
+from _chartbench.runners.store.digests import Digests
+from tests.report.runs import exact, off_by, tagged_rows, write_run
+
+
+def page_of(run, **limits):
+    return render_page(rank_models([run]), **limits)
+
+
+def charts_in(page):
+    return json.loads(re.search(r'<script type="application/json" id="charts">(.*?)</script>', page, re.S)[1])
+
+
+def with_images(root, rows, size=(40, 30)):
+    """Random pixels, which no format can compress."""
+    for row in rows:
+        pixels = Random(row.sample_id).randbytes(3 * size[0] * size[1])
+        Image.frombytes("RGB", size, pixels).save(root / f"{row.sample_id}.png", compress_level=0)
+    return [replace(row, image=f"{row.sample_id}.png") for row in rows]
+
+
+def test_the_page_keeps_to_its_size_and_says_what_it_shows(tmp_path):
+    rows = with_images(tmp_path, tagged_rows(60), size=(120, 90))
+    run = write_run(tmp_path / "run", rows, {"a": exact}, dataset_root=str(tmp_path))
+    page = page_of(run, most_bytes=500_000)
+    assert 450_000 < len(page.encode()) < 501_000
+    assert f"Showing a selection of {len(charts_in(page))} of the 60 charts" in page
+
+
+def test_the_selection_holds_a_rare_mistake_and_every_slice(tmp_path):
+    rows = tagged_rows(600)
+    rows[77] = replace(rows[77], theme_domain="rare")
+    charts = charts_in(page_of(write_run(tmp_path, rows, {"a": off_by(10, lambda row: row is rows[333])})))
+    assert len(charts) == 200
+    assert {"cb_0077", "cb_0333"} <= {chart["id"] for chart in charts}
+
+
+def test_a_long_reply_keeps_its_start_and_its_end(tmp_path):
+    run = write_run(tmp_path, tagged_rows(1), {"a": lambda row: "start" + "." * 1_000_000 + "end"})
+    reply = charts_in(page_of(run))[0]["readings"][0]["reply"]
+    assert re.fullmatch(r"start\.+\s+\[… 996,008 characters left out …\]\s+\.+end", reply)
+
+
+def test_thousands_of_a_users_own_tags_do_not_swell_the_heat_map(tmp_path):
+    rows = [Row(sample_id=str(number), values=[[1]], theme_domain=f"topic{number}") for number in range(300)]
+    page = page_of(write_run(tmp_path, rows, {"a": exact}))
+    assert len(re.findall(r'<th scope="col">topic\d+</th>', page)) == 40
+    assert "Only the 40 largest slices" in page
+
+
+def test_no_reading_is_drawn_over_an_image_that_is_not_the_one_that_was_sent(tmp_path, capsys):
+    rows = with_images(tmp_path, tagged_rows(3))
+
+    def reader(row):
+        sent = Digests().of(Request(row.sample_id, (tmp_path / row.image,)))
+        return {"response": json.dumps(row.values), "image_hash": sent.image}
+
+    run = write_run(tmp_path / "run", rows, {"a": reader}, dataset_root=str(tmp_path))
+    (tmp_path / rows[0].image).replace(tmp_path / rows[1].image)
+    assert [chart["pictures"] == [None] for chart in charts_in(page_of(run))] == [True, True, False]
+    assert "2 charts without an image" in capsys.readouterr().err
+
+
+def test_a_large_image_is_shrunk_but_keeps_the_size_to_which_its_geometry_refers(tmp_path):
+    rows = with_images(tmp_path, tagged_rows(1), size=(2400, 100))
+    [chart] = charts_in(page_of(write_run(tmp_path / "run", rows, {"a": exact}, dataset_root=str(tmp_path))))
+    [picture] = chart["pictures"]
+    assert (picture["width"], picture["height"]) == (2400, 100)
+    assert len(picture["address"]) < 100_000
+
+
+def test_a_run_without_a_reply_has_a_page_that_claims_nothing(tmp_path):
+    page = page_of(write_run(tmp_path, tagged_rows(6), {"a": lambda row: None}))
+    assert "nothing to find yet" in page
+    assert "incomplete" in page

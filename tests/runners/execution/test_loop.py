@@ -1,0 +1,93 @@
+import threading
+
+import pytest
+
+from _chartbench.runners.execution.loop import backoff
+from tests.runners.loopback import Response, error
+
+
+def test_workers_are_shared_by_the_hosted_models_and_all_used(bench):
+    three_at_once = threading.Barrier(3, timeout=30)
+
+    def respond(received):
+        three_at_once.wait()
+        return bench.truth(received)
+
+    bench.server.respond = respond
+
+    assert bench.run("--models", "gpt-5.2,gpt-5", "--max-workers", 3).code == 0
+    assert bench.server.most_in_flight == 3
+
+
+def test_requests_go_chart_by_chart_across_the_models(bench):
+    bench.run("--models", "gpt-5.2,gpt-5", "--max-workers", 1, "--max-samples", 2, "--repeats", 2)
+
+    order = [(bench.sample(received), received.model) for received in bench.server.requests]
+    assert order == [("cb_1", "gpt-5.2"), ("cb_1", "gpt-5"), ("cb_2", "gpt-5.2"), ("cb_2", "gpt-5")] * 2
+
+
+@pytest.mark.parametrize("retries", [0, 3])
+def test_a_failing_request_is_sent_once_and_then_max_retries_times(bench, retries):
+    bench.server.respond = lambda _: error(503)
+
+    finished = bench.run("--max-samples", 1, "--max-retries", retries)
+
+    assert (finished.code, len(bench.asked)) == (1, retries + 1)
+    assert [line["attempts"] for line in bench.record()] == [retries + 1]
+
+
+def test_a_retry_waits_as_long_as_the_server_asks(bench):
+    busy = error(429, headers={"Retry-After": "0.3"})
+    bench.server.respond = lambda received: busy if received.number == 1 else bench.truth(received)
+
+    assert bench.run("--max-samples", 1).code == 0
+    first, second = bench.server.requests
+    assert second.time - first.time >= 0.3
+
+
+def test_the_wait_doubles_up_to_a_minute():
+    assert 0.5 <= backoff(1, None) <= 0.625
+    assert 4 <= backoff(4, 1) <= 5
+    assert 60 <= backoff(5000, None) <= 75
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        error(401, "Incorrect API key"),
+        error(404, "No such model", code="model_not_found"),
+        error(429, "No credit", type="insufficient_quota"),
+        Response({"code": 20012, "message": "Model does not exist.", "data": None}, 400),
+        Response({"code": 30001, "message": "Balance is insufficient", "data": None}, 403),
+    ],
+)
+def test_a_model_that_cannot_work_stops_at_once_and_the_others_go_on(bench, refusal):
+    bench.server.respond = lambda received: refusal if received.model == "gpt-5" else bench.truth(received)
+
+    finished = bench.run("--models", "gpt-5,gpt-5.2", "--max-workers", 1)
+
+    models = [received.model for received in bench.server.requests]
+    assert (finished.code, models.count("gpt-5"), models.count("gpt-5.2")) == (1, 1, 6)
+    assert "gpt-5 is incomplete: of 6 requests, 1 failed, 5 not asked. HTTP 4" in finished.stderr
+
+
+def test_max_cost_counts_the_whole_run_and_stops_it_resumably(bench):
+    registry = bench.write_registry(dear={"prices": {"input": 500, "output": 5000}})  # $1 a reply
+    flags = ["--registry", registry, "--models", "dear", "--max-workers", 1, "--max-cost"]
+
+    stopped = bench.run(*flags, 1.5)
+    assert (stopped.code, bench.asked) == (1, ["cb_1", "cb_2"])
+    assert "$2.00 spent" in stopped.stderr
+    assert "--max-cost" not in stopped.stderr.splitlines()[-1]  # the command that finishes the run
+
+    assert (bench.run(*flags, 1.5).code, bench.asked) == (1, [])
+    assert (bench.run(*flags, 6).code, len(bench.asked)) == (0, 4)
+
+
+def test_max_cost_stops_a_model_whose_spending_cannot_be_counted(bench):
+    bench.server.respond = lambda received: bench.truth(received, tokens=None)
+
+    finished = bench.run("--max-workers", 1, "--max-cost", 100)
+
+    assert (finished.code, bench.asked) == (1, ["cb_1"])
+    assert "no token usage" in finished.stderr
