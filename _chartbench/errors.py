@@ -1,13 +1,42 @@
-"""The one error that users are meant to see."""
+"""The error that users see, and how messages name the options that caused it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.util import find_spec
+
+_on_command_line = ContextVar("on_command_line", default=False)
 
 
 class InputError(ValueError):
-    """Something the user can mend. The message names the place, the cause and the remedy.
+    """A problem that the user can fix. The message names the place, the cause and the remedy.
 
     The command prints it without a traceback and exits with code 2.
     """
+
+
+def option(name: str, value: object = None) -> str:
+    """An option as the caller writes it: `--task match` in a command, and `task='match'` in Python."""
+    if _on_command_line.get():
+        return flag(name) if value is None else f"{flag(name)} {value}"
+    if value is None:
+        return f"`{name}`"
+    return f"{name}={str(value)!r}" if isinstance(value, str) else f"{name}={value}"
+
+
+def flag(name: str) -> str:
+    """An option's command-line spelling, for a command that the user can copy."""
+    return f"--{name.replace('_', '-')}"
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """Within the block, `option` gives command-line flags."""
+    token = _on_command_line.set(True)
+    try:
+        yield
+    finally:
+        _on_command_line.reset(token)
 
 
 def require_extra(extra: str, *modules: str, needed_for: str) -> None:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 import typer
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, naming_flags
 from _chartbench.progress import notify
 
 # Each subcommand is the function `command` of its module in this package.
@@ -31,7 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:
-        _application(named or list(COMMANDS))(arguments, prog_name="chartbench-e")
+        with naming_flags():
+            _application(named or list(COMMANDS))(arguments, prog_name="chartbench-e")
     except InputError as error:
         notify(f"Error: {error}")
         sys.exit(2)
