@@ -11,7 +11,7 @@ from PIL import Image
 
 import chartbench_e
 from _chartbench.dataset.folder.layout import INDEX
-from _chartbench.integrations import shards as loading
+from _chartbench.integrations import shards
 from tests.dataset.charts import png, write_lines
 
 streams = pytest.mark.slow  # an IterableDataset imports torch where it is installed
@@ -109,7 +109,7 @@ def test_the_cache_key_holds_every_option_and_the_generator_version(tmp_path, mo
     ]
     keys = {key(**options) for options in variations}
     assert key(chart_types="pie,line") == key(chart_types=["line", "pie"])
-    monkeypatch.setattr(loading, "GENERATOR_VERSION", 99)
+    monkeypatch.setattr(shards, "GENERATOR_VERSION", 99)
     assert len(keys | {key()}) == len(variations) + 1
 
 
@@ -131,11 +131,11 @@ def test_an_image_of_the_same_name_in_the_working_folder_is_not_taken(
 
 @streams
 def test_the_streamed_train_split_is_endless_and_leaves_no_files(load, tmp_path, monkeypatch):
-    (sample,) = loading.make_samples(loading.Recipe(), loading.Split.TRAIN, 0)
+    (sample,) = shards.make_samples(shards.Recipe(), shards.Split.TRAIN, 0)
     asked = []
-    monkeypatch.setattr(loading, "make_samples", lambda _, __, index: asked.append(index) or [sample])
+    monkeypatch.setattr(shards, "make_samples", lambda _, __, index: asked.append(index) or [sample])
     stream = load(split="train", streaming=True).select_columns("sample_id")
-    beyond = loading.DEFAULT_SPLIT_SIZE + 1
+    beyond = shards.DEFAULT_SPLIT_SIZE + 1
     assert len(list(islice(stream, beyond))) == beyond
     assert asked[:beyond] == list(range(beyond))
     assert not list(tmp_path.iterdir())

@@ -16,7 +16,7 @@ from _chartbench.analysis.weaknesses import Cause, Gap, Search, commonest_cause,
 from _chartbench.dataset.taxonomy import Probe, Version
 from _chartbench.metric.matrix import Status
 from _chartbench.metric.scoring import score_errors
-from _chartbench.report.findings import remedies as kinds
+from _chartbench.report.findings import remedies
 from _chartbench.report.findings.remedies import Remedy, describe
 from _chartbench.report.tables.scorecard import noun_of
 from _chartbench.report.wording import Figures, counted, percent, percent_range, tolerance_text
@@ -70,7 +70,7 @@ class Finding:
     @property
     def topic(self) -> str:
         """Misreading log scales and being weak on them are one topic."""
-        kind = self.facet or kinds.trap_behind(self.verdict or "")
+        kind = self.facet or remedies.trap_behind(self.verdict or "")
         return describe(kind) if kind else self.claim
 
 
@@ -92,7 +92,7 @@ def findings_of(outcomes: Sequence[Outcome], report: Figures) -> list[Finding]:
         _open_questions(rest, noun, is_rest=is_rest),
     )
     findings = list(islice(chain(found, others), SHOWN))
-    if remedy := kinds.TASK_REMEDIES.get(report["task"]):
+    if remedy := remedies.TASK_REMEDIES.get(report["task"]):
         return [replace(finding, remedy=remedy) for finding in findings]
     return findings
 
@@ -114,7 +114,7 @@ def _effects(search: Search, outcomes: Sequence[Outcome], report: Figures) -> It
         facet = ("variant", variant)
         for alike in (other for other in facets if other[1] == variant):  # the tag of that name as well
             search.set_aside(alike)
-        remedy = kinds.remedy_for_slice(facet, [])
+        remedy = remedies.remedy_for_slice(facet, [])
         probe = Probe.VERSIONS if variant in tuple(Version) else Probe.PAIRS
         most, least = (percent(-end) for end in effect["interval"])
         yield Finding(
@@ -153,14 +153,14 @@ def _weak_slice(gap: Gap, noun: str, *, is_rest: bool) -> Finding:
         basis=Basis.SLICE,
         claim=f"Is weak on {describe(gap.facet)}",
         evidence=evidence,
-        remedy=kinds.remedy_for_slice(gap.facet, gap.outcomes),
+        remedy=remedies.remedy_for_slice(gap.facet, gap.outcomes),
         stake=gap.stake,
         facet=gap.facet,
     )
 
 
 def _recurring_failure(cause: Cause, outcomes: Sequence[Outcome]) -> Finding:
-    trap = kinds.trap_behind(cause.verdict)
+    trap = remedies.trap_behind(cause.verdict)
     is_rest = len(cause.outcomes) < sum(verdict_of(each) == cause.verdict for each in outcomes)
     evidence = (
         f"{_subject(is_rest)} does so in {len(cause.outcomes):,} of {len(outcomes):,} replies, "
@@ -168,7 +168,7 @@ def _recurring_failure(cause: Cause, outcomes: Sequence[Outcome]) -> Finding:
     )
     if cause.home and not trap:
         evidence += f" Most are on {describe(cause.home)}."
-    remedy = kinds.remedy_for_cause(trap or cause.home, cause.outcomes)
+    remedy = remedies.remedy_for_cause(trap or cause.home, cause.outcomes)
     if cause.verdict == Status.TRUNCATED:
         remedy = replace(remedy, note=f"{_CUT_OFF_ADVICE} {remedy.note}")
     return Finding(
@@ -257,7 +257,7 @@ def _open_questions(outcomes: Sequence[Outcome], noun: str, *, is_rest: bool) ->
             evidence=f"{_subject(is_rest)} scores {percent(mean_score(own))}% on "
             f"{counted(_samples(own), f'such {noun}')}, which leaves anything from {percent(low)}% to "
             f"{percent(high)}% possible. That is not clearly below the others.",
-            remedy=kinds.remedy_for_slice(facet, own),
+            remedy=remedies.remedy_for_slice(facet, own),
             facet=facet,
         )
 
