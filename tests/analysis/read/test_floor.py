@@ -46,5 +46,5 @@ def test_every_chart_type_has_a_fitted_fraction():
 @pytest.mark.slow
 @pytest.mark.parametrize("level", ChallengeLevel)
 def test_guessing_earns_few_points(level):
-    assert 0.03 < floor_of(Recipe(challenge_level=level), 108) <= 0.25
-    assert floor_of(Recipe(challenge_level=level, require_tag="truncated_axis"), 72) <= 0.35
+    assert 0.03 < floor_of(Recipe(challenge_level=level), 108) <= 0.15
+    assert floor_of(Recipe(challenge_level=level, require_tag="truncated_axis"), 72) <= 0.25

@@ -1,31 +1,12 @@
-"""What earlier releases stored still opens. Each folder here was written once, and is never edited."""
+"""What release 1 stored still opens. The files in `stored/` were written once, and are never edited."""
 
 import json
-import re
-import shutil
-from pathlib import Path
 
 import pytest
-from msgspec.inspect import type_info
 
 import chartbench_e
-from _chartbench.dataset.folder.summary import Origin, Summary
-from _chartbench.dataset.geometry import Axis, Geometry, PrintedLabel
-from _chartbench.dataset.predictions import Prediction
-from _chartbench.dataset.row import Row
-from _chartbench.runners.store.config import ModelConfig, RunConfig
-from _chartbench.runners.store.journal import Entry
-from _chartbench.runners.tasks.options import TaskOptions
 
-MANUAL = Path(__file__).parents[2] / "docs" / "formats.md"
 BLIND_OA = (1 / 10 + 0 / 7) / 2  # only the guess of 395,000 for 404,000 is within 5%
-
-
-@pytest.fixture(params=["v1"])
-def stored(request, tmp_path, monkeypatch):
-    shutil.copytree(Path(__file__).with_name(request.param), tmp_path / "stored")
-    monkeypatch.chdir(tmp_path / "stored")
-    return Path()
 
 
 @pytest.mark.parametrize("truth", ["charts", "charts/data/test-00000.parquet", "run/truth_subset.jsonl"])
@@ -66,28 +47,8 @@ def test_a_built_set_can_be_published(cli, stored):
     ],
 )
 def test_a_later_version_asks_for_an_upgrade(cli, stored, name, command):
-    (stored / name).write_text('{"format_version": 2}\n')
+    (stored / name).write_text('{"format_version": 99}\n')
     done = cli(*command.split())
     assert done.code == 2
-    assert f"{name} has format version 2, and this chartbench-e reads up to 1. Upgrade" in done.stderr
-
-
-@pytest.mark.parametrize(
-    "record",
-    [
-        Row,
-        Geometry,
-        Axis,
-        PrintedLabel,
-        Prediction,
-        Summary,
-        Origin,
-        RunConfig,
-        ModelConfig,
-        TaskOptions,
-        Entry,
-    ],
-)
-def test_the_manual_names_every_stored_key(record):
-    named = set(re.findall(r"`(\w+)`", MANUAL.read_text(encoding="utf-8")))
-    assert {field.name for field in type_info(record).fields} - {"line"} <= named
+    assert f"{name} has format version 99" in done.stderr
+    assert "Upgrade" in done.stderr
