@@ -87,6 +87,17 @@ def column_digests(rows):
     return {name: digest(column) for name, column in columns.items()}
 
 
+def keys_of(*values):
+    """The tree of the keys that any of the values has. The entries of a list count as the list."""
+    found = {}
+    for value in values:
+        if isinstance(value, list):
+            value = keys_of(*value)
+        for key, inner in value.items() if isinstance(value, dict) else ():
+            found[key] = keys_of(found.get(key), inner)
+    return found
+
+
 def changes(before, now, path=""):
     """A line for each thing in `before` that is missing from `now`, or differs. Added keys are no change."""
     if isinstance(before, dict) and isinstance(now, dict):

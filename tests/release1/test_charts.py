@@ -9,7 +9,16 @@ import pytest
 from PIL import Image
 
 import chartbench_e
-from tests.release1.support import assert_kept, chartbench, column_digests, digest, expected, provider, read
+from tests.release1.support import (
+    assert_kept,
+    chartbench,
+    column_digests,
+    digest,
+    expected,
+    keys_of,
+    provider,
+    read,
+)
 from tests.runners.loopback import completion
 
 pytestmark = pytest.mark.slow
@@ -73,7 +82,12 @@ def floor_of(build):
     [folder] = Path("blind", build).glob("models/*/repeat_01")
     replies = sorted((line["sample_id"], line["response"]) for line in read(folder / "raw_responses.jsonl"))
     report = read(folder / "report.json")
-    return {"replies": digest(replies), "score": report[report["headline"]], "floor": report["floor"]}
+    return {
+        "replies": digest(replies),
+        "score": report[report["headline"]],
+        "floor": report["floor"],
+        "effects": keys_of(report.get("effects")),
+    }
 
 
 def prompts_of(run):
