@@ -1,6 +1,5 @@
 """Finds, reads and checks prompt templates: ours, or those in a user's folder."""
 
-import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from _chartbench.errors import InputError
+from _chartbench.io.text import open_unicode
 from _chartbench.progress import notify
 
 OUR_TEMPLATES = Path(__file__).parent
@@ -75,7 +75,7 @@ def read_template(path: Path) -> Template:
 def _read_template(path: Path, size: int, _modified: int) -> Template:
     if size > _MAX_BYTES:
         raise InputError(f"{path}: a prompt template may have {_MAX_BYTES:,} bytes at most. Shorten it.")
-    text = re.sub(r"\r\n?", "\n", _decode(path))
+    text = _read_unicode(path)
     if not text.strip():
         raise InputError(f"{path}: the prompt template is empty. Write the prompt in it, or delete it.")
     for slot in _SLOT.finditer(text):
@@ -90,16 +90,12 @@ def _read_template(path: Path, size: int, _modified: int) -> Template:
     return Template(text.strip())
 
 
-def _decode(path: Path) -> str:
-    content = path.read_bytes()
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.") from None
-    if "\0" in text:
-        raise InputError(f"{path}: this is not UTF-8 text. Save the file as UTF-8.")
+def _read_unicode(path: Path) -> str:
+    with open_unicode(path) as file:
+        text = file.read()
+    if stray := re.search("[\0\udc80-\udcff]", text):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8.")
     return text
 
 

@@ -29,7 +29,7 @@ def read_rows(path: Path, *, split: str | None = None) -> list[Row]:
 
 def read_all_rows(path: Path) -> list[Row]:
     with _collector_paused():
-        records = read_records(path, Row, mend=_mend)
+        records = read_records(path, Row, fix=_mend)
         rows = by_sample_id(path, ((line, _checked(path, line, row)) for line, row in records))
     if not rows:
         raise InputError(

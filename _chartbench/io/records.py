@@ -1,10 +1,9 @@
-"""JSON files as people save them: lines or an array, in any Unicode encoding, within stated limits."""
+"""Reading users' JSON and JSON Lines files, with size limits and errors that name the line."""
 
-import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from itertools import accumulate, chain
 from pathlib import Path
 from typing import Any, Protocol, TextIO, TypeVar
@@ -12,19 +11,20 @@ from typing import Any, Protocol, TextIO, TypeVar
 import msgspec
 
 from _chartbench.errors import InputError
+from _chartbench.io.text import open_unicode
 
 MAX_RECORD_CHARACTERS = 16_000_000  # a row has about 3,000, and a long chain of thought 500,000
 MAX_DOCUMENT_CHARACTERS = 1_000_000_000  # an array is read whole; JSON Lines may be any length
 MAX_NESTING = 200  # a row has 5 levels
 
 _BLANK = " \t\r\n\ufeff\x1a"  # with the byte order marks and end-of-file marks of joined Windows files
-_GAP = re.compile(f"[{_BLANK}]*")
+_BLANKS = re.compile(f"[{_BLANK}]*")
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(r"[][{}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 T = TypeVar("T")
-Mend = Callable[[dict[str, Any]], dict[str, Any]]
+Fix = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class _Identified(Protocol):
@@ -35,21 +35,21 @@ class _Identified(Protocol):
 IdentifiedT = TypeVar("IdentifiedT", bound=_Identified)
 
 
-def read_records(path: Path, record_type: type[T], *, mend: Mend | None = None) -> Iterator[tuple[int, T]]:
-    """Give each record of a JSON Lines file or a JSON array, with the line on which it starts.
+def read_records(path: Path, record_type: type[T], *, fix: Fix | None = None) -> Iterator[tuple[int, T]]:
+    """Yield each record of a JSON Lines file or a JSON array, with the line on which it starts.
 
-    `mend` sees only the records that do not fit their type as they stand, and may raise ValueError.
+    `fix` is called only for records that do not match their type, and may raise ValueError.
     """
     decoder = msgspec.json.Decoder(record_type)
-    with _open_text(path) as file:
+    with _open_json(path) as file:
         for line, text in _record_texts(path, file):
             if len(text) > MAX_RECORD_CHARACTERS:
                 raise _too_long(path, line)
-            yield line, _decode(path, line, text, decoder, mend)
+            yield line, _decode(path, line, text, decoder, fix)
 
 
 def read_json(path: Path, document_type: type[T]) -> T:
-    with _open_text(path) as file:
+    with _open_json(path) as file:
         return _decode(path, 1, _read_rest(path, file), msgspec.json.Decoder(document_type), None)
 
 
@@ -74,19 +74,12 @@ def check_version(path: Path, found: int, known: int) -> None:
         )
 
 
-@contextmanager
-def _open_text(path: Path) -> Iterator[TextIO]:
+def _open_json(path: Path) -> AbstractContextManager[TextIO]:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the JSON file in it.")
     if not path.exists():
         raise InputError(f"{path}: no such file. Check the path.")
-    with path.open("rb") as file:
-        encoding = json.detect_encoding(file.peek(4)[:4])
-        try:
-            # Escaping a stray byte puts the error off until its line is known.
-            yield io.TextIOWrapper(file, encoding, errors="surrogateescape")
-        except UnicodeDecodeError:
-            raise InputError(f"{path}: the {encoding} text is damaged. Save it again as UTF-8.") from None
+    return open_unicode(path)
 
 
 def _read_rest(path: Path, file: TextIO) -> str:
@@ -120,31 +113,31 @@ def _record_texts(path: Path, file: TextIO) -> Iterator[tuple[int, str]]:
 def _split_document(path: Path, text: str, first_line: int) -> Iterator[tuple[int, str]]:
     """The elements of an array, or indented objects one after another, as `jq` writes them."""
 
-    def skip_gap(position: int) -> int:
-        return gap.end() if (gap := _GAP.match(text, position)) else position
+    def skip_blanks(position: int) -> int:
+        return blanks.end() if (blanks := _BLANKS.match(text, position)) else position
 
-    start = skip_gap(0)
+    start = skip_blanks(0)
     is_array = text.startswith("[", start)
-    start = skip_gap(start + is_array)
+    start = skip_blanks(start + is_array)
     line, counted = first_line, 0
     while start < len(text) and text[start] != "]":
         line, counted = line + text.count("\n", counted, start), start
         try:
             _, end = _TOLERANT.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            raise _broken(path, first_line, error) from None
+            raise _invalid_json(path, first_line, error) from None
         except RecursionError:
             raise _too_deep(path, line) from None
         yield line, text[start:end]
-        start = skip_gap(end)
+        start = skip_blanks(end)
         if text.startswith(",", start):
-            start = skip_gap(start + 1)
+            start = skip_blanks(start + 1)
     if text[start:].strip(_BLANK) != ("]" if is_array else ""):
         cause = "Text follows the closing bracket" if start < len(text) else "The array is never closed"
-        raise _broken(path, first_line, json.JSONDecodeError(cause, text, skip_gap(start + 1)))
+        raise _invalid_json(path, first_line, json.JSONDecodeError(cause, text, skip_blanks(start + 1)))
 
 
-def _decode(path: Path, line: int, text: str, decoder: msgspec.json.Decoder[T], mend: Mend | None) -> T:
+def _decode(path: Path, line: int, text: str, decoder: msgspec.json.Decoder[T], fix: Fix | None) -> T:
     if _nests_too_deep(text):
         raise _too_deep(path, line)
     try:
@@ -153,32 +146,32 @@ def _decode(path: Path, line: int, text: str, decoder: msgspec.json.Decoder[T], 
         line += text.count("\n", 0, error.start)
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save it as JSON in UTF-8.") from None
     except msgspec.DecodeError:
-        pass  # the slower reading below forgives more, and says better what it cannot forgive
+        pass  # the slower decoder below accepts more, and gives better messages
     try:
         content = _TOLERANT.decode(text)
         if "\\ud" in text.lower():
-            content = _without_half_characters(content)
-        if mend and isinstance(content, dict):
-            content = mend(content)
+            content = _replace_lone_surrogates(content)
+        if fix and isinstance(content, dict):
+            content = fix(content)
         record: T = msgspec.convert(content, decoder.type, strict=False)
     except json.JSONDecodeError as error:
-        raise _broken(path, line, error) from None
+        raise _invalid_json(path, line, error) from None
     except (ValueError, msgspec.ValidationError) as error:
         cause = str(error).rstrip(".").replace(" - at `$.", " at `")
-        raise InputError(f"{path}, line {line}: {cause}. Mend or remove this record.") from None
+        raise InputError(f"{path}, line {line}: {cause}. Fix or remove this record.") from None
     return record
 
 
-def _whole_number(digits: str) -> float:
+def _parse_int(digits: str) -> float:
     """`int` refuses thousands of digits, which a model caught in a loop can write."""
     return int(digits) if len(digits) < 100 else float(digits)
 
 
-_TOLERANT = json.JSONDecoder(parse_int=_whole_number)  # reads NaN and Infinity, as Python writes them
+_TOLERANT = json.JSONDecoder(parse_int=_parse_int)  # reads NaN and Infinity, as Python writes them
 
 
-def _without_half_characters(content: object) -> Any:
-    """A reply cut off inside an emoji holds half of it, which no file of ours could store."""
+def _replace_lone_surrogates(content: object) -> Any:
+    """A reply cut off inside an emoji ends in half of a surrogate pair, which UTF-8 cannot store."""
     return _TOLERANT.decode(_SURROGATE.sub("\ufffd", json.dumps(content, ensure_ascii=False)))
 
 
@@ -189,10 +182,10 @@ def _nests_too_deep(text: str) -> bool:
     return any(depth > MAX_NESTING for depth in accumulate(1 if b[0] in "[{" else -1 for b in brackets))
 
 
-def _broken(path: Path, first_line: int, error: json.JSONDecodeError) -> InputError:
+def _invalid_json(path: Path, first_line: int, error: json.JSONDecodeError) -> InputError:
     return InputError(
         f"{path}, line {first_line + error.lineno - 1}: not valid JSON "
-        f"({error.msg.removesuffix(' at')} at column {error.colno}). Mend or remove this line."
+        f"({error.msg.removesuffix(' at')} at column {error.colno}). Fix or remove this line."
     )
 
 
@@ -206,5 +199,5 @@ def _too_long(path: Path, line: int) -> InputError:
 def _too_deep(path: Path, line: int) -> InputError:
     return InputError(
         f"{path}, line {line}: nested deeper than the limit of {MAX_NESTING} levels. "
-        "Mend or remove this record."
+        "Fix or remove this record."
     )

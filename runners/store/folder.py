@@ -1,16 +1,14 @@
 """Where a run keeps its files, and the lock that admits one process at a time."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 
-from filelock import FileLock, Timeout
-
 from _chartbench.errors import InputError
+from _chartbench.io.lock import lock_folder
 from _chartbench.io.writing import DRAFT_SUFFIX
 
 CONFIG = "run_config.json"
@@ -57,18 +55,8 @@ def run_folder(out: Path, run_id: str | None) -> Path:
     return folder
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """The system frees the lock when its process ends, however it ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / _LOCK).acquire(blocking=False)
-    except Timeout:
-        raise InputError(
-            f"{folder} is in use by another process. Wait for that one, or choose another --run-id."
-        ) from None
-    with held:
-        yield
+def locked(folder: Path) -> AbstractContextManager[None]:
+    return lock_folder(folder, _LOCK, named_by="run_id")
 
 
 def _is_unused(folder: Path) -> bool:

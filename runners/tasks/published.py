@@ -1,7 +1,7 @@
 """Reads other people's benchmarks, from the Hub or from files in the Hub's layout."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain, islice
@@ -13,7 +13,6 @@ import msgspec
 from _chartbench.dataset.images import locate_image
 from _chartbench.errors import InputError
 from _chartbench.io.records import read_records
-from _chartbench.io.writing import replacing
 from _chartbench.runners.contract import ItemT
 
 T = TypeVar("T")
@@ -123,36 +122,28 @@ def _named(folder: Path, split: str) -> list[Path]:
 
 
 def _listed(folder: Path, split: str) -> list[Path]:
-    """Older files lie beside a split's own, so the card's word goes first."""
-    files = (file for pattern in _patterns(folder, split) for file in folder.glob(pattern))
+    """The files that the card lists for a split. Outdated files with similar names may lie beside them."""
+    from _chartbench.dataset.folder.card import read_configs
+    from _chartbench.dataset.hub.download import matching_files
+
+    files = matching_files(folder, _patterns(read_configs(folder / "README.md"), split))
     return sorted(file for file in files if file.suffix in _SUFFIXES)
 
 
-def _patterns(folder: Path, split: str) -> list[str]:
-    from _chartbench.dataset.folder.card import read_configs
-
-    configs = read_configs(folder / "README.md")
-    patterns: list[str] = next((splits[split] for splits in configs.values() if split in splits), [])
-    return [pattern for pattern in patterns if not Path(pattern).is_absolute()]
+def _patterns(configs: Mapping[str, Mapping[str, list[str]]], split: str) -> list[str]:
+    return next((splits[split] for splits in configs.values() if split in splits), [])
 
 
-def _download(repository: str, splits: Sequence[str]) -> Path:
-    from huggingface_hub import snapshot_download
+def _download(data: str, splits: Sequence[str]) -> Path:
+    from _chartbench.dataset.hub.download import Configs, HubAddress, download_dataset
 
-    from _chartbench.dataset.hub.client import explained
+    def choose(configs: Configs) -> list[str]:
+        return [each for split in splits for each in _patterns(configs, split) or [f"*{split}*.parquet"]]
 
-    name, _, revision = repository.partition("@")
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or Path(name).suffix in _SUFFIXES:
-        raise InputError(f"{repository}: no such file or folder. Give one, or a Hub dataset as org/name.")
-    with explained(f"{name} could not be read from the Hub, and --data names no copy of it"):
-        folder = Path(
-            snapshot_download(
-                name, repo_type="dataset", revision=revision or None, allow_patterns="README.md"
-            )
-        )
-        patterns = [each for split in splits for each in _patterns(folder, split) or [f"*{split}*.parquet"]]
-        snapshot_download(name, repo_type="dataset", revision=folder.name, allow_patterns=patterns)
-    return folder
+    address = HubAddress.parse(data)
+    if address.config:
+        raise InputError(f"{data}: this task chooses its files by split. Leave out :{address.config}.")
+    return download_dataset(address, choose)
 
 
 def _parquet_records(path: Path, column: str | None) -> Iterator[dict[str, Any]]:
@@ -167,13 +158,9 @@ def _parquet_records(path: Path, column: str | None) -> Iterator[dict[str, Any]]
 
 def _image_file(image: StoredImage, folder: Path) -> Path | None:
     if isinstance(image, dict) and isinstance(image.get("bytes"), bytes):
-        from huggingface_hub import cached_assets_path
+        from _chartbench.dataset.hub.download import cache_image
 
-        file: Path = cached_assets_path("chartbench-e", "published") / sha256(image["bytes"]).hexdigest()[:32]
-        if not file.exists():
-            with replacing(file) as draft:
-                draft.write(image["bytes"])
-        return file
+        return cache_image(image["bytes"])
     name = image.get("path") if isinstance(image, dict) else image
     if not name:
         return None

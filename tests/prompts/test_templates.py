@@ -23,7 +23,7 @@ def test_a_type_that_the_folder_lacks_gets_our_prompt_with_a_notice(tmp_path, ca
     assert "no template for box" in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_a_template_may_be_saved_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / UNIFIED).write_bytes("Lies für\r\n{series_names}\r\n".encode(encoding))
     assert fill(tmp_path) == 'Lies für\n"Größe"'
@@ -49,7 +49,7 @@ def test_braces_that_are_no_placeholder_are_sent_as_text(tmp_path, template, sen
         (b"Read.\n{values}", r"line 2: unknown placeholder \{values\}"),
         (b" \n", "is empty"),
         (b"Read.\nf\xfcr", "line 2: this is not UTF-8"),
-        ("Read.".encode("utf-16-le"), "not UTF-8"),
+        (b"PK\3\4\0\0", "not UTF-8"),
         (b"x" * 100_001, "100,000 bytes at most"),
     ],
     ids=range(5),

@@ -6,12 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from _chartbench.dataset.folder.card import unfinished_card
 from _chartbench.dataset.folder.layout import CARD, SUMMARY, WORK, check_format
 from _chartbench.dataset.folder.summary import Origin, library_versions, read_summary
 from _chartbench.errors import InputError
+from _chartbench.io.lock import lock_folder
 from _chartbench.io.records import read_json
 from _chartbench.io.writing import write_json, write_text
 
@@ -47,12 +46,7 @@ def check_usable(out: Path, origin: Origin) -> None:
 @contextmanager
 def claimed(out: Path, origin: Origin) -> Iterator[None]:
     """Mark the folder as unfinished and keep other builds out. The block ends by installing the summary."""
-    (out / WORK).mkdir(parents=True, exist_ok=True)
-    try:
-        lock = FileLock(out / WORK / "lock").acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another process is writing {out}. Wait for it, or give another --out.") from None
-    with lock:
+    with lock_folder(out, WORK / "lock", named_by="out"):
         check_usable(out, origin)  # again: another build may have begun and died in between
         write_json(out / PLAN, _Plan(origin, library_versions()))
         (out / SUMMARY).unlink(missing_ok=True)

@@ -32,7 +32,7 @@ class HubRepository:
         self._failure = f"Could not publish to {repo}"
         self._found: DatasetInfo | SpaceInfo | None = None
         describe = self._api.space_info if kind == "space" else self._api.dataset_info
-        with explained(self._failure), suppress(errors.RepositoryNotFoundError):
+        with hub_errors(self._failure), suppress(errors.RepositoryNotFoundError):
             self._found = describe(repo)
         if self._found and not self._found.private and not public:
             raise InputError(
@@ -44,7 +44,7 @@ class HubRepository:
         return [Path(file.rfilename) for file in files or () if not file.rfilename.startswith(".")]
 
     def fetch(self, name: Path) -> Path:
-        with explained(self._failure):
+        with hub_errors(self._failure):
             return Path(self._api.hf_hub_download(self._repo, name.as_posix(), repo_type=self._kind))
 
     def commit(self, files: Mapping[Path, Path], stale: Sequence[Path], message: str) -> str:
@@ -53,7 +53,7 @@ class HubRepository:
             *(CommitOperationDelete(name.as_posix()) for name in stale),
             *(CommitOperationAdd(name.as_posix(), source) for name, source in files.items()),
         ]
-        with explained(self._failure):
+        with hub_errors(self._failure):
             address = self._api.create_repo(
                 self._repo,
                 repo_type=self._kind,
@@ -74,14 +74,14 @@ class HubRepository:
 
 
 def check_name(repo: str) -> None:
-    with explained(f"--repo is {repo!r}"):
+    with hub_errors(f"--repo is {repo!r}"):
         validate_repo_id(repo)
     if "/" not in repo:
         raise InputError(f"--repo is {repo!r}. Give it with its owner, as OWNER/{repo}.")
 
 
 @contextmanager
-def explained(what_failed: str) -> Iterator[None]:
+def hub_errors(what_failed: str) -> Iterator[None]:
     try:
         yield
     except errors.HFValidationError as error:

@@ -1,18 +1,21 @@
-"""Reading a dataset repository of Parquet files, from a folder or from the Hub."""
+"""Reading datasets in the Hub's layout (a card and Parquet files), from the Hub or from a folder."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
+from typing import Self
 
-from huggingface_hub import cached_assets_path, hf_hub_download, snapshot_download
+from huggingface_hub import cached_assets_path, snapshot_download
 
 from _chartbench.dataset.folder.card import read_configs
 from _chartbench.dataset.folder.layout import CARD, DATA, SUMMARY, require_finished
 from _chartbench.dataset.folder.parquet import count_rows, read_parquet_rows, read_samples
 from _chartbench.dataset.folder.summary import read_summary
-from _chartbench.dataset.hub.client import explained
+from _chartbench.dataset.hub.client import hub_errors
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.truth import choose_splits, rows_of_split
@@ -20,9 +23,49 @@ from _chartbench.errors import InputError
 from _chartbench.io.writing import replacing
 from _chartbench.progress import notify
 
-_HUB_ADDRESS = re.compile(
-    r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>[\w./-]+))?(?::(?P<config>[\w.-]+))?"
-)
+Configs = dict[str, dict[str, list[str]]]  # config -> split -> file patterns, as a dataset card lists them
+
+_ADDRESS = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?:@(?P<revision>[^\s:]+))?(?::(?P<config>[\w.-]+))?")
+
+
+@dataclass(frozen=True, slots=True)
+class HubAddress:
+    repo: str
+    revision: str | None
+    config: str | None
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Parse `org/name[@revision][:config]`. Call this only for text that names no local path."""
+        address = _ADDRESS.fullmatch(text)
+        if address is None or Path(text).suffix in (".parquet", ".json", ".jsonl"):
+            raise InputError(f"{text}: no such file or folder. Give one, or a Hub dataset as org/name.")
+        return cls(**address.groupdict())
+
+
+def download_dataset(address: HubAddress, choose: Callable[[Configs], list[str]]) -> Path:
+    """Download a dataset's card, then the file patterns that `choose` picks from it. Returns their folder."""
+    download = partial(snapshot_download, address.repo, repo_type="dataset")
+    with hub_errors(f"{address.repo} could not be read from the Hub, and is not a local path"):
+        folder = Path(download(revision=address.revision, allow_patterns=CARD.name))
+        # The folder is named for its commit, so the card and the files come from the same one.
+        download(revision=folder.name, allow_patterns=choose(read_configs(folder / CARD)))
+    return folder
+
+
+def matching_files(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    """The files that a card's patterns match. An absolute pattern matches nothing."""
+    relative = (pattern for pattern in patterns if not Path(pattern).is_absolute())
+    return [file for pattern in relative for file in sorted(folder.glob(pattern))]
+
+
+def cache_image(content: bytes) -> Path:
+    """A file in Hugging Face's cache for an image that was stored inside another dataset's Parquet."""
+    path: Path = cached_assets_path("chartbench-e", "published") / sha256(content).hexdigest()[:32]
+    if not path.exists():
+        with replacing(path) as file:
+            file.write(content)
+    return path
 
 
 def find_shards(data: str, split: str | None) -> list[Path]:
@@ -37,12 +80,7 @@ def find_shards(data: str, split: str | None) -> list[Path]:
     folder, _, config = data.rpartition(":")
     if folder and Path(folder).expanduser().is_dir():
         return _in_folder(Path(folder).expanduser(), config, split)
-    address = _HUB_ADDRESS.fullmatch(data)
-    if address is None or path.suffix in (".parquet", ".json", ".jsonl"):
-        raise InputError(
-            f"{data}: no such file or folder. Give a built folder, or a Hub dataset as org/name."
-        )
-    return _on_hub(address["repo"], address["revision"], address["config"], split)
+    return _on_hub(HubAddress.parse(data), split)
 
 
 def read_shards(data: str, shards: Sequence[Path], split: str | None) -> list[Row]:
@@ -55,7 +93,7 @@ def read_shards(data: str, shards: Sequence[Path], split: str | None) -> list[Ro
 
 
 def unpack_images(shards: Sequence[Path]) -> Path:
-    """Copy the images into Hugging Face's cache, once for each state of the files, and give their root."""
+    """Copy the images into Hugging Face's cache, once for each version of the files. Returns their root."""
     states = [(str(shard.resolve()), shard.stat().st_size, shard.stat().st_mtime_ns) for shard in shards]
     root = cached_assets_path("chartbench-e", "images", sha256(repr(states).encode()).hexdigest()[:16])
     unpacked = root / "unpacked"
@@ -76,27 +114,25 @@ def _in_folder(folder: Path, config: str | None, split: str | None) -> list[Path
     elif config:
         raise InputError(f"{folder} has no card that lists configs. Leave out :{config}.")
     else:
-        shards = _matching(folder, ["*.parquet", "data/*.parquet"])
+        shards = _shards(folder, ["*.parquet", "data/*.parquet"])
     _check_against_summary(shards)
     return shards
 
 
-def _on_hub(repo: str, revision: str | None, config: str | None, split: str | None) -> list[Path]:
-    with explained(f"{repo} is no folder here, and could not be read as a Hub dataset"):
-        card = Path(hf_hub_download(repo, CARD.name, repo_type="dataset", revision=revision))
-        patterns = _patterns(repo, read_configs(card), config, split)
-        wanted = [*chain.from_iterable(patterns), f"*{SUMMARY.as_posix()}"]
-        # A snapshot's folder is named for its commit, so the card and the files are of one state.
-        snapshot_download(repo, repo_type="dataset", revision=card.parent.name, allow_patterns=wanted)
-    shards = _of_each_split(card.parent, patterns)
+def _on_hub(address: HubAddress, split: str | None) -> list[Path]:
+    patterns: list[list[str]] = []
+
+    def choose(configs: Configs) -> list[str]:
+        patterns.extend(_patterns(address.repo, configs, address.config, split))
+        return [*chain.from_iterable(patterns), f"*{SUMMARY.as_posix()}"]
+
+    shards = _of_each_split(download_dataset(address, choose), patterns)
     _check_against_summary(shards)
     return shards
 
 
-def _patterns(
-    source: object, configs: dict[str, dict[str, list[str]]], config: str | None, split: str | None
-) -> list[list[str]]:
-    """For each split that is wanted, where the card says that its files lie."""
+def _patterns(source: object, configs: Configs, config: str | None, split: str | None) -> list[list[str]]:
+    """The card's file patterns for each wanted split."""
     if not configs:
         raise InputError(f"{source} has no card that lists configs. Give a dataset that `publish` uploaded.")
     if config and config not in configs:
@@ -109,12 +145,11 @@ def _patterns(
 
 
 def _of_each_split(folder: Path, patterns: Sequence[Sequence[str]]) -> list[Path]:
-    return [shard for of_split in patterns for shard in _matching(folder, of_split)]
+    return [shard for of_split in patterns for shard in _shards(folder, of_split)]
 
 
-def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:
-    relative = [pattern for pattern in patterns if not Path(pattern).is_absolute()]
-    shards = [shard for pattern in relative for shard in sorted(folder.glob(pattern))]
+def _shards(folder: Path, patterns: Sequence[str]) -> list[Path]:
+    shards = matching_files(folder, patterns)
     if not shards:
         raise InputError(
             f"{folder} holds neither metadata/index.jsonl nor {' nor '.join(patterns)}. "
@@ -124,7 +159,7 @@ def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:
 
 
 def _check_against_summary(shards: Sequence[Path]) -> None:
-    """Refuse a later format, and a copy that lost a file: it would be scored on fewer charts."""
+    """Refuse a newer format, and a copy with a missing file, which would be scored on fewer charts."""
     folder = shards[0].parent.parent
     if not (folder / SUMMARY).is_file():
         return

@@ -2,20 +2,17 @@
 
 import csv
 import io
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from _chartbench.errors import InputError
+from _chartbench.io.text import read_text
 from _chartbench.metric.cells import read_cell
-from _chartbench.progress import notify
 
 MAX_TABLE_BYTES = 1_000_000  # the table of a dense chart has 2,000
 
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_NON_LATIN_CODE_PAGES = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gbk", "cp949", "cp950"]
-_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{4}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +36,7 @@ class Sheet:
 def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_TABLE_BYTES:,} bytes. Keep what is drawn.")
-    text = _decode(path, encoding).lstrip("\ufeff").rstrip("\x1a")
+    text = read_text(path, encoding).lstrip("\ufeff").rstrip("\x1a")
     if "\0" in text:
         raise InputError(f"{path}: this is not a text file. Save the sheet as CSV.")
     if declared := _DECLARED_SEPARATOR.match(text):
@@ -47,34 +44,6 @@ def read_sheet(path: Path, encoding: str | None = None) -> Sheet:
     # The comma comes last, because it is also found inside the numbers of the other kinds.
     separator = next((mark for mark in "\t;|" if _separates(text, mark)), ",")
     return _split(path, text, separator)
-
-
-def _decode(path: Path, encoding: str | None) -> str:
-    content = path.read_bytes()
-    try:
-        return content.decode(json.detect_encoding(content))
-    except UnicodeDecodeError:
-        pass
-    chosen = encoding or _guess_code_page(content)
-    try:
-        text = content.decode(chosen)
-    except LookupError:
-        raise InputError(f"Unknown --encoding {chosen!r}. Give a name such as cp1250 or gbk.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: this is not {chosen} text. Give --encoding, or save as UTF-8.") from None
-    if not encoding:
-        notify(f"{path} is not UTF-8, and is read as {chosen}. If its names look wrong, give --encoding.")
-    return text
-
-
-def _guess_code_page(content: bytes) -> str:
-    """Detection needs whole foreign words. On a few accents it does worse than the commonest page."""
-    from charset_normalizer import from_bytes
-
-    if not _NON_LATIN_WORD.search(content):
-        return "cp1252"
-    best = from_bytes(content, cp_isolation=_NON_LATIN_CODE_PAGES).best()
-    return best.encoding if best else "cp1252"
 
 
 def _separates(text: str, mark: str) -> bool:

@@ -180,5 +180,5 @@ def test_a_build_is_not_finished_with_other_libraries(tmp_path, monkeypatch):
 
 
 def test_two_builds_never_write_one_folder(tmp_path):
-    with workspace.claimed(tmp_path, ORIGIN), pytest.raises(InputError, match="Another process"):
+    with workspace.claimed(tmp_path, ORIGIN), pytest.raises(InputError, match="another process"):
         fill(tmp_path)

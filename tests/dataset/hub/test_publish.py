@@ -188,7 +188,7 @@ def test_a_repository_of_a_later_format_asks_for_an_upgrade(cli, hub, built):
 
 
 def test_an_unknown_repository_is_bad_input(hub):
-    with pytest.raises(InputError, match=r"no folder here.*does not exist"):
+    with pytest.raises(InputError, match=r"not a local path.*does not exist"):
         open_truth(None, data="org/absent")
 
 
