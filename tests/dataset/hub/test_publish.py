@@ -156,7 +156,7 @@ def test_a_name_that_evaluate_could_not_load_is_refused(cli, tmp_path, name):
 
 
 def test_run_and_score_take_a_published_repository(cli, hub, tmp_path):
-    charts = Path(__file__).parents[2] / "stored" / "v1" / "charts"
+    charts = Path(__file__).parents[2] / "release1" / "stored" / "charts"
     blind_oa = (1 / 10 + 0 / 7) / 2  # only the guess of 395,000 for 404,000 is within 5%
     cli("publish", charts, *REPO)
     run = ("run", "--data", "org/name", "--models", "baseline:blind", "--out", tmp_path, "--run-id", "r")
