@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, Tier
 from _chartbench.errors import InputError
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_samples
-from _chartbench.runners.contract import Failure, Replies, Reply
+from _chartbench.runners.contract import Failure, Replies, Reply, Task
 from _chartbench.runners.execution.interruption import run_until_interrupted
 from _chartbench.runners.execution.loop import Loop
 from _chartbench.runners.execution.plan import Shown
@@ -17,8 +18,8 @@ from _chartbench.runners.models.catalog import resolve_models
 from _chartbench.runners.options import RunOptions
 from _chartbench.runners.store.digests import Digests
 from _chartbench.runners.store.journal import Journal
+from _chartbench.runners.tasks.catalog import DEFAULT_TASK, create_task
 from _chartbench.runners.tasks.options import TaskOptions
-from _chartbench.runners.tasks.read import ReadTask
 
 _EASY = Recipe(chart_types=(ChartType.BAR_V,), tiers=(Tier.L1,), annotation_modes=(AnnotationMode.LABELED,))
 
@@ -55,9 +56,9 @@ def check_models(options: RunOptions) -> list[Check]:
     return checks
 
 
-def _one_chart(root: Path) -> ReadTask:
+def _one_chart(root: Path) -> Task[Any, Any]:
     [sample] = make_samples(_EASY, Split.TEST, 0)
     for name, content in sample.images.items():
         (root / name).parent.mkdir(exist_ok=True)
         (root / name).write_bytes(content)
-    return ReadTask([sample.row], TaskOptions(dataset_root=str(root)))
+    return create_task(DEFAULT_TASK, [sample.row], TaskOptions(dataset_root=str(root)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from _chartbench.analysis.outcome import Outcome
+from _chartbench.dataset.predictions import Prediction
 
 Part = str | Path  # text, or an image file, which is read only when it is sent
 
@@ -74,16 +75,23 @@ class Model(Protocol):
     async def close(self) -> None: ...
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SavedReply(Reply):
+    """A reply from a prediction file. Its record may hold an extracted answer, and lack a finish reason."""
+
+    prediction: Prediction
+
+
 @dataclass(frozen=True, slots=True)
 class Replies:
-    """All that has been heard about one item."""
+    """The model's answer to one item, and the judge's replies about it. None: it was not asked."""
 
     answer: Reply | Failure | None
     judgements: Mapping[str, Reply | Failure] = field(default_factory=dict)  # by judge request id
 
 
 class Script(StrEnum):
-    """The two models that a task plays itself."""
+    """The two scripted models, whose replies the task writes."""
 
     TRUTH = auto()  # --mock-from-truth
     BLIND = auto()  # baseline:blind
@@ -119,15 +127,15 @@ class Task(Protocol[ItemT, OutcomeT]):
         """The items as they were loaded. With the task's options, they are enough to score a run again."""
 
     def items(self, repeat: int) -> Sequence[ItemT]:
-        """The items as a repeat shows them. Repeats count from 1."""
+        """The items as they are shown in one repeat, such as with shuffled options. Repeats count from 1."""
 
     def request(self, item: ItemT) -> Request:
-        """What to ask. Its id is the item's `sample_id`."""
+        """The request for an item. Its id is the item's `sample_id`."""
 
     def scripted_reply(self, item: ItemT, script: Script) -> str: ...
 
     def judge_requests(self, item: ItemT, replies: Replies) -> Sequence[Request]:
-        """What a judge must still be asked, given what it has said. Ids are unique within a repeat."""
+        """The requests that the judge has yet to answer for this item. Ids are unique within a repeat."""
 
     def outcome(self, item: ItemT, replies: Replies) -> OutcomeT: ...
 

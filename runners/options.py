@@ -57,10 +57,6 @@ class RunOptions:
         }
         for flag, count in counts.items():
             _require(count is None or count >= 1, flag, count, "1 or more")
-        # Also for a task that ignores them: run_config.json could not hold a NaN, and would not open again.
-        tolerance, alpha = self.task_options.tolerance, self.task_options.alpha
-        _require(0 <= tolerance < math.inf, "--tolerance", tolerance, "0 or more, such as 0.05")
-        _require(0 <= alpha <= 1, "--alpha", alpha, "from 0 to 1")
 
 
 def command_line(options: RunOptions, command: Sequence[str] = ("run",)) -> str:

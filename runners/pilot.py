@@ -44,7 +44,7 @@ def run_pilot(options: RunOptions, *, seed: int, baseline_prompts: Path | None) 
         if baseline_prompts
         else replace(specific, prompt_mode=PromptMode.UNIFIED)
     )
-    suffix = "_mock" if options.mock_from_truth else ""  # so that a rehearsal leaves the names free
+    suffix = "_mock" if options.mock_from_truth else ""  # so that a real run can follow in the same folder
     own_flags = [
         "--seed",
         str(seed),
@@ -63,7 +63,7 @@ def run_pilot(options: RunOptions, *, seed: int, baseline_prompts: Path | None) 
 
 
 def _build_charts(folder: Path, seed: int) -> Path:
-    """Gives the index."""
+    """Build the pilot's charts, and return the path of their index."""
     samples = list(_samples(seed))
     images = {name: content for sample in samples for name, content in sample.images.items()}
     write_folder(folder, [sample.row for sample in samples], images.__getitem__)

@@ -1,80 +1,174 @@
-"""What `score` and `compare` do with replies that are already saved, whatever their task.
+"""Scoring and comparing saved replies. Every task takes the same route: file, replies, `Task.outcome`.
 
-Run folders and the other tasks are imported on use, so that scoring an index waits for neither.
+The run store and the model backends are imported on use, so that scoring a file loads neither.
 """
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from _chartbench.analysis.compare import compare
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.read.predicted import score_file
-from _chartbench.dataset.row import Row, RowTask
-from _chartbench.dataset.sources import open_truth
-from _chartbench.errors import InputError
-from _chartbench.metric.scoring import check_tolerance
+from _chartbench.dataset.predictions import Prediction
+from _chartbench.errors import InputError, option
+from _chartbench.io.records import read_records
+from _chartbench.metric.matrix import Status
+from _chartbench.progress import notify
+from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, SavedReply, Task
+from _chartbench.runners.tasks.catalog import DEFAULT_TASK, load_task, reopen_task, task_entry
 from _chartbench.runners.tasks.options import TaskOptions
 
+JUDGEMENTS = Path("output/judgements")
 
-class _Side(NamedTuple):
-    outcomes: Sequence[Outcome]
+_FINISHES = {Status.TRUNCATED: Finish.LENGTH, Status.REFUSED: Finish.REFUSAL}
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    task: Task[Any, Any]
+    outcomes: Sequence[Outcome]  # one for each item of the truth
     report: dict[str, Any]
-    name: str
+
+
+class _Saved(NamedTuple):
+    item: Item  # as the model saw it
+    answer: Reply | Failure | None
 
 
 def score_predictions(
     pred: Path,
-    task: str | None,
+    task_name: str | None,
     options: TaskOptions,
     *,
     judge: str | None = None,
     registry: Path | None = None,
-) -> tuple[Sequence[Outcome], dict[str, Any]]:
-    """The outcomes and report of a prediction file. Without a `task`, the truth's rows say which it is."""
-    try:
-        check_tolerance(options.tolerance)
-    except ValueError as error:
-        raise InputError(f"--tolerance: {error}") from None
-    if task in (None, RowTask.READ):
-        if not (options.truth_index or options.data):
-            raise InputError(
-                f"{pred} needs its truth. Give --truth with an index such as DIR/metadata/index.jsonl, "
-                "or --data with a built folder or a Hub repository."
-            )
-        rows = _truth_rows(options)
-        if all(row.task is RowTask.READ for row in rows):
-            if judge or options.cot_score:
-                raise InputError("The read task is scored by rule. Leave out --judge and --cot-score.")
-            return score_file(rows, pred, options.tolerance)
-        if task or any(row.task is RowTask.READ for row in rows):
-            source = options.truth_index or options.data
-            raise InputError(f"{source} holds `match` items. Score them alone, with --task match.")
-    from _chartbench.runners.rescoring import score_saved
-
-    return score_saved(task or RowTask.MATCH, options, pred, judge=judge, registry=registry)
+) -> Scores:
+    """Score a prediction file. Without `task_name`, the rows of the truth say which task it is."""
+    task = _open_task(task_name, replace(options, judged=judge is not None), pred)
+    unknown: set[str] = set()
+    saved = _read_saved(task, pred, unknown)
+    if judge:
+        answered = _judged(task, list(saved), pred, judge, registry)
+    else:
+        answered = ((item, Replies(answer)) for item, answer in saved)
+    found = {item.sample_id: task.outcome(item, replies) for item, replies in answered}
+    outcomes = [found.get(item.sample_id) or task.outcome(item, Replies(None)) for item in task.items(1)]
+    return Scores(task, outcomes, task.summary(outcomes) | {"unknown_ids": len(unknown)})
 
 
 def compare_saved(
-    a: Path, b: Path, task: str | None, options: TaskOptions, *, tolerance: float | None
-) -> dict[str, Any]:
-    """Compare two prediction files or models' run folders. A `tolerance` of None keeps that of the runs."""
-    first, second = (_open_side(path, task, options, tolerance) for path in (a, b))
-    for key, remedy in (("task", "Compare two runs of one task"), ("tolerance", "Give --tolerance")):
+    a: Path, b: Path, task_name: str | None, options: TaskOptions, *, tolerance: float | None
+) -> tuple[Task[Any, Any], dict[str, Any]]:
+    """The task and comparison of two prediction files or model folders. No `tolerance` keeps the runs'."""
+    (name_a, first), (name_b, second) = (_open_side(path, task_name, options, tolerance) for path in (a, b))
+    remedies = {"task": "Compare two runs of one task", "tolerance": f"Give {option('tolerance')}"}
+    for key, remedy in remedies.items():
         if first.report.get(key) != second.report.get(key):
             raise InputError(
                 f"{a} has the {key} {first.report.get(key)}, and {b} has {second.report.get(key)}. {remedy}."
             )
-    return {
-        **{key: first.report[key] for key in ("task", "tolerance") if key in first.report},
-        "names": {"a": first.name, "b": second.name},
+    return first.task, {
+        **{key: first.report[key] for key in remedies if key in first.report},
+        "names": {"a": name_a, "b": name_b},
         "unknown_ids": sum(side.report.get("unknown_ids", 0) for side in (first, second)),
         **compare(first.outcomes, second.outcomes, headline=first.report["headline"]),
     }
 
 
-def _open_side(path: Path, task: str | None, options: TaskOptions, tolerance: float | None) -> _Side:
+def _open_task(name: str | None, options: TaskOptions, pred: Path) -> Task[Any, Any]:
+    chosen = name or DEFAULT_TASK
+    entry, source = task_entry(chosen), options.truth_index or options.data
+    if "truth_index" in entry.accepts:
+        if not source:
+            raise InputError(
+                f"{pred} needs its truth. Give {option('truth')} an index such as DIR/metadata/index.jsonl, "
+                f"or {option('data')} a built folder or a Hub repository."
+            )
+    elif options.truth_index and _is_truth_of_a_run(Path(options.truth_index)):
+        return reopen_task(chosen, Path(options.truth_index), replace(options, truth_index=None))
+    else:
+        data = options.data or source or (str(pred) if entry.saved.holds_truth(pred) else None)
+        options = replace(options, truth_index=None, data=data)
+    task, _ = load_task(chosen, options, images=False)
+    if name not in (None, task.name):
+        raise InputError(f"{source} holds `{task.name}` items. Score them with {option('task', task.name)}.")
+    return task
+
+
+def _is_truth_of_a_run(path: Path) -> bool:
+    """A run's items have fingerprints, and a benchmark's published rows have none."""
+    if path.suffix != ".jsonl":
+        return False
+    return next(("fingerprint" in record for _, record in read_records(path, dict[str, Any])), False)
+
+
+def _read_saved(task: Task[Any, Any], pred: Path, unknown: set[str]) -> Iterator[_Saved]:
+    """The file's answers, one at a time. Ids that the truth lacks are added to `unknown`."""
+    saved_format = task_entry(task.name).saved
+    items = {item.sample_id: item for item in task.items(1)}
+    first_id, any_known = None, False
+    for prediction in saved_format.read(pred):
+        first_id = first_id or prediction.sample_id
+        if (item := items.get(prediction.sample_id)) is None:
+            unknown.add(prediction.sample_id)
+            continue
+        try:
+            _check_fingerprint(item, prediction)
+            item = saved_format.item_as_shown(item, prediction)
+        except ValueError as error:
+            raise InputError(f"{pred}, line {prediction.line}: {error}") from None
+        any_known = True
+        yield _Saved(item, _answer(prediction))
+    if not any_known:
+        raise InputError(
+            f"{pred}: no sample_id matches the truth. This file starts with {first_id!r}, and the truth "
+            f"with {next(iter(items))!r}. Check {option('truth')} or {option('data')}, and {option('split')}."
+        )
+
+
+def _check_fingerprint(item: Item, prediction: Prediction) -> None:
+    if prediction.fingerprint and item.fingerprint and prediction.fingerprint != item.fingerprint:
+        raise ValueError(
+            f"{item.sample_id} has the fingerprint {prediction.fingerprint}, and in the truth "
+            f"{item.fingerprint}, so it answers another question. Ids repeat across seeds and levels: "
+            "give the data that the model was shown."
+        )
+
+
+def _answer(prediction: Prediction) -> Reply | Failure | None:
+    if prediction.status is Status.MISSING:
+        return None
+    if prediction.status is Status.REQUEST_FAILED:
+        return Failure("The request failed.")
+    return SavedReply(
+        text=prediction.response or "",
+        is_table=prediction.is_table,
+        finish_reason=_FINISHES.get(prediction.status or Status.OK, Finish.STOP),
+        mock=prediction.mock,
+        prediction=prediction,
+    )
+
+
+def _judged(
+    task: Task[Any, Any], saved: Sequence[_Saved], pred: Path, judge: str, registry: Path | None
+) -> Iterator[tuple[Item, Replies]]:
+    from _chartbench.runners.execution.judge import judge_answers
+    from _chartbench.runners.tasks.published import fingerprint_of
+
+    key = fingerprint_of(str(pred.resolve()), judge, [item.fingerprint for item in task.items(1)])
+    log = JUDGEMENTS / f"{pred.stem}-{key}.jsonl"
+    notify(f"The judge's replies are kept in {log}")
+    items = [item for item, _ in saved]
+    answers: Mapping[str, Reply | Failure] = {item.sample_id: answer for item, answer in saved if answer}
+    replies = judge_answers(task, items, answers, judge, registry, log)
+    return ((item, replies[item.sample_id]) for item in items)
+
+
+def _open_side(
+    path: Path, task_name: str | None, options: TaskOptions, tolerance: float | None
+) -> tuple[str, Scores]:
+    """One side of a comparison, with its name."""
     from _chartbench.runners.store.folder import ANSWERS, PREDICTIONS
     from _chartbench.runners.store.load import open_model
 
@@ -85,16 +179,13 @@ def _open_side(path: Path, task: str | None, options: TaskOptions, tolerance: fl
         path = path.parent  # a run holds the truth of its own predictions
     if not path.is_dir():
         options = options if tolerance is None else replace(options, tolerance=tolerance)
-        return _Side(*score_predictions(path, task, options), str(path))
+        return str(path), score_predictions(path, task_name, options)
     run, model = open_model(path, tolerance=tolerance)
-    outcomes = model.outcomes
-    if truth_given and run.task.name in list(RowTask):
-        chosen = {row.sample_id for row in _truth_rows(options)}
+    outcomes, entry = model.outcomes, task_entry(run.task.name)
+    if truth_given and "truth_index" in entry.accepts:
+        chosen = {item.sample_id for item in entry.load(options, False).items}
         if not (outcomes := [outcome for outcome in outcomes if outcome.sample_id in chosen]):
-            raise InputError(f"{path} has no chart of the given truth. A run needs no --truth: leave it out.")
-    return _Side(outcomes, run.task.summary(outcomes), f"{model.name} in {run.config.run_id}")
-
-
-def _truth_rows(options: TaskOptions) -> list[Row]:
-    index = Path(options.truth_index) if options.truth_index else None
-    return open_truth(index, data=options.data, split=options.split, images=False).rows
+            raise InputError(
+                f"{path} has no chart of the given truth. A run needs no {option('truth')}: leave it out."
+            )
+    return f"{model.name} in {run.config.run_id}", Scores(run.task, outcomes, run.task.summary(outcomes))

@@ -28,7 +28,7 @@ def command(
 
     check_outputs(written=[out], read=[a, b, truth, data])
     options = TaskOptions(truth_index=str(truth) if truth else None, data=data, split=split)
-    comparison = compare_saved(a, b, task, options, tolerance=tolerance)
+    _, comparison = compare_saved(a, b, task, options, tolerance=tolerance)
     if out:
         write_json(out, comparison)
     print_table(comparison_table(comparison))

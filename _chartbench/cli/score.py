@@ -8,6 +8,7 @@ from typer import Exit, Option
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.progress import notify
+from _chartbench.runners.tasks.catalog import TASKS
 from _chartbench.runners.tasks.options import TaskOptions
 
 _DEFAULTS = TaskOptions()
@@ -16,7 +17,7 @@ TruthOption = Annotated[Path | None, Option(help="An index or subset of charts, 
 DataOption = Annotated[str | None, Option(help="The truth as a file, a folder or a Hub repository.")]
 SplitOption = Annotated[str | None, Option(help="Default: the truth's only split, or else test.")]
 TaskOption = Annotated[
-    str | None, Option(help="read, match, scifibench or mathverse. Default: what the truth's rows say.")
+    str | None, Option(help=f"One of {', '.join(TASKS)}. Default: the task that the truth's rows name.")
 ]
 
 
@@ -52,7 +53,8 @@ def command(
         cot_score=cot_score,
         alpha=alpha,
     )
-    outcomes, report = score_predictions(pred, task, options, judge=judge, registry=registry)
+    scores = score_predictions(pred, task, options, judge=judge, registry=registry)
+    outcomes, report = scores.outcomes, scores.report
     if out:
         write_json(out, report)
     if details:

@@ -73,7 +73,7 @@ def _questions(
         if not isinstance(answer, Reply):
             continue
         entries = judged.get(item.sample_id, ())
-        heard = {entry.request_id: entry.result for entry in entries if entry.settles(judge.max_tokens)}
+        heard = {entry.request_id: entry.result for entry in entries if entry.is_final(judge.max_tokens)}
         for request in task.judge_requests(item, Replies(answer, heard)):
             if request.id not in docket.asked and request.id not in heard:
                 docket.asked.add(request.id)

@@ -69,7 +69,7 @@ class Plan:
             for each in shown:
                 for spec in self.order.specs:
                     journal = self.sittings[spec.name, repeat].answers
-                    if not journal.history.settles(each.request.id, spec.limit(each.request)):
+                    if not journal.history.has_final_reply(each.request.id, spec.limit(each.request)):
                         yield each.put_to(spec, self.order.task, journal)
 
     def replies(self, name: str) -> list[Entry]:

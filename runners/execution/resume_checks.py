@@ -57,7 +57,7 @@ def _changes(plan: Plan) -> Iterator[str]:
     specs = {spec.name: spec for spec in order.specs}
     for sitting in plan.sittings.values():
         for shown in order.shown.get(sitting.repeat, ()):
-            entry = sitting.answers.history.standing.get(shown.request.id)
+            entry = sitting.answers.history.latest.get(shown.request.id)
             if entry and entry.is_reply:
                 yield from _changed_request(entry, shown, specs.get(sitting.name))
     if previous and any(map(plan.replies, earlier)):  # also where the commands share no item, as two splits

@@ -1,4 +1,4 @@
-"""`run_config.json`: what a reviewer needs to know of a run, and what scoring it again needs."""
+"""`run_config.json`: a run's settings, for reviewers and for scoring it again."""
 
 import platform
 from contextlib import suppress
@@ -26,8 +26,8 @@ class ModelConfig:
     settings: dict[str, Any]  # what may not change once the model has replied
     max_tokens: int | None = None
     prices: Prices | None = None
-    details: dict[str, Any] = field(default_factory=dict)  # what the model said of itself when opened
-    stopped: str | None = None  # why the last command gave up on it
+    details: dict[str, Any] = field(default_factory=dict)  # what the backend reported when it was opened
+    stopped: str | None = None  # why the last command stopped asking it
 
     @property
     def key(self) -> str:
@@ -69,7 +69,7 @@ class _Versioned:
 def read_config(folder: Path) -> RunConfig:
     path = folder / CONFIG
     if not path.is_file():
-        raise InputError(f"{folder} is not a run folder: it has no {CONFIG}. Name <--out>/<run id>.")
+        raise InputError(f"{folder} is not a run folder: it has no {CONFIG}. Name the folder of one run.")
     check_version(path, read_json(path, _Versioned).format_version, FORMAT_VERSION)
     return read_json(path, RunConfig)
 

@@ -1,4 +1,4 @@
-"""Hashes of what a request shows, by which a resumed run notices a change."""
+"""Hashes of a request's prompt and images, with which a resume detects changes."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.lock import lock_folder
 from _chartbench.io.writing import DRAFT_SUFFIX
 
@@ -34,7 +34,7 @@ def repeat_folder(run: Path, key: str, number: int) -> Path:
 
 
 def model_key(name: str) -> str:
-    """The name itself if every system takes it for a folder; else its words and a hash that sets it apart."""
+    """A model's folder name: its name if that is valid on every system, else its words and a hash."""
     if _SAFE_NAME.fullmatch(name) and not _RESERVED_ON_WINDOWS.fullmatch(name):
         return name
     words = re.sub(r"[^a-z0-9]+", "-", name.lower())[-60:].strip("-")
@@ -42,16 +42,20 @@ def model_key(name: str) -> str:
 
 
 def run_folder(out: Path, run_id: str | None) -> Path:
-    """The folder of a run: one that a run made, or one that holds nothing yet. None makes up an id."""
+    """A run's folder, which must be empty or hold a run already. Without an id, one is generated."""
     if run_id is None:
         run_id = f"{datetime.now():%Y%m%d_%H%M%S}_{token_hex(2)}"
     if run_id in ("", ".", "..") or re.search(r"[/\\\0]", run_id):
         raise InputError(
-            f"--run-id {run_id!r} is not a folder name. Use a plain name, and --out for its place."
+            f"{option('run_id')} {run_id!r} is not a folder name. "
+            f"Use a plain name, and {option('out')} for its parent folder."
         )
     folder = out / run_id
     if folder.exists() and not (folder / CONFIG).exists() and not _is_unused(folder):
-        raise InputError(f"{folder} holds something other than a run. Choose another --run-id or --out.")
+        raise InputError(
+            f"{folder} holds something other than a run. "
+            f"Choose another {option('run_id')} or {option('out')}."
+        )
     return folder
 
 

@@ -1,4 +1,4 @@
-"""The record of replies: a file that only grows, by one line as each reply or failure arrives."""
+"""The response log: an append-only file that gains a line as each reply or failure arrives."""
 
 import codecs
 import os
@@ -64,51 +64,51 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
             mock=self.mock,
         )
 
-    def settles(self, max_tokens: int | None) -> bool:
-        """Whether asking again under this token limit would pay twice for the same reply."""
+    def is_final(self, max_tokens: int | None) -> bool:
+        """Whether this is a reply that need not be requested again under the given token limit."""
         more_room = (max_tokens or 0) > (self.max_tokens or 0)
         return self.is_reply and not (self.finish_reason is Finish.LENGTH and more_room)
 
 
 @dataclass(slots=True)
 class History:
-    """What a journal amounts to. Of the reasoning, which is most of its size, only the opening is kept."""
+    """The current state of a response log. To save memory, it keeps only the start of any reasoning."""
 
-    standing: dict[str, Entry] = field(default_factory=dict)  # by request id: the last reply, else failure
+    latest: dict[str, Entry] = field(default_factory=dict)  # by request id: the last reply, else failure
     usages: list[Usage] = field(default_factory=list)  # of every reply, also those since replaced
 
     def add(self, entry: Entry) -> None:
-        earlier = self.standing.get(entry.request_id)
+        earlier = self.latest.get(entry.request_id)
         has_reply = earlier and earlier.is_reply and earlier.answer_hash == entry.answer_hash
-        if entry.is_reply or not has_reply:  # a failure displaces only a failure, or a lapsed judgement
-            opening = entry.reasoning and entry.reasoning[:_REASONING_KEPT]
-            self.standing[entry.request_id] = msgspec.structs.replace(entry, reasoning=opening)
+        if entry.is_reply or not has_reply:  # a failure replaces only a failure or an outdated judgement
+            start = entry.reasoning and entry.reasoning[:_REASONING_KEPT]
+            self.latest[entry.request_id] = msgspec.structs.replace(entry, reasoning=start)
         if entry.usage:
             self.usages.append(entry.usage)
 
     @property
     def replies(self) -> list[Entry]:
-        return [entry for entry in self.standing.values() if entry.is_reply]
+        return [entry for entry in self.latest.values() if entry.is_reply]
 
     @property
     def results(self) -> dict[str, Reply | Failure]:
-        return {request_id: entry.result for request_id, entry in self.standing.items()}
+        return {request_id: entry.result for request_id, entry in self.latest.items()}
 
     def judgements_of(self, answers: Mapping[str, Reply | Failure]) -> dict[str, list[Entry]]:
-        """By sample id. A judgement lapses with its answer, as when a cut-off one is replaced."""
+        """By sample id. A judgement is outdated once its answer is replaced, as a cut-off one may be."""
         judgements = defaultdict(list)
-        for entry in self.standing.values():
+        for entry in self.latest.values():
             answer = answers.get(entry.sample_id)
             if isinstance(answer, Reply) and entry.answer_hash == answer_hash(answer):
                 judgements[entry.sample_id].append(entry)
         return judgements
 
-    def settles(self, request_id: str, max_tokens: int | None) -> bool:
-        return request_id in self.standing and self.standing[request_id].settles(max_tokens)
+    def has_final_reply(self, request_id: str, max_tokens: int | None) -> bool:
+        return request_id in self.latest and self.latest[request_id].is_final(max_tokens)
 
 
 class Journal:
-    """A file of entries, and its history kept in step. One process at a time may append."""
+    """A response log and its history. One process at a time may append."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -121,8 +121,8 @@ class Journal:
     def append(self, entry: Entry) -> None:
         if not self._whole:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            _mend_last_line(self.path)
-        self._whole = False  # a full disk takes part of a line
+            _repair_last_line(self.path)
+        self._whole = False  # a full disk can leave a partial line
         with self.path.open("ab") as file:
             file.write(msgspec.json.encode(entry) + b"\n")
             if monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
@@ -138,7 +138,7 @@ class _Versioned(msgspec.Struct):
 
 
 def _read_entries(path: Path) -> Iterator[Entry]:
-    """Unlike other files, a journal may be torn: one bad line must not lock away the replies around it."""
+    """Skips damaged lines: a crash can leave one, and the replies around it must stay readable."""
     if not path.exists():
         return
     damaged, any_read = [], False
@@ -147,18 +147,18 @@ def _read_entries(path: Path) -> Iterator[Entry]:
             if entry := _decode(path, line):
                 any_read = True
                 yield entry
-            elif line.strip() and not _may_be_torn(line):
+            elif line.strip() and not _may_be_partial(line):
                 damaged.append(number)
-    if damaged and not any_read:  # another program has saved it, and a resume would pay for it all again
+    if damaged and not any_read:  # another program rewrote the file, and a resume would pay for it again
         raise InputError(
-            f"{path}: no line of this record can be read. Save it as JSON Lines in UTF-8, with LF or CRLF "
-            "line ends; or move it away to have its requests sent again."
+            f"{path}: no line of this response log can be read. Save it as JSON Lines in UTF-8, "
+            "with LF or CRLF line ends; or move it away to have its requests sent again."
         )
     for number in damaged:
         notify(f"{path}, line {number}: damaged, so its request counts as unanswered.")
 
 
-def _may_be_torn(line: bytes) -> bool:
+def _may_be_partial(line: bytes) -> bool:
     """Whether a crash could have left it: the start of one entry, or zeros, without a line end."""
     return line.lstrip(b"\0")[:1] in (b"", b"{") and b"\n" not in line and b"\r" not in line
 
@@ -173,14 +173,14 @@ def _decode(path: Path, line: bytes) -> Entry | None:
         return None
 
 
-def _mend_last_line(path: Path) -> None:
-    """Cut off a last line that a crash tore, and end any other."""
+def _repair_last_line(path: Path) -> None:
+    """Remove a partial last line that a crash left. Any other last line gets its line end."""
     with path.open("a+b") as file:
         file.seek(0)
         last = b"".join(deque(file, maxlen=1))
         if last.endswith(b"\n") or not last:
             return
-        if _may_be_torn(last) and not _decode(path, last):
+        if _may_be_partial(last) and not _decode(path, last):
             file.truncate(file.tell() - len(last))
         else:
             file.write(b"\n")

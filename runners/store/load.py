@@ -1,4 +1,4 @@
-"""A run as its folder holds it. Opening one needs no model, key or image."""
+"""Loads a run from its folder and scores it. This needs no model, key or image."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,14 +7,13 @@ from statistics import fmean
 from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.dataset.row import RowTask
 from _chartbench.errors import InputError
 from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task, Usage
 from _chartbench.runners.cost import cost_of, total_usage
 from _chartbench.runners.store.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.store.folder import ANSWERS, CONFIG, JUDGEMENTS, MODELS, TRUTH, repeat_folder
 from _chartbench.runners.store.journal import History, Journal
-from _chartbench.runners.tasks.catalog import reopen_task
+from _chartbench.runners.tasks.catalog import inapplicable_option, reopen_task, task_entry
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -98,13 +97,11 @@ class Run:
 def open_run(
     folder: Path, *, tolerance: float | None = None, only: str | None = None, dataset_root: Path | None = None
 ) -> Run:
-    """Score a run's replies afresh: at another tolerance if one is given, and `only` one model key."""
+    """Score a run's stored replies, optionally at another tolerance, or `only` for one model key."""
     config = read_config(folder)
     if tolerance is not None:
-        if config.task != RowTask.READ:
-            raise InputError(
-                f"--tolerance applies to reading charts, and {folder} ran {config.task}. Leave it out."
-            )
+        if "tolerance" not in task_entry(config.task).accepts:
+            raise inapplicable_option("tolerance", config.task)
         config = replace(config, options=replace(config.options, tolerance=tolerance))
     if dataset_root is not None:  # the set has moved
         config = replace(config, options=replace(config.options, dataset_root=str(dataset_root)))

@@ -1,4 +1,4 @@
-"""The files that follow from a run's replies. Any of them can be deleted and written again."""
+"""The files derived from a run's response logs. Any of them can be deleted and written again."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -20,11 +20,11 @@ from _chartbench.runners.store.folder import (
     repeat_folder,
 )
 from _chartbench.runners.store.load import ModelRun, Repeat, Run
-from _chartbench.runners.tasks.read import ReadTask
+from _chartbench.runners.tasks.catalog import task_entry
 
 
 def write_derived(run: Run, *, scored: bool = True) -> None:
-    """Write everything under `models/` but the record, and `run_summary.json`."""
+    """Write everything under `models/` except the response logs, and `run_summary.json`."""
     summaries = []
     for model in run.models:
         for repeat in model.repeats:
@@ -35,7 +35,7 @@ def write_derived(run: Run, *, scored: bool = True) -> None:
 
 def _write_predictions(run: Run, model: ModelRun, repeat: Repeat) -> None:
     folder = repeat_folder(run.folder, model.key, repeat.number)
-    answer_key = "values" if run.task.name == ReadTask.name else "answer"
+    answer_key = task_entry(run.task.name).saved.answer_key
     write_json_lines(folder / PREDICTIONS, _predictions(repeat, answer_key, model.mock))
     write_json_lines(folder / "failures.jsonl", _failures(repeat))
     if not (folder / ANSWERS).exists():
@@ -58,7 +58,7 @@ def _predictions(repeat: Repeat, answer_key: str, mock: bool) -> Iterator[dict[s
 
 
 def _failures(repeat: Repeat) -> Iterator[dict[str, Any]]:
-    """The requests that still stand failed. A reply without an answer is no failure of ours."""
+    """The requests that failed and have had no reply since. A reply without an answer is not a failure."""
     for sample_id, replies in repeat.replies.items():
         for request_id, result in {sample_id: replies.answer, **replies.judgements}.items():
             if isinstance(result, Failure):
@@ -71,7 +71,7 @@ def _failures(repeat: Repeat) -> Iterator[dict[str, Any]]:
 
 
 def _write_scores(run: Run, model: ModelRun) -> dict[str, Any]:
-    """Gives the model's figures for the run's summary."""
+    """Write a model's score files, and return its figures for the run's summary."""
     headline, marked = run.task.headline, {"mock": model.mock}  # also where a mock has not replied yet
     for repeat in model.repeats:
         folder = repeat_folder(run.folder, model.key, repeat.number)

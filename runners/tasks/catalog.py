@@ -1,68 +1,106 @@
-"""The tasks by name. A new one is a `TaskModule` here, named in `TASKS` and in `task_module`."""
+"""The table of tasks. A new task is a module that defines `ENTRY`, and a line in `TASKS`."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Generic
 
-from _chartbench.dataset.row import Row, RowTask, row_fields
+from _chartbench.dataset.predictions import Prediction, read_replies
+from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
-from _chartbench.dataset.truth import read_all_rows
-from _chartbench.errors import InputError
-from _chartbench.runners.contract import Item, Task
-from _chartbench.runners.tasks.options import TaskOptions
-from _chartbench.runners.tasks.read import ReadTask
+from _chartbench.errors import InputError, option
+from _chartbench.runners.contract import Item, ItemT, Task
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
-TASKS = (*RowTask, "scifibench", "mathverse")
+# Each module is imported on first use, so that reading charts does not load MathVerse's formula parser.
+TASKS = {
+    "read": "_chartbench.runners.tasks.read",
+    "match": "_chartbench.runners.tasks.match",
+    "scifibench": "_chartbench.runners.tasks.scifibench",
+    "mathverse": "_chartbench.runners.tasks.mathverse.task",
+}
+DEFAULT_TASK = "read"
 
-
-class TaskModule(Protocol):
-    """The module of a task that brings its own data, where `read` and `match` take our rows."""
-
-    def load(self, options: TaskOptions, *, images: bool = True) -> Task[Any, Any]:
-        """From the source that the options name. Saved replies are scored with `images` false."""
-
-    def reopen(self, truth_file: Path, options: TaskOptions) -> Task[Any, Any]:
-        """From a run's `truth_subset.jsonl`, which holds the task's `truth`."""
+# Every task accepts these. `alpha` has an effect only together with `cot_score`.
+_COMMON_OPTIONS = ("data", "dataset_root", "split", "max_samples", "alpha")
 
 
-def task_module(name: str) -> TaskModule:
-    """Each is imported on use, so that reading charts never waits for a grammar of formulas."""
-    match name:
-        case "scifibench":
-            from _chartbench.runners.tasks import scifibench
+@dataclass(frozen=True)
+class Truth(Generic[ItemT]):
+    """A task's items, as loaded from their source."""
 
-            return scifibench
-        case "mathverse":
-            from _chartbench.runners.tasks.mathverse import task as mathverse
-
-            return mathverse
-    raise unknown_task(name)
+    items: Sequence[ItemT]
+    root: Path | None = None  # the folder that their image paths are relative to
+    task: str | None = None  # the task that the items themselves name, as our rows do
 
 
-def unknown_task(name: str) -> InputError:
-    return InputError(f"Unknown task {name!r}. Give --task one of {', '.join(TASKS)}.")
+@dataclass(frozen=True, kw_only=True)
+class SavedFormat(Generic[ItemT]):
+    """How a task's prediction files are read and written."""
+
+    read: Callable[[Path], Iterator[Prediction]] = read_replies
+    answer_key: str = "answer"  # the key of the extracted answer in `pred.jsonl`
+    # The item as the model saw it, such as with shuffled options. Raises ValueError for a bad record.
+    item_as_shown: Callable[[ItemT, Prediction], ItemT] = lambda item, prediction: item
+    holds_truth: Callable[[Path], bool] = lambda path: False  # whether `load` can read the file as its data
 
 
-def load_task(name: str, options: TaskOptions) -> tuple[Task[Any, Any], TaskOptions]:
-    """Gives the options too, with the folder in which the images were found."""
-    if name not in tuple(RowTask):
-        return task_module(name).load(options), options
-    index, root = (Path(path) if path else None for path in (options.truth_index, options.dataset_root))
-    source = open_truth(index, root, options.data, options.split)
-    options = replace(options, dataset_root=str(source.root.resolve()))
-    task = _task_of_rows(spread(source.rows, options.max_samples), options)
-    if name not in (RowTask.READ, task.name):
-        raise InputError(f"These rows are for the task {task.name}, not {name}. Leave out --task.")
-    return task, options
+@dataclass(frozen=True, kw_only=True)
+class TaskEntry(Generic[ItemT]):
+    """All that the runner, the store and the commands know of a task before it is created."""
+
+    accepts: Collection[str]  # the fields of `TaskOptions` that it reads, beyond the common ones
+    prompt_modes: Collection[PromptMode] = ()
+    load: Callable[[TaskOptions, bool], Truth[ItemT]]  # the flag says whether images are needed
+    reopen: Callable[[Path], Sequence[ItemT]]  # reads a run's `truth_subset.jsonl`
+    create: Callable[[Sequence[ItemT], TaskOptions], Task[Any, Any]]
+    saved: SavedFormat[Any] = field(default_factory=SavedFormat)
+
+
+def task_entry(name: str) -> TaskEntry[Any]:
+    if name not in TASKS:
+        raise InputError(f"Unknown task {name!r}. Give {option('task')} one of {', '.join(TASKS)}.")
+    entry: TaskEntry[Any] = import_module(TASKS[name]).ENTRY
+    return entry
+
+
+def load_task(name: str, options: TaskOptions, *, images: bool = True) -> tuple[Task[Any, Any], TaskOptions]:
+    """The task, and its options with `dataset_root` resolved. The default task yields to the rows' own."""
+    if name != DEFAULT_TASK:
+        _check_options(name, options)  # before anything is downloaded
+    truth = task_entry(name).load(options, images)
+    found = truth.task or name
+    if name not in (DEFAULT_TASK, found):
+        raise InputError(f"These rows are for the task {found}, not {name}. Leave out {option('task')}.")
+    if truth.root:
+        options = replace(options, dataset_root=str(truth.root.resolve()))
+    return create_task(found, truth.items, options), options
 
 
 def reopen_task(name: str, truth_file: Path, options: TaskOptions) -> Task[Any, Any]:
-    """The task of a stored run, without its images."""
-    if name in tuple(RowTask):
-        return _task_of_rows(read_all_rows(truth_file), options)
-    return task_module(name).reopen(truth_file, options)
+    """The task of a stored run. It needs no images."""
+    return create_task(name, task_entry(name).reopen(truth_file), options)
+
+
+def create_task(name: str, items: Sequence[Item], options: TaskOptions) -> Task[Any, Any]:
+    _check_options(name, options)
+    return task_entry(name).create(items, options)
+
+
+def load_rows(options: TaskOptions, images: bool) -> Truth[Row]:
+    """The `load` of every task whose items are our own rows."""
+    index, root = (Path(path) if path else None for path in (options.truth_index, options.dataset_root))
+    source = open_truth(index, root, options.data, options.split, images=images)
+    rows = spread(source.rows, options.max_samples)
+    task, *others = sorted({row.task for row in rows})
+    if others:
+        raise InputError(
+            f"{options.truth_index or options.data} mixes rows of the tasks {task} and {others[0]}. "
+            "Give each task an index of its own."
+        )
+    return Truth(rows, source.root, task.value)
 
 
 def truth_records(items: Iterable[Item]) -> Iterable[object]:
@@ -70,14 +108,19 @@ def truth_records(items: Iterable[Item]) -> Iterable[object]:
     return (row_fields(item) if isinstance(item, Row) else item for item in items)
 
 
-def _task_of_rows(rows: Sequence[Row], options: TaskOptions) -> Task[Any, Any]:
-    tasks = {row.task for row in rows}
-    if len(tasks) > 1:
-        raise InputError(
-            "The truth mixes rows to read with rows to match. Run each from an index of its own."
-        )
-    if tasks == {RowTask.MATCH}:
-        from _chartbench.runners.tasks.match import MatchTask
+def inapplicable_option(name: str, task: str) -> InputError:
+    return InputError(f"{option(name)} does not apply to the task {task}. Leave it out.")
 
-        return MatchTask(rows, options)
-    return ReadTask(rows, options)
+
+def _check_options(task: str, options: TaskOptions) -> None:
+    """Refuse an option that the task would ignore: the user would pay for a run that they did not mean."""
+    entry, defaults = task_entry(task), TaskOptions()
+    accepted = {*_COMMON_OPTIONS, *entry.accepts, *(["prompt_mode"] if entry.prompt_modes else [])}
+    for name in (each.name for each in fields(options)):
+        if name not in accepted and getattr(options, name) != getattr(defaults, name):
+            raise inapplicable_option("judge" if name == "judged" else name, task)
+    if options.prompt_mode not in (None, *entry.prompt_modes):
+        raise InputError(
+            f"The task {task} has no {option('prompt_mode', options.prompt_mode)}. "
+            f"Give {' or '.join(entry.prompt_modes)}."
+        )

@@ -1,4 +1,4 @@
-"""What the tasks that may call a judge share: hearing a reply, and counting who decided."""
+"""Shared code of the tasks that may call a judge: a reply's answer text, and who decided its verdict."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from _chartbench.metric.matrix import Status
 from _chartbench.metric.reasoning import is_refusal, without_reasoning
 from _chartbench.runners.contract import Failure, Finish, Replies, Reply
 
-_QUOTED_CHARACTERS = 12_000  # of a reply, from its end, so that a runaway one costs a judge little
+_QUOTED_CHARACTERS = 12_000  # the judge sees only the end of a longer reply, which limits its cost
 _LONGEST_REFUSAL = 400  # characters; a longer text may give up on one step and still reach an answer
 _BOX_OPENS, _BOX_CLOSES = "<|begin_of_box|>", "<|end_of_box|>"  # GLM's marks around its answer
 
@@ -31,39 +31,39 @@ class JudgedOutcome(Outcome):
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class AnswerText:
     """A model's answer, without its reasoning."""
 
     text: str
-    fate: Status  # its status if no answer is found in the text
+    status: Status  # its status if no answer is found in the text
     mock: bool = False
 
     @property
     def cut_off(self) -> bool:
-        return self.fate is Status.TRUNCATED
+        return self.status is Status.TRUNCATED
 
     @property
     def worth_judging(self) -> bool:
-        """Silence, a refusal and an unfinished reply hold no answer for a judge to find."""
-        return self.fate is Status.NO_ANSWER and bool(self.text)
+        """An empty reply, a refusal and an unfinished reply hold no answer for a judge to find."""
+        return self.status is Status.NO_ANSWER and bool(self.text)
 
     @property
     def decider_without_judge(self) -> Decider | None:
-        return Decider.RULES if self.fate.answered else None
+        return Decider.RULES if self.status.answered else None
 
 
-def hear(answer: Reply | Failure | None) -> Heard:
+def answer_text(answer: Reply | Failure | None) -> AnswerText:
     if not isinstance(answer, Reply):
-        return Heard("", Status.MISSING if answer is None else Status.REQUEST_FAILED)
+        return AnswerText("", Status.MISSING if answer is None else Status.REQUEST_FAILED)
     text = without_reasoning(answer.text).replace(_BOX_OPENS, "\\boxed{").replace(_BOX_CLOSES, "}").strip()
     if answer.finish_reason is Finish.LENGTH:
-        return Heard(text, Status.TRUNCATED, answer.mock)
+        return AnswerText(text, Status.TRUNCATED, answer.mock)
     refused = answer.finish_reason is Finish.REFUSAL or (len(text) <= _LONGEST_REFUSAL and is_refusal(text))
-    return Heard(text, Status.REFUSED if refused else Status.NO_ANSWER, answer.mock)
+    return AnswerText(text, Status.REFUSED if refused else Status.NO_ANSWER, answer.mock)
 
 
 def judgement(replies: Replies, request_id: str) -> str | None:
-    """What the judge said, or None if it was not reached or did not finish."""
+    """The judge's reply, or None if it was not reached or did not finish."""
     reply = replies.judgements.get(request_id)
     if isinstance(reply, Reply) and reply.finish_reason is Finish.STOP:
         return without_reasoning(reply.text).replace(_BOX_OPENS, "").replace(_BOX_CLOSES, "").strip()

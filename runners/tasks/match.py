@@ -9,10 +9,18 @@ from _chartbench.analysis.stats.paired import Pair, gains, pair_up
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.taxonomy import Direction, Distractors
+from _chartbench.dataset.truth import read_all_rows
 from _chartbench.errors import InputError
 from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
-from _chartbench.runners.tasks.choice.task import ChoiceItem, ChoiceOutcome, ChoiceTask
-from _chartbench.runners.tasks.options import TaskOptions, refuse_options
+from _chartbench.runners.tasks.catalog import TaskEntry, load_rows
+from _chartbench.runners.tasks.choice.task import (
+    CHOICE_FORMAT,
+    CHOICE_OPTIONS,
+    ChoiceItem,
+    ChoiceOutcome,
+    ChoiceTask,
+)
+from _chartbench.runners.tasks.options import TaskOptions
 
 _FACETS = ("variant", "direction", "chart_type", "annotation_mode", "axis_scale", "difficulty_tier")
 _CONTRASTS = (
@@ -23,7 +31,6 @@ _CONTRASTS = (
 
 class MatchTask(ChoiceTask):
     def __init__(self, rows: Sequence[Row], options: TaskOptions) -> None:
-        refuse_options(options, RowTask.MATCH, "prompt_mode", "prompts_dir", "cot_score", "tolerance")
         root = Path(options.dataset_root or ".")
         super().__init__(RowTask.MATCH.value, [_question(row, root) for row in rows], options)
         self._rows = rows
@@ -33,13 +40,22 @@ class MatchTask(ChoiceTask):
         return self._rows
 
     def summary(self, outcomes: Sequence[ChoiceOutcome]) -> dict[str, Any]:
-        """Adds what the near misses cost and what the direction does, each on the same charts."""
+        """Adds the paired effects of adversarial distractors and of the direction."""
         contrasts = {
             f"{after} - {before}": pairs
             for dimension, before, after in _CONTRASTS
             if (pairs := _pairs(outcomes, dimension, before, after))
         }
         return super().summary(outcomes) | {"gaps": gains(contrasts)}
+
+
+ENTRY = TaskEntry(
+    accepts=("truth_index", *CHOICE_OPTIONS),
+    load=load_rows,
+    reopen=read_all_rows,
+    create=MatchTask,
+    saved=CHOICE_FORMAT,
+)
 
 
 def _pairs(outcomes: Sequence[ChoiceOutcome], dimension: str, before: str, after: str) -> list[Pair]:
@@ -61,7 +77,7 @@ def _question(row: Row, root: Path) -> ChoiceItem:
         or row.answer not in option_letters(count)
     ):
         raise InputError(
-            f"The row {row.sample_id} is no `match` item. Give it 2 to {MAX_OPTIONS} `options`, "
+            f"The row {row.sample_id} is not a valid `match` item. Give it 2 to {MAX_OPTIONS} `options`, "
             "one image or an image each, and an option's letter as its `answer`."
         )
     return ChoiceItem(

@@ -1,10 +1,10 @@
-"""What a user can ask of a task. A run stores it, so that its replies can be scored again."""
+"""The options of a task. A run stores them, so that its replies can be scored again."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from _chartbench.errors import InputError
-from _chartbench.metric.scoring import DEFAULT_TOLERANCE
+from _chartbench.errors import InputError, option
+from _chartbench.metric.scoring import DEFAULT_TOLERANCE, check_tolerance
 
 
 class PromptMode(StrEnum):
@@ -16,7 +16,7 @@ class PromptMode(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TaskOptions:
-    """Each task reads the options that concern it."""
+    """The options of all tasks. Each task's entry in the catalog lists those that it accepts."""
 
     truth_index: str | None = None
     dataset_root: str | None = None
@@ -28,13 +28,14 @@ class TaskOptions:
     tolerance: float = DEFAULT_TOLERANCE
     blind: bool = False
     shuffle_options: bool = False
-    judged: bool = False  # whether a judge is at hand
+    judged: bool = False  # whether a judge model is available
     cot_score: bool = False
     alpha: float = 0.7
 
-
-def refuse_options(options: TaskOptions, task: str, *names: str) -> None:
-    """An option that a task would ignore is a mistake, and may be an expensive one."""
-    for name in names:
-        if getattr(options, name) != getattr(TaskOptions(), name):
-            raise InputError(f"--{name.replace('_', '-')} does not apply to the task {task}. Leave it out.")
+    def __post_init__(self) -> None:
+        try:
+            check_tolerance(self.tolerance)
+        except ValueError as error:
+            raise InputError(f"{option('tolerance')}: {error}") from None
+        if not 0 <= self.alpha <= 1:
+            raise InputError(f"{option('alpha')} is {self.alpha}. Give the steps' weight, from 0 to 1.")

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from _chartbench.dataset.images import locate_image
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
 from _chartbench.runners.contract import ItemT
 
@@ -46,12 +46,14 @@ def find_splits(data: str, names: Sequence[str], wanted: Sequence[str]) -> dict[
 
 
 def chosen_splits(split: str | None, names: Sequence[str]) -> list[str]:
-    """--split is a comma-separated list; by default, all."""
+    """`split` is a comma-separated list; by default, all."""
     if split in (None, "all"):
         return list(names)
     wanted = [name.strip() for name in str(split).split(",")]
     if unknown := [name for name in wanted if name not in names]:
-        raise InputError(f"Unknown --split {unknown[0]!r}. Give one or more of: {', '.join(names)}.")
+        raise InputError(
+            f"Unknown {option('split')} {unknown[0]!r}. Give one or more of: {', '.join(names)}."
+        )
     return [name for name in names if name in wanted]
 
 
@@ -97,8 +99,8 @@ def image_files(origins: Collection[Origin], column: str, root: str | None) -> d
     return files
 
 
-def in_lot_order(keys: Iterable[str]) -> list[str]:
-    """A fixed shuffle, so that --max-samples takes a fair sample and a smaller one starts a larger."""
+def in_random_order(keys: Iterable[str]) -> list[str]:
+    """A fixed random order, so that a sample is unbiased, and a smaller one is a prefix of a larger."""
     return sorted(keys, key=lambda key: sha256(key.encode()).digest())
 
 

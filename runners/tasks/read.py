@@ -10,19 +10,20 @@ from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.outcome import ChartOutcome, chart_outcome
 from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.images import locate_image
-from _chartbench.dataset.predictions import Prediction
+from _chartbench.dataset.predictions import Prediction, read_predictions
 from _chartbench.dataset.row import Row
+from _chartbench.dataset.truth import read_all_rows
 from _chartbench.errors import InputError
 from _chartbench.metric.matrix import Status, shape_of
-from _chartbench.metric.scoring import check_tolerance
 from _chartbench.prompts.answer import answer_text, matrix_schema, token_limit
 from _chartbench.prompts.builder import build_prompt
-from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, Script
-from _chartbench.runners.tasks.options import PromptMode, TaskOptions, refuse_options
+from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, SavedReply, Script
+from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, load_rows
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 _STATUS_OF_FINISH = {Finish.STOP: Status.OK, Finish.LENGTH: Status.TRUNCATED, Finish.REFUSAL: Status.REFUSED}
 
-_shared_schema = cache(matrix_schema)  # a run holds all its requests
+_shared_schema = cache(matrix_schema)  # one copy for each shape, since a run keeps all its requests in memory
 
 
 @dataclass(frozen=True)
@@ -32,20 +33,6 @@ class ReadTask:
 
     name = "read"
     headline = "oa"
-
-    def __post_init__(self) -> None:
-        options = self.options
-        refuse_options(options, self.name, "blind", "shuffle_options", "cot_score")
-        if options.judged:
-            raise InputError("--judge does not apply to the task read, which rules score. Leave it out.")
-        if options.prompt_mode in (PromptMode.DIRECT, PromptMode.COT):
-            raise InputError(
-                f"--prompt-mode {options.prompt_mode} is not for charts. Give type_specific or unified."
-            )
-        try:
-            check_tolerance(options.tolerance)
-        except ValueError as error:
-            raise InputError(f"--tolerance: {error}") from None
 
     def items(self, repeat: int) -> Sequence[Row]:
         return self.truth
@@ -73,7 +60,7 @@ class ReadTask:
             return chart_outcome(item, None, self.options.tolerance)
         prediction = _prediction(item.sample_id, answer)
         if isinstance(answer, Reply) and answer.finish_reason is Finish.LENGTH and answer.reasoning:
-            # The reasoning has a field of its own, so a whole matrix in the text is no draft.
+            # The reasoning has a field of its own, so a complete matrix in the text is the answer.
             whole = chart_outcome(item, replace(prediction, status=None), self.options.tolerance)
             if whole.status is Status.OK:
                 return whole
@@ -96,9 +83,21 @@ class ReadTask:
         )
 
 
+ENTRY = TaskEntry(
+    accepts=("truth_index", "prompts_dir", "tolerance"),
+    prompt_modes=(PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED),
+    load=load_rows,
+    reopen=read_all_rows,
+    create=ReadTask,
+    saved=SavedFormat(read=read_predictions, answer_key="values"),
+)
+
+
 def _prediction(sample_id: str, answer: Reply | Failure) -> Prediction:
     if isinstance(answer, Failure):
         return Prediction(sample_id=sample_id, status=Status.REQUEST_FAILED)
+    if isinstance(answer, SavedReply):
+        return answer.prediction
     return Prediction(
         sample_id=sample_id,
         response=answer.text,

@@ -3,17 +3,19 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from msgspec import Struct, field
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
 from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
 from _chartbench.runners.tasks import published
-from _chartbench.runners.tasks.choice.task import ChoiceItem, ChoiceTask
-from _chartbench.runners.tasks.options import TaskOptions, refuse_options
+from _chartbench.runners.tasks.catalog import TaskEntry, Truth
+from _chartbench.runners.tasks.choice.task import CHOICE_FORMAT, CHOICE_OPTIONS, ChoiceItem, ChoiceTask
+from _chartbench.runners.tasks.options import TaskOptions
 
 NAME = "scifibench"
 REPOSITORY = "jonathan-roberts1/SciFIBench"
@@ -29,8 +31,7 @@ class _Record(Struct, rename="pascal"):
     category: str | None = None
 
 
-def load(options: TaskOptions, *, images: bool = True) -> ChoiceTask:
-    refuse_options(options, NAME, "truth_index", "prompt_mode", "prompts_dir", "cot_score", "tolerance")
+def _load(options: TaskOptions, images: bool) -> Truth[ChoiceItem]:
     data, wanted = options.data or REPOSITORY, published.chosen_splits(options.split, SPLITS)
     named = wanted[0] if len(wanted) == 1 else None
     found = published.by_id(
@@ -41,18 +42,24 @@ def load(options: TaskOptions, *, images: bool = True) -> ChoiceTask:
         for origin, record in published.read_table(file, _Record)
     )
     if not found:
-        raise InputError(f"{data} holds no questions of {' or '.join(wanted)}. Check --data and --split.")
+        raise InputError(
+            f"{data} holds no questions of {' or '.join(wanted)}. "
+            f"Check {option('data')} and {option('split')}."
+        )
     chosen = dict(found[sample_id] for sample_id in _sample(list(found), options.max_samples))
     if not images or options.blind:
-        return ChoiceTask(NAME, list(chosen.values()), options)
+        return Truth(list(chosen.values()))
     files = published.image_files(chosen, "Images", options.dataset_root)
-    return ChoiceTask(
-        NAME, [_with_images(item, files[origin], origin) for origin, item in chosen.items()], options
-    )
+    return Truth([_with_images(item, files[origin], origin) for origin, item in chosen.items()])
 
 
-def reopen(truth_file: Path, options: TaskOptions) -> ChoiceTask:
-    return ChoiceTask(NAME, [item for _, item in read_records(truth_file, ChoiceItem)], options)
+def _reopen(truth_file: Path) -> list[ChoiceItem]:
+    return [item for _, item in read_records(truth_file, ChoiceItem)]
+
+
+ENTRY = TaskEntry(
+    accepts=CHOICE_OPTIONS, load=_load, reopen=_reopen, create=partial(ChoiceTask, NAME), saved=CHOICE_FORMAT
+)
 
 
 def _item(record: _Record, split: str | None, origin: published.Origin) -> ChoiceItem:
@@ -67,7 +74,7 @@ def _item(record: _Record, split: str | None, origin: published.Origin) -> Choic
         )
     if answer not in option_letters(count):
         raise InputError(
-            f"{origin.place}: the Answer {record.answer!r} is none of the {count} options' letters. Mend it."
+            f"{origin.place}: the Answer {record.answer!r} is none of the {count} options' letters. Fix it."
         )
     captions = tuple(re.sub(r"^\s*[A-Z]\)\s*", "", option) for option in record.options)
     sample_id = f"{split or f'{subset}_{direction}'}:{record.id}"
@@ -90,16 +97,16 @@ def _item(record: _Record, split: str | None, origin: published.Origin) -> Choic
 
 def _with_images(item: ChoiceItem, images: tuple[str, ...], origin: published.Origin) -> ChoiceItem:
     if len(images) != (1 if any(item.captions) else len(item.captions)):
-        raise InputError(f"{origin.place}: an image is missing. Mend the row, or give --blind.")
+        raise InputError(f"{origin.place}: an image is missing. Fix the row, or give {option('blind')}.")
     return replace(item, images=images)
 
 
 def _sample(sample_ids: list[str], count: int | None) -> list[str]:
-    """The splits take turns."""
+    """A random sample, taken from each split in turn."""
     if count is None:
         return sample_ids
     by_split = defaultdict(list)
     for sample_id in sample_ids:
         by_split[sample_id.partition(":")[0]].append(sample_id)
-    turns = zip_longest(*map(published.in_lot_order, by_split.values()))
+    turns = zip_longest(*map(published.in_random_order, by_split.values()))
     return list(filter(None, chain.from_iterable(turns)))[:count]

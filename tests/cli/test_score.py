@@ -70,7 +70,7 @@ def test_the_test_split_is_scored_unless_another_is_named(score):
         ([RIGHT[0], RIGHT[0]], [], "line 2: duplicate"),
         (RIGHT, ["--tolerance", "-1"], "--tolerance"),
         (RIGHT, ["--tolerance", "nan"], "--tolerance"),
-        (RIGHT, ["--judge", "gpt-5"], "Leave out --judge"),
+        (RIGHT, ["--judge", "gpt-5"], "--judge does not apply"),
         (RIGHT, ["--task", "chess"], "mathverse"),
     ],
 )

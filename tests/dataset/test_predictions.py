@@ -8,7 +8,7 @@ from tests.dataset.charts import write_lines
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda *records: read_predictions(write_lines(tmp_path / "pred.jsonl", records))
+    return lambda *records: list(read_predictions(write_lines(tmp_path / "pred.jsonl", records)))
 
 
 def test_a_line_gives_values_a_reply_or_a_failure(read):
@@ -16,11 +16,11 @@ def test_a_line_gives_values_a_reply_or_a_failure(read):
         {"sample_id": 1, "values": [["2"]], "status": "done"},
         {"sample_id": "b", "response": {"values": [[3]]}, "mine": 0},
         {"sample_id": "c", "status": "request_failed", "mock": True},
-    ) == {
-        "1": Prediction(sample_id="1", values=[["2"]], line=1),
-        "b": Prediction(sample_id="b", response='{"values": [[3]]}', line=2),
-        "c": Prediction(sample_id="c", status=Status.REQUEST_FAILED, mock=True, line=3),
-    }
+    ) == [
+        Prediction(sample_id="1", values=[["2"]], line=1),
+        Prediction(sample_id="b", response='{"values": [[3]]}', line=2),
+        Prediction(sample_id="c", status=Status.REQUEST_FAILED, mock=True, line=3),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -103,7 +103,7 @@ def _chart(attempts: Sequence[_Attempt]) -> Record:
 
 def _shows_what_was_sent(attempt: _Attempt, parts: Sequence[Part], digests: Digests) -> bool:
     """Sample ids repeat across seeds, so a folder built again may hold other charts by these names."""
-    sent = attempt.repeat.answers.standing.get(attempt.item.sample_id)
+    sent = attempt.repeat.answers.latest.get(attempt.item.sample_id)
     try:
         return not sent or sent.image_hash in (None, digests.of(Request("", tuple(parts))).image)
     except (InputError, OSError):

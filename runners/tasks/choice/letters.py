@@ -185,7 +185,7 @@ def _mentions(text: str) -> Iterator[_Mention]:
 
 
 def _is_option(mention: str, before: str, after: str) -> bool:
-    """And no point of a diagram, variable, article or pronoun."""
+    """Whether the letter names an option, and not a point, a variable, an article or a pronoun."""
     if _NAMES_A_POINT.search(before) or re.match(r" ?[=≈<>+](?!/)| [A-Z] ?[=≈]", after):
         return False
     if re.search(rf"\b{_ONE_NOUN} \(?$", before, re.IGNORECASE) and mention.isupper():

@@ -11,14 +11,25 @@ from typing import Any, Self
 
 from _chartbench.analysis.outcome import Facet
 from _chartbench.analysis.summary import summarize
+from _chartbench.dataset.predictions import Prediction
 from _chartbench.metric.matrix import Status
 from _chartbench.prompts.choice import choice_parts, option_letters
 from _chartbench.runners.contract import Item, Replies, Request, Script
+from _chartbench.runners.tasks.catalog import SavedFormat
 from _chartbench.runners.tasks.choice.letters import read_letters
-from _chartbench.runners.tasks.judged import Decider, JudgedOutcome, count_deciders, hear, judgement, quoted
+from _chartbench.runners.tasks.judged import (
+    Decider,
+    JudgedOutcome,
+    answer_text,
+    count_deciders,
+    judgement,
+    quoted,
+)
 from _chartbench.runners.tasks.options import TaskOptions
 
-_ANSWER_TOKENS = 1024  # the prompt asks for a letter, but models think aloud all the same
+CHOICE_OPTIONS = ("blind", "shuffle_options", "judged")
+
+_ANSWER_TOKENS = 1024  # the prompt asks for a letter, but models often reason first
 _JUDGE_TOKENS = 32
 _JUDGE_PROMPT = """Below is a reply to a multiple-choice question with the options {letters}.
 
@@ -38,7 +49,7 @@ class ChoiceItem:
     images: tuple[str, ...]  # the one figure, or an option each; none if they were not loaded
     answer: str  # the true option's letter, in the published order
     facets: tuple[Facet, ...]
-    order: str | None = None  # the published letters, as a shuffle shows them
+    order: str | None = None  # the published letters, in their shuffled order
     repeat: int = 1
 
     @property
@@ -111,23 +122,23 @@ class ChoiceTask:
         if _judge_id(item) in replies.judgements or decider is not Decider.JUDGE_FAILED:
             return []
         prompt = _JUDGE_PROMPT.format(
-            letters=", ".join(item.letters), reply=quoted(hear(replies.answer).text)
+            letters=", ".join(item.letters), reply=quoted(answer_text(replies.answer).text)
         )
         return [Request(_judge_id(item), (prompt,), max_tokens=_JUDGE_TOKENS)]
 
     def outcome(self, item: ChoiceItem, replies: Replies) -> ChoiceOutcome:
-        heard = hear(replies.answer)
+        answer = answer_text(replies.answer)
         letter, decider = self._read(item, replies)
         return ChoiceOutcome(
             sample_id=item.sample_id,
             unit=item.unit,
-            status=Status.OK if letter else heard.fate,
+            status=Status.OK if letter else answer.status,
             score=float(letter == item.shown_answer),
             answer=letter,
             facets=item.facets,
             floor=1 / len(item.letters),
             fingerprint=item.fingerprint,
-            mock=heard.mock,
+            mock=answer.mock,
             unjudged=decider is Decider.JUDGE_FAILED,
             decided_by=decider,
             item=item,
@@ -144,19 +155,30 @@ class ChoiceTask:
         return report
 
     def _read(self, item: ChoiceItem, replies: Replies) -> tuple[str | None, Decider | None]:
-        heard = hear(replies.answer)
-        letters = read_letters(heard.text, item.shown(item.captions), cut_off=heard.cut_off)
+        answer = answer_text(replies.answer)
+        letters = read_letters(answer.text, item.shown(item.captions), cut_off=answer.cut_off)
         if letters in item.letters:
             return letters, Decider.RULES
-        if not heard.worth_judging:
-            return None, heard.decider_without_judge
+        if not answer.worth_judging:
+            return None, answer.decider_without_judge
         if not self.options.judged:
             return None, Decider.UNDECIDED
-        said = judgement(replies, _judge_id(item)) or ""
-        letters = read_letters(said, [""] * len(item.letters))
+        text = judgement(replies, _judge_id(item)) or ""
+        letters = read_letters(text, [""] * len(item.letters))
         if letters in item.letters:
             return letters, Decider.JUDGE
-        return None, Decider.JUDGE if re.search(r"\bnone\b", said, re.IGNORECASE) else Decider.JUDGE_FAILED
+        return None, Decider.JUDGE if re.search(r"\bnone\b", text, re.IGNORECASE) else Decider.JUDGE_FAILED
+
+
+def _with_saved_order(item: ChoiceItem, prediction: Prediction) -> ChoiceItem:
+    if prediction.option_order is None:
+        return item
+    if sorted(prediction.option_order) != item.letters:
+        raise ValueError(f"option_order must hold each of {''.join(item.letters)} once. Fix this record.")
+    return replace(item, order=prediction.option_order)
+
+
+CHOICE_FORMAT = SavedFormat(item_as_shown=_with_saved_order)
 
 
 def _judge_id(item: ChoiceItem) -> str:

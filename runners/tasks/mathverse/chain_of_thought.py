@@ -15,7 +15,7 @@ import msgspec
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.stats.intervals import paired_difference
 from _chartbench.runners.contract import Replies, Request
-from _chartbench.runners.tasks.judged import hear, judgement, quoted
+from _chartbench.runners.tasks.judged import answer_text, judgement, quoted
 from _chartbench.runners.tasks.mathverse.problems import Problem
 
 _JUDGE_TOKENS = 2048
@@ -80,7 +80,7 @@ class _Mark(msgspec.Struct):
 
 
 def step_requests(problem: Problem, replies: Replies) -> list[Request]:
-    if not (reply := hear(replies.answer).text):
+    if not (reply := answer_text(replies.answer).text):
         return []
     list_id, mark_id = _request_ids(problem)
     if list_id not in replies.judgements:
@@ -103,7 +103,7 @@ def step_requests(problem: Problem, replies: Replies) -> list[Request]:
 
 def marking(problem: Problem, replies: Replies, final: float | None, alpha: float) -> Marking:
     """`final` is the answer's own score, where it is known."""
-    steps = _marked_steps(problem, replies) if hear(replies.answer).text else ()
+    steps = _marked_steps(problem, replies) if answer_text(replies.answer).text else ()
     if steps is None or final is None:
         return Marking(steps, None)
     if not steps:
@@ -158,17 +158,17 @@ def _object_schema(**properties: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _listed(said: str | None) -> list[str] | None:
-    numbered = re.findall(r"^(?:Step )?\d+[.):] +(\S.*)", said or "", re.MULTILINE)
-    entries = numbered or _entries(said)
+def _listed(text: str | None) -> list[str] | None:
+    numbered = re.findall(r"^(?:Step )?\d+[.):] +(\S.*)", text or "", re.MULTILINE)
+    entries = numbered or _entries(text)
     if entries is None or not all(isinstance(step, str) and re.search(r"\w", step) for step in entries):
         return None  # also where the judge echoed the prompt's "..."
     return entries
 
 
-def _entries(said: str | None) -> list[Any] | None:
+def _entries(text: str | None) -> list[Any] | None:
     """The list under "steps", or a bare list, wherever in the text it stands."""
-    text = _BACKSLASH.sub(lambda found: found[0] if found["escape"] else r"\\", said or "")
+    text = _BACKSLASH.sub(lambda found: found[0] if found["escape"] else r"\\", text or "")
     for opening in list(re.finditer(r'\{|\[(?=\s*["{])', text))[:_OPENINGS_TRIED]:
         try:
             content, _ = json.JSONDecoder(strict=False).raw_decode(text, opening.start())

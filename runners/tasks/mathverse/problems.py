@@ -5,10 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from pathlib import Path
+from typing import Any, ClassVar
 
 from msgspec import Struct, field
 
-from _chartbench.errors import InputError
+from _chartbench.dataset.predictions import ReplyRecord
+from _chartbench.errors import InputError, option
+from _chartbench.io.records import read_records
 from _chartbench.prompts.choice import option_letters
 from _chartbench.runners.tasks import published
 from _chartbench.runners.tasks.mathverse.grading.grade import Grade, grade_choice, grade_free_form
@@ -71,7 +75,26 @@ class _Record(Struct):
     metadata: _Metadata = field(default_factory=_Metadata)
 
 
-def problem_id(problem_index: str | int, version: str) -> str:
+class AuthorsRecord(ReplyRecord):
+    """A line of a prediction file: ours, or one in the output format of MathVerse's authors."""
+
+    NO_ID: ClassVar[str] = 'there is no "sample_id", nor "problem_index" and "problem_version". Add one.'
+
+    problem_index: str | int | None = None
+    problem_version: str | None = None
+
+    def identifier(self) -> str | int | None:
+        if self.sample_id is None and self.problem_index is not None and self.problem_version:
+            return _problem_id(self.problem_index, self.problem_version)
+        return self.sample_id
+
+
+def is_authors_output(path: Path) -> bool:
+    """Whether a prediction file holds the problems too, as the authors' output format does."""
+    return all(record.get("query_cot") for _, record in read_records(path, dict[str, Any]))
+
+
+def _problem_id(problem_index: str | int, version: str) -> str:
     return f"{problem_index}:{version}"
 
 
@@ -85,14 +108,17 @@ def load_problems(options: TaskOptions, *, images: bool = True) -> list[Problem]
         if ("testmini_text_only" if record.problem_version is Version.TEXT_ONLY else "testmini") in wanted
     )
     if not found:
-        raise InputError(f"{data} holds no problems of {' or '.join(wanted)}. Check --data and --split.")
+        raise InputError(
+            f"{data} holds no problems of {' or '.join(wanted)}. "
+            f"Check {option('data')} and {option('split')}."
+        )
     problems = _sample([problem for _, problem in found.values()], options.max_samples)
     drawn = {
         found[each.sample_id][0]: each.sample_id for each in problems if each.version is not Version.TEXT_ONLY
     }
     files = published.image_files(drawn, "image", options.dataset_root) if images else {}
     if lacking := [origin for origin, names in files.items() if not names]:
-        raise InputError(f"{lacking[0].place}: the image is missing. Mend the row, or give --blind.")
+        raise InputError(f"{lacking[0].place}: the image is missing. Fix the row, or give {option('blind')}.")
     return [replace(problem, images=files.get(found[problem.sample_id][0], ())) for problem in problems]
 
 
@@ -100,7 +126,7 @@ def _problem(record: _Record) -> Problem:
     question, answer = record.question_for_eval or record.question or "", str(record.answer)
     multiple_choice = record.question_type == "multi-choice"
     return Problem(
-        sample_id=problem_id(record.problem_index, record.problem_version),
+        sample_id=_problem_id(record.problem_index, record.problem_version),
         fingerprint=published.fingerprint_of(record.query_wo, answer),
         problem_index=str(record.problem_index),
         version=record.problem_version,
@@ -130,7 +156,7 @@ def _sample(problems: Sequence[Problem], count: int | None) -> list[Problem]:
     for problem in problems:
         versions[problem.problem_index].append(problem)
     chosen: list[Problem] = []
-    for index in published.in_lot_order(versions) if count else versions:
+    for index in published.in_random_order(versions) if count else versions:
         if count and len(chosen) >= count:
             break
         chosen += _completed(versions[index])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from random import Random
@@ -12,18 +13,33 @@ from typing import Any
 from _chartbench.analysis.ledger import Ledger
 from _chartbench.analysis.stats.paired import gains, pair_up
 from _chartbench.analysis.summary import summarize
-from _chartbench.errors import InputError
+from _chartbench.dataset.predictions import read_replies
+from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
 from _chartbench.metric.matrix import Status
 from _chartbench.prompts.choice import option_letters
 from _chartbench.runners.contract import Replies, Request, Script
-from _chartbench.runners.tasks.judged import Decider, JudgedOutcome, count_deciders, hear, judgement, quoted
+from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, Truth
+from _chartbench.runners.tasks.judged import (
+    Decider,
+    JudgedOutcome,
+    answer_text,
+    count_deciders,
+    judgement,
+    quoted,
+)
 from _chartbench.runners.tasks.mathverse import chain_of_thought
 from _chartbench.runners.tasks.mathverse.chain_of_thought import Marking
 from _chartbench.runners.tasks.mathverse.grading.equivalence import Verdict
 from _chartbench.runners.tasks.mathverse.grading.grade import Grade
-from _chartbench.runners.tasks.mathverse.problems import Problem, Version, load_problems
-from _chartbench.runners.tasks.options import PromptMode, TaskOptions, refuse_options
+from _chartbench.runners.tasks.mathverse.problems import (
+    AuthorsRecord,
+    Problem,
+    Version,
+    is_authors_output,
+    load_problems,
+)
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 _ANSWER_TOKENS = 2048
 _JUDGE_TOKENS = 32
@@ -43,7 +59,7 @@ _JUDGE_SAYS = re.compile(
     r"[*}$\"']*(?:\W*$|[.,:;!]?\**\s*\n|[.,:;!]\** | [-–—(]| because)",  # it ends a clause, unlike "1/2 is"
     re.IGNORECASE,
 )
-_SECOND_OF_A_LIST = re.compile(r"^\W*2[.)] ", re.MULTILINE)  # then an opening "1." is no verdict
+_SECOND_OF_A_LIST = re.compile(r"^\W*2[.)] ", re.MULTILINE)  # then a leading "1." numbers a list
 
 # In each pair the second version keeps the problem, and loses the diagram or some of the text.
 _GAPS = (
@@ -59,7 +75,7 @@ _GAPS = (
 @dataclass(frozen=True, slots=True, kw_only=True)
 class MathOutcome(JudgedOutcome):
     version: Version
-    marking: Marking | None = None  # with --cot-score
+    marking: Marking | None = None  # only with `cot_score`
 
     @property
     def settled(self) -> bool:
@@ -80,6 +96,9 @@ class MathVerse:
     name = "mathverse"
     headline = "accuracy"
 
+    def __post_init__(self) -> None:
+        _require_judge(self.options)
+
     def items(self, repeat: int) -> Sequence[Problem]:
         return self.truth
 
@@ -95,11 +114,11 @@ class MathVerse:
         return Random(f"guess/{item.sample_id}").choice(letters) if letters else ""
 
     def judge_requests(self, item: Problem, replies: Replies) -> Sequence[Request]:
-        heard, requests = hear(replies.answer), []
+        answer, requests = answer_text(replies.answer), []
         _, decider = self._grade(item, replies)
         if decider is Decider.JUDGE_FAILED and _judge_id(item) not in replies.judgements:
             prompt = _JUDGE_PROMPT.format(
-                question=item.question or "(not given)", answer=item.answer, reply=quoted(heard.text)
+                question=item.question or "(not given)", answer=item.answer, reply=quoted(answer.text)
             )
             requests.append(Request(_judge_id(item), (prompt,), max_tokens=_JUDGE_TOKENS))
         if self.options.cot_score:
@@ -107,7 +126,7 @@ class MathVerse:
         return requests
 
     def outcome(self, item: Problem, replies: Replies) -> MathOutcome:
-        heard = hear(replies.answer)
+        answer = answer_text(replies.answer)
         grade, decider = self._grade(item, replies)
         score = float(grade.verdict is Verdict.RIGHT)
         marking = None
@@ -117,7 +136,7 @@ class MathVerse:
         return MathOutcome(
             sample_id=item.sample_id,
             unit=item.problem_index,
-            status=Status.OK if score or grade.answer else heard.fate,
+            status=Status.OK if score or grade.answer else answer.status,
             score=score,
             answer=grade.answer,
             facets=(
@@ -128,7 +147,7 @@ class MathVerse:
             ),
             floor=1 / len(item.options) if item.options else 0.0,
             fingerprint=item.fingerprint,
-            mock=heard.mock,
+            mock=answer.mock,
             unjudged=decider is Decider.JUDGE_FAILED,
             decided_by=decider,
             version=item.version,
@@ -151,14 +170,18 @@ class MathVerse:
         return report
 
     def _grade(self, item: Problem, replies: Replies) -> tuple[Grade, Decider | None]:
-        heard = hear(replies.answer)
-        grade = item.grade(heard.text, cut_off=heard.cut_off)
-        if heard.fate is Status.REFUSED and not item.multiple_choice and grade.verdict is not Verdict.RIGHT:
+        answer = answer_text(replies.answer)
+        grade = item.grade(answer.text, cut_off=answer.cut_off)
+        if (
+            answer.status is Status.REFUSED
+            and not item.multiple_choice
+            and grade.verdict is not Verdict.RIGHT
+        ):
             return Grade(Verdict.WRONG, None), Decider.RULES
         if grade.verdict is not Verdict.UNDECIDED:
             return grade, Decider.RULES
-        if not heard.worth_judging and not grade.answer:
-            return grade, heard.decider_without_judge
+        if not answer.worth_judging and not grade.answer:
+            return grade, answer.decider_without_judge
         if not self.options.judged:
             return grade, Decider.UNDECIDED
         if verdict := read_verdict(judgement(replies, _judge_id(item)) or ""):
@@ -166,32 +189,39 @@ class MathVerse:
         return grade, Decider.JUDGE_FAILED
 
 
-def load(options: TaskOptions, *, images: bool = True) -> MathVerse:
-    refuse_options(options, MathVerse.name, "truth_index", "prompts_dir", "shuffle_options", "tolerance")
-    if options.prompt_mode not in (None, PromptMode.DIRECT, PromptMode.COT):
-        raise InputError(f"mathverse has no --prompt-mode {options.prompt_mode}. Give direct or cot.")
+def _load(options: TaskOptions, images: bool) -> Truth[Problem]:
+    _require_judge(options)  # before anything is downloaded
     needs_images = options.cot_score or (images and not options.blind)  # the judge of steps sees the diagram
-    return MathVerse(load_problems(_checked(options), images=needs_images), options)
+    return Truth(load_problems(options, images=needs_images))
 
 
-def reopen(truth_file: Path, options: TaskOptions) -> MathVerse:
-    return MathVerse([problem for _, problem in read_records(truth_file, Problem)], _checked(options))
+def _reopen(truth_file: Path) -> list[Problem]:
+    return [problem for _, problem in read_records(truth_file, Problem)]
 
 
-def read_verdict(said: str) -> Verdict | None:
+ENTRY = TaskEntry(
+    accepts=("blind", "judged", "cot_score"),
+    prompt_modes=(PromptMode.DIRECT, PromptMode.COT),
+    load=_load,
+    reopen=_reopen,
+    create=MathVerse,
+    saved=SavedFormat(read=partial(read_replies, record_type=AuthorsRecord), holds_truth=is_authors_output),
+)
+
+
+def read_verdict(text: str) -> Verdict | None:
     """None unless the judge's reply opens with a verdict."""
-    found = _JUDGE_SAYS.match(said)
-    if not found or (re.match(r"\W*1\.", said) and _SECOND_OF_A_LIST.search(said)):
+    found = _JUDGE_SAYS.match(text)
+    if not found or (re.match(r"\W*1\.", text) and _SECOND_OF_A_LIST.search(text)):
         return None
     return Verdict.RIGHT if found["yes"] else Verdict.WRONG
 
 
-def _checked(options: TaskOptions) -> TaskOptions:
+def _require_judge(options: TaskOptions) -> None:
     if options.cot_score and not options.judged:
-        raise InputError("--cot-score needs a judge to mark the steps. Add --judge MODEL.")
-    if not 0 <= options.alpha <= 1:
-        raise InputError(f"--alpha is {options.alpha}. Give the steps' weight, from 0 to 1.")
-    return options
+        raise InputError(
+            f"{option('cot_score')} needs a judge to mark the steps. Add {option('judge', 'MODEL')}."
+        )
 
 
 def _judge_id(item: Problem) -> str:
@@ -212,7 +242,9 @@ def _all_with_image(outcomes: Sequence[MathOutcome]) -> dict[str, Any] | None:
 
 
 def _gaps(outcomes: Sequence[MathOutcome]) -> dict[str, dict[str, Any]]:
-    answers = [replace(each, marking=None) for each in outcomes]  # a failed marking spoils no answer
+    answers = [
+        replace(each, marking=None) for each in outcomes
+    ]  # a failed step marking does not affect accuracy
     by_version = {version: [each for each in answers if each.version is version] for version in Version}
     paired = {
         f"{more} - {less}": pairs

@@ -24,7 +24,7 @@ def test_a_file_cut_at_any_byte_keeps_its_whole_entries_and_can_grow(path, capsy
         Journal(path).append(entry("c"))
 
         whole = ["a"] * (size >= first_end) + ["b"] * (size >= len(content) - 1)
-        assert list(Journal(path).history.standing) == [*whole, "c"]
+        assert list(Journal(path).history.latest) == [*whole, "c"]
     assert not capsys.readouterr().err
 
 
@@ -32,7 +32,7 @@ def test_a_damaged_line_is_named_and_costs_only_its_own_reply(path, capsys):
     first, second = path.read_bytes().splitlines(keepends=True)
     path.write_bytes(first[:20] + b"\xff\n" + b"\0" * 50 + second)
 
-    assert list(Journal(path).history.standing) == ["b"]
+    assert list(Journal(path).history.latest) == ["b"]
     assert "line 1" in capsys.readouterr().err
 
 
@@ -45,10 +45,10 @@ def test_a_damaged_line_is_named_and_costs_only_its_own_reply(path, capsys):
     ],
     ids=["carriage returns", "array", "UTF-16"],
 )
-def test_a_record_saved_in_another_form_is_refused_and_not_bought_again(path, saved_again):
+def test_a_log_saved_in_another_form_is_refused_and_not_bought_again(path, saved_again):
     path.write_bytes(saved_again(path.read_bytes()))
 
-    with pytest.raises(InputError, match="no line of this record can be read"):
+    with pytest.raises(InputError, match="no line of this response log can be read"):
         Journal(path)
 
 
@@ -78,7 +78,7 @@ def test_a_later_failure_never_displaces_a_reply(path):
     assert Journal(path).history.results["a"].text == "42 µ"
 
 
-def test_a_record_of_a_later_release_is_refused_and_not_bought_again(path):
+def test_a_log_of_a_later_release_is_refused_and_not_bought_again(path):
     path.write_text('{"format_version": 2, "reply": {}}\n')
 
     with pytest.raises(InputError, match="Upgrade"):

@@ -5,7 +5,7 @@ from huggingface_hub import constants
 
 from _chartbench.errors import InputError
 from _chartbench.runners.tasks import scifibench
-from _chartbench.runners.tasks.mathverse import task as mathverse
+from _chartbench.runners.tasks.catalog import load_task
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.dataset.loopback_hub import LoopbackHub, Repository
 from tests.runners.tasks.published_sets import SPLITS, picture, write_mathverse, write_scifibench
@@ -38,7 +38,7 @@ def test_only_the_wanted_split_is_downloaded(upload, tmp_path):
         write_scifibench(tmp_path / "set"),
         [{"config_name": "default", "data_files": files}],
     )
-    task = scifibench.load(TaskOptions(split="CS_Caption2Figure"))
+    task = load_task("scifibench", TaskOptions(split="CS_Caption2Figure"))[0]
     assert [len(item.images) for item in task.questions] == [5] * 5
     assert [file.name for file in (tmp_path / "downloads").rglob("*.parquet")] == [
         "CS_Caption2Figure-00000-of-00001.parquet"
@@ -51,11 +51,11 @@ def test_both_of_mathverses_configs_load_with_their_images(upload, tmp_path):
         for name in ("testmini", "testmini_text_only")
     ]
     upload("AI4Math/MathVerse", write_mathverse(tmp_path / "set", problems=1), configs)
-    task = mathverse.load(TaskOptions())
+    task = load_task("mathverse", TaskOptions())[0]
     images = [[part.read_bytes() for part in task.request(item).parts[:-1]] for item in task.truth]
     assert images == [[picture(1)]] * 5 + [[]]
 
 
 def test_a_dataset_that_the_hub_lacks_is_bad_input(upload):
     with pytest.raises(InputError, match="org/absent could not be read"):
-        mathverse.load(TaskOptions(data="org/absent"))
+        load_task("mathverse", TaskOptions(data="org/absent"))

@@ -6,7 +6,7 @@ import pytest
 
 from _chartbench.errors import InputError
 from _chartbench.runners.store.load import open_model
-from _chartbench.runners.tasks import scifibench
+from _chartbench.runners.tasks.catalog import load_task
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.runners.loopback import completion, error
 from tests.runners.tasks.published_sets import scifibench_row, shade_of, write_json, write_scifibench
@@ -122,7 +122,9 @@ def test_a_smaller_sample_starts_a_larger_and_covers_the_splits(data):
     small, large = (
         [
             item.sample_id
-            for item in scifibench.load(TaskOptions(data=str(data), max_samples=count), images=False).truth
+            for item in load_task("scifibench", TaskOptions(data=str(data), max_samples=count), images=False)[
+                0
+            ].truth
         ]
         for count in (4, 9)
     )
@@ -136,12 +138,12 @@ def test_the_card_says_which_files_are_a_splits_own(data):
     )
     options = TaskOptions(data=str(data), split="CS_Figure2Caption")
     with pytest.raises(InputError, match="is also at"):
-        scifibench.load(options, images=False)
+        load_task("scifibench", options, images=False)
     files = [{"split": "CS_Figure2Caption", "path": "data/CS_Figure2Caption-00000-*"}]
     (data / "README.md").write_text(
         f"---\nconfigs: {json.dumps([{'config_name': 'default', 'data_files': files}])}\n---\n"
     )
-    assert len(scifibench.load(options, images=False).truth) == 5
+    assert len(load_task("scifibench", options, images=False)[0].truth) == 5
 
 
 @pytest.mark.parametrize(
@@ -157,4 +159,4 @@ def test_the_card_says_which_files_are_a_splits_own(data):
 def test_a_bad_row_is_named(tmp_path, change, message):
     row = scifibench_row("CS_Figure2Caption", 1) | {"Images": ["figure.png"]} | change
     with pytest.raises(InputError, match=message):
-        scifibench.load(TaskOptions(data=str(write_json(tmp_path / "rows.json", [row]))))
+        load_task("scifibench", TaskOptions(data=str(write_json(tmp_path / "rows.json", [row]))))

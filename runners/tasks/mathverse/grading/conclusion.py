@@ -57,7 +57,7 @@ class Conclusion:
         return claims[start : end + 1]
 
     def _main_claim(self, claims: list[Claim]) -> int | None:
-        """Its place: the one right after "the answer is", else the last asserted that is no reason given."""
+        """The index of the claim after "the answer is", else of the last asserted one that is no reason."""
         opens = self.declared and claims and re.fullmatch(rf"\W*{_ABOUT}", claims[0].lead)
         if opens and not any(claim.continues for claim in claims[1:3]):
             return 0

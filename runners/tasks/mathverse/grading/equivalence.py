@@ -55,16 +55,16 @@ class _Statement:
 @dataclass(frozen=True, slots=True)
 class _Relation:
     difference: Formula  # the left side minus the right
-    sign: str  # how that stands to 0
+    sign: str  # its relation to 0
 
 
 def all_of(verdicts: Iterable[Verdict]) -> Verdict:
-    """The worst of them."""
+    """The worst of the verdicts."""
     return min(verdicts, key=_WORST_FIRST.index, default=Verdict.WRONG)
 
 
 def any_of(verdicts: Iterable[Verdict]) -> Verdict:
-    """The best of them."""
+    """The best of the verdicts."""
     return max(verdicts, key=_WORST_FIRST.index, default=Verdict.UNDECIDED)
 
 
@@ -99,7 +99,7 @@ def _conversions(given: Unit, gold: Unit) -> list[float]:
 
 
 def _implied_size(bare: Claim, quantity: str) -> float | None:
-    """Of the unit that a claim without one may be in: 0.13 is 13%, and π/3 is 60°."""
+    """The sizes of the units that a claim without one may be in: 0.13 is 13%, and π/3 is 60°."""
     if quantity == "angle":
         return RADIAN.size if "π" in bare.text else 1
     return 1 if quantity == "share" else None
@@ -123,7 +123,7 @@ def _statement(text: str) -> _Statement | None:
     if named := _NAMED.fullmatch(text):
         name, text = named["name"] or named["last"], named["value"] or named["first"]
     chain = parse(text)
-    if chain is None:  # the working may be beyond us, and its result plain
+    if chain is None:  # the working may be unparsable while its result is simple
         result = re.split("[=≈]", text)[-1]
         chain = None if re.search("[<>≤≥]", text) else parse(result)
     if chain is None:

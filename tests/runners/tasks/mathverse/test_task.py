@@ -262,4 +262,4 @@ def test_a_stored_run_cannot_be_given_a_tolerance(cli, trial, data):
     assert run(trial, data, "--mock-from-truth").code == 0
     for command in (["report", trial.folder], ["compare", trial.folder, trial.folder]):
         finished = cli(*command, "--tolerance", 0.1)
-        assert (finished.code, "applies to reading charts" in finished.stderr) == (2, True)
+        assert (finished.code, "does not apply to the task" in finished.stderr) == (2, True)
