@@ -1,4 +1,4 @@
-"""Where jobs run: in this process, in others on this machine, or on a Ray cluster."""
+"""Worker pools: this process, other processes on this machine, or a Ray cluster."""
 
 import logging
 import multiprocessing
@@ -15,13 +15,13 @@ from itertools import islice
 from threading import Thread, active_count
 from typing import Any, Protocol, TypeVar
 
-from _chartbench.errors import InputError, require_extra
+from _chartbench.errors import InputError, option, require_extra
 
 JobT = TypeVar("JobT")
 ResultT = TypeVar("ResultT")
 
-_JOBS_AHEAD = 2  # for each worker: none waits for its next job, and the queue does not grow with the work
-_RAY_RETRIES = 10  # of a job whose worker or node died
+_JOBS_AHEAD = 2  # queued for each worker, so that none is idle and the queue stays short
+_RAY_RETRIES = 10  # for a job whose worker or node died
 
 
 class Engine(StrEnum):
@@ -31,14 +31,14 @@ class Engine(StrEnum):
 
 class Workers(Protocol):
     def map(self, function: Callable[[JobT], ResultT], jobs: Iterable[JobT]) -> Iterator[ResultT]:
-        """The results as they finish. A job may run twice, and must be safe to."""
+        """Yield the results as they finish. A job may run twice, so it must be idempotent."""
 
 
 @contextmanager
 def start_workers(engine: Engine, count: int | None, *, jobs: int) -> Iterator[Workers]:
-    """By default a worker for each CPU, but never more than there are jobs."""
+    """Start a pool: by default one worker for each CPU, and never more workers than jobs."""
     if count is not None and count < 1:
-        raise InputError(f"--workers is {count}. Give 1 or more.")
+        raise InputError(f"{option('workers')} is {count}. Give 1 or more.")
     if engine is Engine.RAY:
         with ray_cluster() as ray:
             yield _RayTasks(ray, count)
@@ -47,7 +47,7 @@ def start_workers(engine: Engine, count: int | None, *, jobs: int) -> Iterator[W
     if count <= 1:
         yield _ThisProcess()
         return
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context(_start_method()), _serve_parent_only)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(_start_method()), _init_worker)
     try:
         pool.submit(int)  # forks the workers now, before the caller takes a lock or starts a thread
         yield _Processes(pool, count)
@@ -57,8 +57,8 @@ def start_workers(engine: Engine, count: int | None, *, jobs: int) -> Iterator[W
 
 @contextmanager
 def ray_cluster() -> Iterator[Any]:
-    """Join the running cluster, at RAY_ADDRESS or on this machine, and give the `ray` module."""
-    require_extra("ray", "ray", needed_for="--engine ray")
+    """Join the running cluster, at RAY_ADDRESS or on this machine, and yield the `ray` module."""
+    require_extra("ray", "ray", needed_for=option("engine", Engine.RAY))
     import ray
 
     if ray.is_initialized():
@@ -102,8 +102,8 @@ class _Processes:
                 yield from (future.result() for future in finished)
         except BrokenProcessPool:
             raise InputError(
-                "A worker was killed, perhaps for want of memory. "
-                "Run the same command again, with fewer --workers: it keeps what is finished."
+                "A worker was killed, perhaps because memory ran out. "
+                f"Run the same command again, with fewer {option('workers')}: finished work is kept."
             ) from None
 
 
@@ -125,7 +125,7 @@ class _RayTasks:
             yield self._result(finished)
 
     def _capacity(self) -> int:
-        """Asked afresh each time, as nodes come and go."""
+        """How many jobs may be in flight. Not cached, because nodes join and leave."""
         return self.count or _JOBS_AHEAD * max(1, int(self.ray.cluster_resources().get("CPU", 0)))
 
     def _result(self, reference: object) -> Any:
@@ -138,7 +138,7 @@ class _RayTasks:
         except self.ray.exceptions.RayError as error:
             raise InputError(
                 f"Ray gave up on a job ({str(error).splitlines()[0]}). "
-                "Check `ray status`, and run the same command again: it keeps what is finished."
+                "Check `ray status`, and run the same command again: finished work is kept."
             ) from None
 
 
@@ -147,7 +147,7 @@ def _run_job(function: Callable[[JobT], ResultT], job: JobT) -> ResultT:
 
 
 def _start_method() -> str:
-    """A fork spares each worker seconds of imports, but is safe only on Linux and without other threads."""
+    """Forking saves each worker seconds of imports, but is safe only on Linux and without other threads."""
     return "fork" if sys.platform == "linux" and active_count() == 1 else "spawn"
 
 
@@ -155,13 +155,13 @@ def _usable_cpus() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _serve_parent_only() -> None:
-    """Leave Ctrl-C to the parent, and end with it: workers would wait forever for a killed parent."""
+def _init_worker() -> None:
+    """Ignore Ctrl-C and exit with the parent. Otherwise the workers of a killed parent wait forever."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
-    def end_with_parent() -> None:
+    def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
-    Thread(target=end_with_parent, daemon=True).start()
+    Thread(target=exit_with_parent, daemon=True).start()

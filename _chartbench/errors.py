@@ -40,9 +40,9 @@ def naming_flags() -> Iterator[None]:
 
 
 def require_extra(extra: str, *modules: str, needed_for: str) -> None:
-    """Name the install command if any of an extra's top-level modules is absent. Imports nothing."""
-    if absent := [module for module in modules if find_spec(module) is None]:
+    """Raise an error with the install command if a module of an extra is missing. Imports nothing."""
+    if missing := [module for module in modules if find_spec(module) is None]:
         raise InputError(
-            f"{needed_for} needs {', '.join(absent)}. "
+            f"{needed_for} needs {', '.join(missing)}. "
             f'Install the extra from your clone: pip install -e ".[{extra}]"'
         )

@@ -1,4 +1,4 @@
-"""Progress and notices on stderr, which keeps stdout for results."""
+"""Progress and notices on stderr. Stdout is kept for results."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -19,7 +19,7 @@ def notify(message: str) -> None:
 
 @contextmanager
 def progress(title: str, total: int, *, done: int = 0) -> Iterator[Advance]:
-    """Give a function to call with each amount of finished work: a bar in a terminal, lines in a log."""
+    """Show a progress bar, or log lines outside a terminal. Yields a function that adds finished work."""
     console = Console(stderr=True)
     if not console.is_terminal:
         yield _log_lines(title, total, done)

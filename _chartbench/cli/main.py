@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _application(names: Sequence[str]) -> typer.Typer:
-    """Holds only the named commands, so that one command never pays for another's imports."""
+    """The application with only the named commands, so that the other commands' imports are skipped."""
     app = typer.Typer(
         callback=lambda: None,  # keeps a lone command a subcommand
         help="Measure how well vision-language models read the numbers in charts.",

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from _chartbench.dataset.row import Row, Sample
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 
 MAX_IMAGE_PIXELS = 50_000_000  # a chart has under 2 million, and an A4 page at 600 dpi 35 million
 
@@ -16,15 +16,15 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF")
 
 
 def locate_image(root: Path, name: str) -> Path:
-    """Where a row's image lies. Images are sent to providers, so no name may lead out of the root."""
+    """The path of a row's image. Images are sent to providers, so it may not lead outside the root."""
     try:
         path = (root / name).resolve()
     except (ValueError, RuntimeError):  # a null byte; a loop of links
-        raise InputError(f"The image path {name!r} is not a usable file name. Mend the index.") from None
+        raise InputError(f"The image path {name!r} is not a usable file name. Fix the index.") from None
     if not path.is_relative_to(root.resolve()):
         raise InputError(
             f"The image path {name!r} leads outside the dataset root {root}. "
-            "Move the image under that folder, or give a --dataset-root that holds it."
+            f"Move the image under that folder, or give a {option('dataset_root')} that holds it."
         )
     return path
 
@@ -34,7 +34,7 @@ def stored_sample(root: Path, row: Row) -> Sample:
 
 
 def check_image(path: Path) -> str:
-    """Refuse what is no image or too large, by its header alone. Gives the MIME type."""
+    """Check an image's format and size from its header alone. Returns its MIME type."""
     with _opened(path) as image:
         return "image/jpeg" if image.format == "MPO" else Image.MIME[str(image.format)]
 
@@ -52,7 +52,7 @@ def open_image(path: Path) -> Image.Image:
 
 def _existing(path: Path) -> Path:
     if not path.is_file():
-        raise InputError(f"{path}: no such image. Check the index and --dataset-root.")
+        raise InputError(f"{path}: no such image. Check the index and {option('dataset_root')}.")
     return path
 
 

@@ -1,4 +1,4 @@
-"""Keeps what a command writes from replacing what a user still needs."""
+"""Checks that a command's output files overwrite neither its inputs nor a built set."""
 
 import os
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from _chartbench.errors import InputError
 
 
 def check_outputs(*, written: Iterable[Path | None], read: Iterable[Path | str | None]) -> None:
-    """Refuse an output that is an input, another output or part of a set. None is a path not given."""
+    """Refuse an output that is an input, another output or part of a set. None is skipped."""
     taken = [Path(path) for path in read if path]
     for path in filter(None, written):
         if any(_is_same(path, other) for other in taken):
@@ -23,15 +23,15 @@ def check_outputs(*, written: Iterable[Path | None], read: Iterable[Path | str |
 
 
 def _files_of_set(around: Path) -> list[Path]:
-    """The index need not exist: in a Parquet-only folder, a new one would pass for the whole set."""
+    """Includes the index of a Parquet-only set, because a new file there would be read as its index."""
     root = root_of(around)
     is_set = (root / INDEX).is_file() or (root / SUMMARY).is_file()
     return [root / INDEX, root / SUMMARY, root / CARD] if is_set else []
 
 
 def _is_same(path: Path, other: Path) -> bool:
-    """Names can differ for one file, as where a file system ignores case."""
+    """Two paths can name one file, for example on a file system that ignores case."""
     try:
         return path.samefile(other)
-    except OSError:  # one of them is yet to be written
+    except OSError:  # one of them does not exist yet
         return os.path.realpath(path) == os.path.realpath(other)

@@ -1,1 +1,1 @@
-"""Reading users' files and writing ours."""
+"""File plumbing: decoding text, reading JSON, atomic writes and folder locks."""

@@ -32,11 +32,12 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     from bs4.dammit import UnicodeDammit
 
     content = path.read_bytes()
-    code_pages = [encoding.lower()] if encoding else _likely_code_pages(content)
+    code_pages = [encoding] if encoding else _likely_code_pages(content)
     decoded = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), *code_pages])
     text, used = decoded.unicode_markup or "", str(decoded.original_encoding)
     is_unicode = used.startswith("utf-")
-    if text and (decoded.contains_replacement_characters or not (is_unicode or used in code_pages)):
+    is_expected = is_unicode or used in map(decoded.find_codec, code_pages)
+    if text and (decoded.contains_replacement_characters or not is_expected):
         raise InputError(
             f"{path}: this is not {encoding or 'UTF-8'} text. "
             f"Give {option('encoding')} a name such as cp1250 or gbk, or save the file as UTF-8."

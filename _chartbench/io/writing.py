@@ -1,4 +1,4 @@
-"""Writing files whole: a reader finds the old content or the new, never a part."""
+"""Atomic writes: a reader finds the old content or the new, never a partial file."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ DRAFT_SUFFIX = ".draft"
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Open a draft beside `path`, which takes its place if the block ends without an error."""
+    """Open a temporary file that replaces `path` if the block ends without an error."""
     if path.exists() and not path.is_file():  # renaming would destroy a device or pipe such as /dev/stdout
         with path.open("wb") as file:
             yield file

@@ -1,4 +1,4 @@
-"""The files of a Hub repository: for each config a Parquet-only folder, and one card above them all."""
+"""Preparing a Hub repository's files: a Parquet-only folder for each config, and one shared card."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,20 +20,20 @@ from _chartbench.dataset.folder.writing import SHARD_SIZE, is_intact
 from _chartbench.dataset.images import stored_sample
 from _chartbench.dataset.row import Row, Sample
 from _chartbench.dataset.truth import read_all_rows, stream_rows
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.writing import write_json, write_text
 from _chartbench.progress import notify
 
-Files = dict[Path, Path]  # a place in the repository -> the file on this disk
+Files = dict[Path, Path]  # path in the repository -> local file
 
-SUBSET_MARK = "-"  # between a config's name and its subset's; no config's own name holds one
+SUBSET_SEPARATOR = "-"  # as in CONFIG-SUBSET; a config's own name cannot contain it
 
 _METRIC = Path(__file__).parents[2] / "metric"
 _SIBLING_IMPORT = re.compile(r"^from \.(\w+) import", re.MULTILINE)
 
 
-def publishable(folder: Path, config: str | None) -> Summary:
-    """The summary of a whole and unchanged folder, under the name that its config is to have."""
+def checked_summary(folder: Path, config: str | None) -> Summary:
+    """Check that a built folder is complete and unchanged. Returns its summary, named for the config."""
     require_finished(folder)
     if not (folder / SUMMARY).is_file():
         raise InputError(f"{folder} has no {SUMMARY}. Give a folder that `build` or `import` wrote.")
@@ -41,14 +41,14 @@ def publishable(folder: Path, config: str | None) -> Summary:
     if not is_intact(folder, summary):
         raise InputError(f"{folder} no longer holds what its summary says. Run its build or import again.")
     if config is not None and not re.fullmatch(r"\w+", config, re.ASCII):
-        raise InputError(f"--config is {config!r}. Give a name of letters, digits and underscores.")
+        raise InputError(f"{option('config')} is {config!r}. Give a name of letters, digits and underscores.")
     return replace(summary, origin=replace(summary.origin, name=config or summary.origin.name))
 
 
 def stage_dataset(
     folder: Path, summary: Summary, kept: Mapping[Path, Summary], repo: str, scratch: Path
 ) -> Files:
-    """A folder's config, one for each of its subsets, and a card that also lists the repository's others."""
+    """Stage a config for the folder and for each subset, and a card that also lists the `kept` configs."""
     place = Path(summary.origin.name)
     configs = {place: replace(summary, origin=replace(summary.origin, format=Format.PARQUET))}
     files: Files = {}
@@ -72,11 +72,13 @@ def stage_dataset(
 
 
 def stage_metric(repo: str, scratch: Path) -> Files:
-    """`evaluate` looks for a script that bears the Space's name, and fetches the files that it imports."""
+    """Stage the metric's Space. `evaluate` loads the script named after the Space, and its imports."""
     script, name = _METRIC / "metric.py", repo.rpartition("/")[2]
     siblings = _SIBLING_IMPORT.findall(script.read_text(encoding="utf-8"))
     if "." in name or name in siblings:
-        raise InputError(f"`evaluate` could not import a metric named {name!r}. Give another --repo.")
+        raise InputError(
+            f"`evaluate` could not import a metric named {name!r}. Give another {option('repo')}."
+        )
     card = (_METRIC / CARD).read_text(encoding="utf-8")
     write_text(scratch / CARD, card.replace('evaluate.load("./metric")', f'evaluate.load("{repo}")'))
     write_text(scratch / "index.html", _space_page(repo))
@@ -93,7 +95,7 @@ def _space_page(repo: str) -> str:
 
 
 def _subsets(folder: Path, summary: Summary) -> Iterator[tuple[Path, list[Row]]]:
-    """People keep predictions in `metadata/` too. Only a file of the folder's own rows is a subset."""
+    """The files in `metadata/` that hold only the folder's own rows. Users keep predictions there too."""
     for path in sorted(set((folder / METADATA).glob("*.jsonl")) - {folder / INDEX}):
         try:
             listed = {row.sample_id: row for row in read_all_rows(path)}
@@ -107,7 +109,7 @@ def _subsets(folder: Path, summary: Summary) -> Iterator[tuple[Path, list[Row]]]
 
 
 def _subset_summary(whole: Summary, path: Path, rows: list[Row]) -> Summary:
-    name = whole.origin.name + SUBSET_MARK + re.sub(r"\W", "_", path.stem, flags=re.ASCII)
+    name = whole.origin.name + SUBSET_SEPARATOR + re.sub(r"\W", "_", path.stem, flags=re.ASCII)
     options = whole.origin.options | {"subset": f"{whole.origin.name}/{METADATA}/{path.name}"}
     return replace(
         summarize(replace(whole.origin, name=name, options=options), rows), libraries=whole.libraries
@@ -133,7 +135,7 @@ def _samples(folder: Path, summary: Summary) -> Iterator[Sample]:
 def _write_shards(out: Path, samples: Iterable[Sample], summary: Summary) -> None:
     for split, of_split in groupby(samples, lambda sample: sample.row.split_name):
         for number, first in enumerate(of_split):
-            shard = chain([first], islice(of_split, SHARD_SIZE - 1))  # noqa: B031 (it goes on where it was)
+            shard = chain([first], islice(of_split, SHARD_SIZE - 1))  # noqa: B031 (the group continues)
             write_samples(out / DATA / shard_name(split, number), shard, summary.fields)
 
 

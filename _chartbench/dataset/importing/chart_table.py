@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from itertools import pairwise
 
 from _chartbench.dataset.importing.spreadsheet import Line, Sheet
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.metric.cells import has_number, plain_characters, readings
 from _chartbench.metric.matrix import Matrix
 from _chartbench.progress import notify
@@ -161,6 +161,6 @@ def _settle_mark(sheet: Sheet, cells: list[_Cell], given: DecimalMark | None) ->
     doubtful = next((cell for cell in cells if len(set(cell.readings.values())) > 1), None)
     if doubtful and sheet.separator != ",":  # where decimals take a comma, spreadsheets separate otherwise
         choices = " or ".join(f"{value:.15g}" for value in doubtful.readings.values())
-        remedy = "Give --decimal point or --decimal comma."
+        remedy = f"Give {option('decimal', 'point')} or {option('decimal', 'comma')}."
         raise sheet.error(doubtful.line, doubtful.column, f"{doubtful} is ambiguous: {choices}. {remedy}")
     return DecimalMark.POINT

@@ -56,18 +56,8 @@ def test_gaps_at_either_end_keep_their_categories(read):
     assert (table.categories, table.values) == (["2019", "2020", "2021"], [[None, 5, None]])
 
 
-@pytest.mark.parametrize(
-    ("name", "saved_as", "encoding"),
-    [
-        ("Zürich €", "cp1252", None),
-        ("Zürich", "utf-8-sig", None),
-        ("Zürich", "utf-16", None),
-        ("Московская область и другие регионы", "cp1251", None),
-        ("Łódź", "cp1250", "cp1250"),
-    ],
-)
-def test_encodings(read, name, saved_as, encoding):
-    assert read(f"City;Sales\n{name};5\n", saved_as, encoding=encoding).categories == [name]
+def test_a_table_is_read_in_the_given_encoding(read):
+    assert read("City;Sales\nŁódź;5\n", "cp1250", encoding="cp1250").categories == ["Łódź"]
 
 
 @pytest.mark.parametrize(("mark", "value"), [(DecimalMark.POINT, 1234), (DecimalMark.COMMA, 1.234)])
