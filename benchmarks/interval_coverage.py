@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from _chartbench.analysis.stats.intervals import Floats, coded_interval, paired_difference
+from _chartbench.analysis.stats.intervals import Floats, paired_difference, wilson_interval
 
 TRUE_SCORES = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95)
 REPEATS = 3
@@ -42,7 +42,7 @@ def score_coverage(reader: Reader, true: float, charts: int, trials: int) -> flo
     rng, hits = np.random.default_rng(0), 0
     for _ in range(trials):
         scores = reader(rng, true, charts)
-        low, high = coded_interval(scores.ravel(), np.repeat(np.arange(charts), scores.shape[1]))
+        low, high = wilson_interval(scores.ravel(), np.repeat(np.arange(charts), scores.shape[1]))
         hits += low <= true <= high
     return hits / trials
 

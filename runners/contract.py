@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.presentation import Presentation
 from _chartbench.dataset.predictions import Prediction
 
 Part = str | Path  # text, or an image file, which is read only when it is sent
@@ -121,6 +122,10 @@ class Task(Protocol[ItemT, OutcomeT]):
     @property
     def headline(self) -> str:
         """The summary's key for the mean score: "oa" or "accuracy"."""
+
+    @property
+    def presentation(self) -> Presentation:
+        """How results are shown. `Presentation()` is enough for right and wrong answers."""
 
     @property
     def truth(self) -> Sequence[ItemT]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from _chartbench.analysis.compare import compare
-from _chartbench.analysis.slices import FORMAT_VERSION
 from _chartbench.analysis.stats.paired import pair_up
+from _chartbench.analysis.summary import FORMAT_VERSION
 from _chartbench.dataset.folder.layout import INDEX
 from _chartbench.dataset.folder.writing import write_folder
 from _chartbench.dataset.row import Sample

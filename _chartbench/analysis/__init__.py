@@ -1,1 +1,1 @@
-"""What a score means: its interval, its floor, its slices and its causes."""
+"""From scored replies to reports: intervals, slices, comparisons, stability and findings."""

@@ -1,4 +1,4 @@
-"""How far a model's repeats agree: overall, by slice and by sample."""
+"""The stability of a model over its repeats: overall, by slice and by sample."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -6,9 +6,8 @@ from itertools import combinations
 from statistics import fmean, stdev
 from typing import Any
 
-from _chartbench.analysis.ledger import Ledger
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.slices import slice_figures, slice_report, standing
+from _chartbench.analysis.summary import header, overall_figures, slice_figures
 
 Repeats = Sequence[Sequence[Outcome]]
 
@@ -16,11 +15,11 @@ Repeats = Sequence[Sequence[Outcome]]
 def model_stability(repeats: Repeats, *, headline: str) -> dict[str, Any]:
     """The content of `model_stability.json`: each metric's mean and spread over the repeats."""
     pooled = _pooled(repeats)
-    whole = Ledger.of(pooled, headline).figures()
-    each = [Ledger.of(outcomes, headline).figures() for outcomes in repeats]
+    whole = overall_figures(pooled, headline)
+    each = [overall_figures(outcomes, headline) for outcomes in repeats]
     agreements = [_agreement(outcomes) for outcomes in _by_sample(repeats).values()]
     return {
-        **standing(pooled, headline),
+        **header(pooled, headline),
         "repeats": len(repeats),
         "n": whole["n"],
         "metrics": {name: _over_repeats(each, name) for name in whole["intervals"]},
@@ -32,8 +31,9 @@ def model_stability(repeats: Repeats, *, headline: str) -> dict[str, Any]:
 
 def slice_summary(repeats: Repeats, *, headline: str) -> dict[str, Any]:
     """The content of `slice_summary.json`: the slices of all repeats together, with the headline's spread."""
-    report = slice_report(_pooled(repeats), headline=headline)
-    each = [slice_figures(outcomes, Ledger.of(outcomes, headline)) for outcomes in repeats]
+    pooled = _pooled(repeats)
+    report = header(pooled, headline) | {"slices": slice_figures(pooled, headline)}
+    each = [slice_figures(outcomes, headline) for outcomes in repeats]
     for dimension, slices in report["slices"].items():
         for value, figures in slices.items():
             in_repeats = [repeat.get(dimension, {}).get(value, {}) for repeat in each]
@@ -45,7 +45,7 @@ def sample_stability(repeats: Repeats) -> list[dict[str, Any]]:
     """The lines of `sample_stability.jsonl`. A repeat whose request failed has a null score."""
     lines = []
     for sample_id, outcomes in _by_sample(repeats).items():
-        scores = [outcome.score if outcome.settled else None for outcome in outcomes]
+        scores = [outcome.score if outcome.complete else None for outcome in outcomes]
         lines.append(
             {
                 "sample_id": sample_id,
@@ -71,7 +71,7 @@ def _by_sample(repeats: Repeats) -> dict[str, list[Outcome]]:
 
 def _agreement(outcomes: Sequence[Outcome]) -> float | None:
     """The mean agreement over all pairs of repeats that were answered. None if there is no such pair."""
-    pairs = list(combinations([outcome for outcome in outcomes if outcome.settled], 2))
+    pairs = list(combinations([outcome for outcome in outcomes if outcome.complete], 2))
     return fmean(first.agreement_with(second) for first, second in pairs) if pairs else None
 
 

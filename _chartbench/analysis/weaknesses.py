@@ -1,170 +1,152 @@
-"""Where a model loses its points: the few causes and slices that the data supports.
+"""A greedy search for the slices and the recurring failures that cost a model most.
 
 Slices overlap, so one weakness lowers many: a model that ignores log scales also looks weak on hard
-tiers and on growth curves. The search takes the best explanation, sets its charts aside and looks again.
+tiers and on growth curves. The search takes the best explanation, sets its outcomes aside and repeats.
 """
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from _chartbench.analysis.ledger import facet_places
-from _chartbench.analysis.outcome import Facet, Outcome
-from _chartbench.analysis.read.mistakes import Mistake
-from _chartbench.analysis.read.outcome import ChartOutcome
-from _chartbench.analysis.stats.intervals import ALPHA, Floats, Interval, coded_interval, unit_codes
+from _chartbench.analysis.outcome import RIGHT, UNEXPLAINED, WRONG, Facet, Outcome
+from _chartbench.analysis.stats.intervals import Floats, Interval, cluster_codes, critical_z, wilson_interval
+from _chartbench.analysis.summary import slice_indices
 from _chartbench.metric.matrix import Status
 
 Mask = NDArray[np.bool_]
 
-RIGHT = "right"
-WRONG = "wrong"  # in tasks that have no diagnosis
-UNJUDGED = "unjudged"
-
-_NO_CAUSE = (RIGHT, WRONG, Mistake.UNEXPLAINED)
-_NAMED_BY_CHANCE = 0.05  # the diagnosis names up to this share of charts that are merely noisy
-_MOST = 0.75  # a cause is at home in a slice that holds this share of its cases
-_NORMAL = NormalDist()
+_UNNAMED = (RIGHT, WRONG, UNEXPLAINED)  # verdicts that name no failure
+_FALSE_DIAGNOSIS_RATE = 0.05  # a diagnosis may name a mistake in this share of answers that are only noisy
+_MAIN_SLICE_SHARE = 0.75  # of a failure's cases
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Gap:
-    """A slice that scores below the other charts."""
+class WeakSlice:
+    """A slice that scores significantly below the other outcomes."""
 
     facet: Facet
     score: float
     interval: Interval
-    rest: float  # the score of the other charts
-    stake: float  # what the overall score would gain if the slice did as well as they do
+    rest: float  # the score of the other outcomes
+    cost: float  # what the overall score would gain if the slice scored as they do
     outcomes: Sequence[Outcome]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Cause:
-    """A named mistake, or a way of giving no usable answer."""
+class RecurringFailure:
+    """A named mistake, or a status such as `truncated`, that occurs too often to be chance."""
 
     verdict: str
-    stake: float  # what these replies cost the overall score
-    home: Facet | None
+    cost: float  # what these replies lose of the overall score
+    main_slice: Facet | None  # the slice that holds most of the cases, if there is one
     outcomes: Sequence[Outcome]
 
 
-def verdict_of(outcome: Outcome) -> str:
-    """What became of a reply, in one word: right, a mistake's name or a status."""
-    diagnosis = outcome.diagnosis if isinstance(outcome, ChartOutcome) else None
-    if diagnosis and (outcome.status is Status.OK or diagnosis is not Mistake.UNEXPLAINED):
-        return diagnosis.value
-    if outcome.status is not Status.OK:
-        return outcome.status.value
-    return UNJUDGED if outcome.unjudged else RIGHT if outcome.score == 1 else WRONG
-
-
-def is_scored(outcome: Outcome) -> bool:
-    """Unlike `settled`, this holds where only the marking of a reply's steps has failed."""
-    return outcome.status.answered and not outcome.unjudged
-
-
-def commonest_cause(outcomes: Sequence[Outcome]) -> tuple[str, int] | None:
-    """The cause behind at least a third of these replies' failures, with its count."""
-    failures = [verdict for verdict in map(verdict_of, outcomes) if verdict != RIGHT]
-    causes = Counter(verdict for verdict in failures if verdict not in _NO_CAUSE).most_common(1)
-    return causes[0] if causes and 3 * causes[0][1] >= len(failures) else None
+def most_common_failure(outcomes: Sequence[Outcome]) -> tuple[str, int] | None:
+    """The most common named failure and its count, if it is at least a third of all failures."""
+    failures = [outcome.verdict for outcome in outcomes if outcome.verdict != RIGHT]
+    named = Counter(verdict for verdict in failures if verdict not in _UNNAMED).most_common(1)
+    return named[0] if named and 3 * named[0][1] >= len(failures) else None
 
 
 class Search:
-    """The outcomes of one model that no weakness found so far accounts for."""
+    """The search over one model's outcomes. It keeps track of those that are not yet explained."""
 
     def __init__(self, outcomes: Sequence[Outcome]) -> None:
         self._outcomes = outcomes
         self._scores = np.array([outcome.score for outcome in outcomes])
-        self._units = unit_codes(outcome.unit for outcome in outcomes)
-        self._verdicts = np.array([verdict_of(outcome) for outcome in outcomes])
-        self._places = dict(facet_places(outcomes))
-        self._left: Mask = np.ones(len(outcomes), dtype=bool)
+        self._units = cluster_codes(outcome.unit for outcome in outcomes)
+        self._verdicts = np.array([outcome.verdict for outcome in outcomes])
+        self._slices = slice_indices(outcomes)
+        self._remaining: Mask = np.ones(len(outcomes), dtype=bool)
+
+    @property
+    def facets(self) -> list[Facet]:
+        return list(self._slices)
 
     @property
     def remaining(self) -> list[Outcome]:
-        return self._select(self._left)
+        return self._select(self._remaining)
 
     def set_aside(self, facet: Facet) -> None:
-        self._left &= ~self._members(facet)
+        self._remaining &= ~self._members(facet)
 
-    def take_next(self) -> Gap | Cause | None:
-        """The weakness with most at stake, whose charts are then set aside."""
-        gap, verdict = self._clearest_gap(self._scores), self._costliest_verdict()
-        if verdict and (gap is None or self._cost(verdict) >= gap.stake):
-            return self._take_cause(verdict)
-        if gap:
-            self.set_aside(gap.facet)
-        return gap
+    def take_next(self) -> WeakSlice | RecurringFailure | None:
+        """The costliest remaining weakness, whose outcomes are then set aside."""
+        weak, verdict = self._weakest_slice(self._scores), self._costliest_verdict()
+        if verdict and (weak is None or self._cost(verdict) >= weak.cost):
+            return self._take_failure(verdict)
+        if weak:
+            self.set_aside(weak.facet)
+        return weak
 
-    def _take_cause(self, verdict: str) -> Cause:
-        cases = self._cases(verdict)
-        cluster = self._clearest_gap(np.where(cases, 0.0, 1.0))
-        at_home = cluster and (cases & self._members(cluster.facet)).sum() >= _MOST * cases.sum()
-        home = cluster.facet if cluster and at_home else None
-        cause = Cause(verdict=verdict, stake=self._cost(verdict), home=home, outcomes=self._select(cases))
-        self._left &= ~cases
-        if home:  # its other misses there are most likely the same mistake, unrecognised
-            self.set_aside(home)
-        return cause
+    def _take_failure(self, verdict: str) -> RecurringFailure:
+        cases, main_slice = self._cases(verdict), None
+        densest = self._weakest_slice(np.where(cases, 0.0, 1.0))
+        if densest and (cases & self._members(densest.facet)).sum() >= _MAIN_SLICE_SHARE * cases.sum():
+            main_slice = densest.facet
+        failure = RecurringFailure(
+            verdict=verdict, cost=self._cost(verdict), main_slice=main_slice, outcomes=self._select(cases)
+        )
+        self._remaining &= ~cases
+        if main_slice:  # its other wrong answers are probably the same mistake, undiagnosed
+            self.set_aside(main_slice)
+        return failure
 
     def _costliest_verdict(self) -> str | None:
-        named = sorted(set(self._verdicts[self._left].tolist()).difference(_NO_CAUSE))
-        return max(filter(self._is_habit, named), key=self._cost, default=None)
+        named = sorted(set(self._verdicts[self._remaining].tolist()).difference(_UNNAMED))
+        return max(filter(self._recurs, named), key=self._cost, default=None)
 
-    def _is_habit(self, verdict: str) -> bool:
-        cases, failures = self._cases(verdict), self._left & (self._verdicts != RIGHT)
+    def _recurs(self, verdict: str) -> bool:
+        cases, failures = self._cases(verdict), self._remaining & (self._verdicts != RIGHT)
         if len(np.unique(self._units[cases])) < 2:
             return False
-        least_share, _ = coded_interval(cases[failures].astype(float), self._units[failures])
-        return verdict not in set(Mistake) or least_share > _NAMED_BY_CHANCE
+        lowest_share, _ = wilson_interval(cases[failures].astype(float), self._units[failures])
+        return verdict in set(Status) or lowest_share > _FALSE_DIAGNOSIS_RATE
 
-    def _clearest_gap(self, scores: Floats) -> Gap | None:
-        """Of the slices that are surely worse than the rest, the one that best splits good from bad."""
-        splits = sorted(self._splits(scores), key=lambda split: -round(split[0], 12))
-        for _, facet in splits:
+    def _weakest_slice(self, scores: Floats) -> WeakSlice | None:
+        """Of the slices that are significantly below the rest, the one that explains the most variance."""
+        for _, facet in sorted(self._explained_variances(scores), key=lambda each: -round(each[0], 12)):
             inside = self._members(facet)
-            outside = self._left & ~inside
+            outside = self._remaining & ~inside
             score, rest = float(scores[inside].mean()), float(scores[outside].mean())
-            interval = coded_interval(scores[inside], self._units[inside])
-            rest_low, _ = coded_interval(scores[outside], self._units[outside])
-            # Newcombe's margin for a difference, widened for the number of slices that were looked at.
-            widening = _NORMAL.inv_cdf(ALPHA / 2 / len(self._places)) / _NORMAL.inv_cdf(ALPHA / 2)
-            if rest - score > widening * math.hypot(interval[1] - score, rest - rest_low):
-                stake = (rest - score) * float(inside.mean())
+            interval = wilson_interval(scores[inside], self._units[inside])
+            rest_low, _ = wilson_interval(scores[outside], self._units[outside])
+            # Newcombe's interval for a difference, Bonferroni-corrected for the number of slices.
+            correction = critical_z(len(self._slices)) / critical_z()
+            if rest - score > correction * math.hypot(interval[1] - score, rest - rest_low):
+                cost = (rest - score) * float(inside.mean())
                 members = self._select(inside)
-                return Gap(
-                    facet=facet, score=score, interval=interval, rest=rest, stake=stake, outcomes=members
+                return WeakSlice(
+                    facet=facet, score=score, interval=interval, rest=rest, cost=cost, outcomes=members
                 )
         return None
 
-    def _splits(self, scores: Floats) -> Iterator[tuple[float, Facet]]:
-        """Each slice that is below the rest, with the variance that this explains."""
-        count, total = int(self._left.sum()), float(scores[self._left].sum())
-        for facet, places in self._places.items():
-            inside = scores[places[self._left[places]]]
+    def _explained_variances(self, scores: Floats) -> Iterator[tuple[float, Facet]]:
+        """The between-group variance of each slice that scores below the rest."""
+        count, total = int(self._remaining.sum()), float(scores[self._remaining].sum())
+        for facet, indices in self._slices.items():
+            inside = scores[indices[self._remaining[indices]]]
             if 0 < len(inside) < count:
-                shortfall = (total - inside.sum()) / (count - len(inside)) - inside.mean()
-                if shortfall > 0:
-                    yield len(inside) * (count - len(inside)) * shortfall**2 / count**2, facet
+                gap = (total - inside.sum()) / (count - len(inside)) - inside.mean()
+                if gap > 0:
+                    yield len(inside) * (count - len(inside)) * gap**2 / count**2, facet
 
     def _cost(self, verdict: str) -> float:
         return float(((1 - self._scores) * self._cases(verdict)).mean())
 
     def _cases(self, verdict: str) -> Mask:
-        cases: Mask = self._left & (self._verdicts == verdict)
+        cases: Mask = self._remaining & (self._verdicts == verdict)
         return cases
 
     def _members(self, facet: Facet) -> Mask:
-        members = np.zeros_like(self._left)
-        members[self._places.get(facet, [])] = True
-        return members & self._left
+        members = np.zeros_like(self._remaining)
+        members[self._slices[facet]] = True
+        return members & self._remaining
 
     def _select(self, mask: Mask) -> list[Outcome]:
-        return [self._outcomes[place] for place in np.flatnonzero(mask).tolist()]
+        return [self._outcomes[index] for index in np.flatnonzero(mask).tolist()]

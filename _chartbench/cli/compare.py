@@ -28,9 +28,9 @@ def command(
 
     check_outputs(written=[out], read=[a, b, truth, data])
     options = TaskOptions(truth_index=str(truth) if truth else None, data=data, split=split)
-    _, comparison = compare_saved(a, b, task, options, tolerance=tolerance)
+    compared, comparison = compare_saved(a, b, task, options, tolerance=tolerance)
     if out:
         write_json(out, comparison)
-    print_table(comparison_table(comparison))
+    print_table(comparison_table(comparison, compared.presentation))
     if not comparison["complete"]:
         raise Exit(1)

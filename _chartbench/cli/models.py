@@ -28,4 +28,4 @@ def command(
     limits = Limits(max_retries=max_retries, timeout_seconds=timeout_seconds)
     checks = check_models(RunOptions(models=tuple(models.split(",")), registry=registry, limits=limits))
     print_table(check_table(checks))
-    raise Exit(0 if all(each.outcome.settled for each in checks) else 1)
+    raise Exit(0 if all(each.outcome.complete for each in checks) else 1)

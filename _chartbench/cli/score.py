@@ -40,7 +40,6 @@ def command(
     alpha: Annotated[float, Option(help="The steps' weight in --cot-score.")] = _DEFAULTS.alpha,
 ) -> None:
     """Score saved predictions, with intervals, the blind floor, slices and a diagnosis."""
-    from _chartbench.analysis.read.report import chart_details
     from _chartbench.report.tables.terminal import print_report
     from _chartbench.runners.score import score_predictions
 
@@ -58,10 +57,10 @@ def command(
     if out:
         write_json(out, report)
     if details:
-        write_json_lines(details, map(chart_details, outcomes))
-    print_report(report)
+        write_json_lines(details, (outcome.details_line() for outcome in outcomes))
+    print_report(report, scores.task.presentation)
     _warn(report, pred)
-    if unjudged := sum(outcome.status.answered and not outcome.settled for outcome in outcomes):
+    if unjudged := sum(outcome.status.answered and not outcome.complete for outcome in outcomes):
         notify(f"The judge gave no verdict on {unjudged:,} of the replies, so the report is incomplete.")
         raise Exit(1)
 

@@ -1,4 +1,4 @@
-"""The models of one or more runs in order, as a table for people and as `leaderboard.csv`."""
+"""The leaderboard: the ranked models of one or more runs, as a table and as `leaderboard.csv`."""
 
 import csv
 import io
@@ -8,17 +8,18 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import stdev
 
-from _chartbench.analysis.ledger import Ledger
+from _chartbench.analysis.presentation import Measure, Presentation
 from _chartbench.analysis.stats.ranks import Rank, rank_ranges
+from _chartbench.analysis.summary import overall_figures
+from _chartbench.analysis.wording import UNKNOWN, Figures, percent, percent_range
 from _chartbench.report.merging import check_comparable, condition_notes, named_models
-from _chartbench.report.tables.scorecard import CAVEAT_NOTES, noun_of, title_of
-from _chartbench.report.tables.table import Column, Table
+from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats, title_of
+from _chartbench.report.tables.table import Column, Table, printable
 from _chartbench.report.tables.terminal import print_table
-from _chartbench.report.wording import UNKNOWN, Figures, caveats, percent, percent_range, printable, spoken
 from _chartbench.runners.cost import dollars
 from _chartbench.runners.store.load import ModelRun, Run
 
-_FORMULA_SIGNS = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one
+_FORMULA_PREFIXES = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -52,8 +53,12 @@ class Leaderboard:
     entries: Sequence[Entry]  # best first
 
     @property
+    def presentation(self) -> Presentation:
+        return self.runs[0].task.presentation
+
+    @property
     def shared(self) -> Figures:
-        """A report to ask for what all have in common: task, headline, n, set, tolerance and floor."""
+        """One model's report, for the keys that all have in common: task, headline, n, set and so on."""
         return {**self.entries[0].report, "blind": all(run.config.options.blind for run in self.runs)}
 
     @property
@@ -63,8 +68,14 @@ class Leaderboard:
 
     @property
     def measures(self) -> list[str]:
-        """Those that any model has, the headline first."""
+        """The keys of the measures that any model has, the headline first."""
         return list(dict.fromkeys(name for entry in self.entries for name in entry.report["intervals"]))
+
+    @property
+    def secondary_measures(self) -> dict[str, Measure]:
+        """The measures, besides the headline, that get a column in the table."""
+        measures = {key: self.presentation.measure(key) for key in self.measures[1:]}
+        return {key: measure for key, measure in measures.items() if measure.in_leaderboard}
 
 
 def rank_models(runs: Sequence[Run]) -> Leaderboard:
@@ -86,7 +97,7 @@ def _repeat_std(run: Run, model: ModelRun) -> float | None:
     if len(model.repeats) < 2:
         return None
     headline = run.task.headline
-    scores = [Ledger.of(repeat.outcomes, headline).figures()[headline] for repeat in model.repeats]
+    scores = [overall_figures(repeat.outcomes, headline)[headline] for repeat in model.repeats]
     return None if None in scores else stdev(scores)
 
 
@@ -95,29 +106,31 @@ def print_leaderboard(board: Leaderboard) -> None:
 
 
 def leaderboard_table(board: Leaderboard) -> Table:
-    """Figures that no model has, such as the cost of local ones, get no column."""
-    headline, *further = board.measures
+    """The leaderboard in percent. A figure that no model has, such as the cost, gets no column."""
     always: dict[Column, Callable[[Entry], str]] = {
         Column("Rank"): lambda entry: entry.ranks,
         Column("Model", numeric=False): _name_with_caveats,
-        Column(spoken(headline)): lambda entry: percent(entry.score),
+        Column(board.presentation.measure(board.measures[0]).label): lambda entry: percent(entry.score),
         Column("95% interval"): lambda entry: percent_range(entry.interval),
     }
     columns = {column: list(map(cell, board.entries)) for column, cell in always.items()}
-    columns |= _further_columns(board.entries, further)
+    columns |= _optional_columns(board)
     return Table(
-        title=title_of(board.shared, board.caveats),
+        title=title_of(board.shared, board.presentation, board.caveats),
         columns=list(columns),
         rows=list(zip(*columns.values(), strict=True)),
         notes=list(_notes(board)),
     )
 
 
-def _further_columns(entries: Sequence[Entry], measures: Sequence[str]) -> dict[Column, list[str]]:
-    shown = [name for name in measures if name != "are_uncapped"]  # one wild value makes it meaningless
+def _optional_columns(board: Leaderboard) -> dict[Column, list[str]]:
+    entries = board.entries
     columns = {
         "SD": [percent(entry.repeat_std) for entry in entries],
-        **{spoken(name): [percent(entry.report.get(name)) for entry in entries] for name in shown},
+        **{
+            measure.label: [percent(entry.report.get(key)) for entry in entries]
+            for key, measure in board.secondary_measures.items()
+        },
         "Cut off": [percent(entry.model.cut_off) for entry in entries],
         "Tokens": [_tokens(entry.model) for entry in entries],
         "Cost": [UNKNOWN if entry.model.cost is None else dollars(entry.model.cost) for entry in entries],
@@ -141,7 +154,7 @@ def _tokens(model: ModelRun) -> str:
 def _notes(board: Leaderboard) -> Iterator[str]:
     floor = board.shared["floor"]
     yield "Scores are in percent. " + (
-        f"There is no blind floor for these {noun_of(board.shared)}s."
+        f"There is no blind floor for these {board.presentation.noun}s."
         if floor is None
         else f"The blind floor, which a guess scores without looking, is {percent(floor)}."
     )
@@ -154,16 +167,16 @@ def _notes(board: Leaderboard) -> Iterator[str]:
 
 
 def _ties(entries: Sequence[Entry]) -> Iterator[str]:
-    """Models that are all tied with one another are named once, and not pair by pair."""
+    """The ties in words. A group of models that are all tied is named once, not pair by pair."""
     tied = {(entry.name, other) for entry in entries for other in entry.rank.tied_with}
-    told: set[tuple[str, str]] = set()
+    listed: set[tuple[str, str]] = set()
     names = [entry.name for entry in entries]
-    for place, name in enumerate(names):
-        below = [other for other in names[place + 1 :] if (name, other) in tied]
-        if told.issuperset((name, other) for other in below):
+    for index, name in enumerate(names):
+        below = [other for other in names[index + 1 :] if (name, other) in tied]
+        if listed.issuperset((name, other) for other in below):
             continue
         if len(below) > 1 and tied.issuperset(combinations(below, 2)):
-            told.update(combinations(below, 2))
+            listed.update(combinations(below, 2))
             group = [name, *below]
             yield f"all {len(names)} models" if group == names else f"{', '.join(group)} from one another"
         else:
@@ -216,4 +229,4 @@ def _csv_cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_PREFIXES) else text

@@ -1,12 +1,10 @@
-"""Which runs may share a leaderboard, and what their models are called there."""
+"""Merging runs into one leaderboard: the check that they are comparable, and unique model names."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from _chartbench.dataset.row import Row
-from _chartbench.errors import InputError
-from _chartbench.report.wording import tolerance_text
-from _chartbench.runners.contract import Item
+from _chartbench.analysis.wording import tolerance_text
+from _chartbench.errors import InputError, option
 from _chartbench.runners.store.load import ModelRun, Run
 
 # Runs may differ in these, since that is what experiments compare. The table then says so.
@@ -23,14 +21,15 @@ def check_comparable(runs: Sequence[Run]) -> None:
             )
         if difference := _difference_of_charts(first, other):
             raise InputError(
-                f"{both} are not on the same charts: {difference}. Run both with the same --truth-index "
-                "and --max-samples, or use `chartbench-e compare`, which pairs the charts they share."
+                f"{both} are not on the same charts: {difference}. Run both with the same "
+                f"{option('truth_index')} and {option('max_samples')}, or use `chartbench-e compare`, "
+                "which pairs the charts they share."
             )
         tolerances = [tolerance_text(run.config.options.tolerance) for run in (first, other)]
-        if first.task.headline == "oa" and len(set(tolerances)) > 1:
+        if len(set(tolerances)) > 1:
             raise InputError(
                 f"{both} were scored at tolerances of {' and '.join(tolerances)}. "
-                "Give --tolerance to score both at one."
+                f"Give {option('tolerance')} to score both at one."
             )
 
 
@@ -48,7 +47,7 @@ def run_labels(runs: Sequence[Run]) -> list[str]:
 
 
 def condition_notes(runs: Sequence[Run]) -> Iterator[str]:
-    """What a reader must know of how the questions were put."""
+    """A sentence for each condition in which the runs differ."""
     for name in _CONDITIONS:
         settings = [getattr(run.config.options, name) for run in runs]
         if len(set(settings)) > 1:
@@ -60,15 +59,13 @@ def condition_notes(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def _difference_of_charts(first: Run, other: Run) -> str | None:
-    ours, theirs = ({item.sample_id: _identity(item) for item in run.task.truth} for run in (first, other))
+    ours, theirs = _questions(first), _questions(other)
     if lone := sorted(ours.keys() ^ theirs.keys()):
         return f"they have {len(ours):,} and {len(theirs):,}, and only one of them has {lone[0]!r}"
     changed = next((name for name in ours if ours[name] != theirs[name]), None)
     return None if changed is None else f"{changed!r} is another chart in each"
 
 
-def _identity(item: Item) -> object:
-    """What makes a question the same one, wherever its images lie."""
-    if isinstance(item, Row):
-        return item.fingerprint, item.values, item.answer
-    return getattr(item, "fingerprint", item)
+def _questions(run: Run) -> dict[str, object]:
+    """The fingerprint and the true answer of each sample id."""
+    return {each.sample_id: (each.fingerprint, each.truth) for each in run.models[0].repeats[0].outcomes}

@@ -1,16 +1,16 @@
-"""From run folders to the files that people read."""
+"""Writing `report.html` and the leaderboard files for run folders."""
 
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from _chartbench.errors import InputError
+from _chartbench.analysis.wording import tolerance_text
+from _chartbench.errors import InputError, option
 from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
 from _chartbench.report.html.page import render_page
 from _chartbench.report.leaderboard import Leaderboard, leaderboard_csv, leaderboard_table, rank_models
 from _chartbench.report.tables.table import as_latex, as_markdown
-from _chartbench.report.wording import tolerance_text
 from _chartbench.runners.store.config import read_config
 from _chartbench.runners.store.folder import CONFIG, locked
 from _chartbench.runners.store.load import Run, open_run
@@ -40,13 +40,16 @@ def report_runs(
     if len(configs) < len(folders):
         raise InputError("One run folder is named twice. Name each once.")
     if dataset_root and not dataset_root.is_dir():
-        raise InputError(f"--dataset-root {dataset_root}: no such folder. Name the one that holds images/.")
+        raise InputError(
+            f"{option('dataset_root', dataset_root)}: no such folder. Name the one that holds images/."
+        )
     out = out or (folders[0] if len(folders) == 1 else MERGED)
     destination = _page_at(out).parent
     in_place = list(configs) == [destination.resolve()]
     if not in_place and (destination / CONFIG).exists():
         raise InputError(
-            f"{destination} is a run folder, whose own report this would replace. Choose another --out."
+            f"{destination} is a run folder, whose own report this would replace. "
+            f"Choose another {option('out')}."
         )
 
     with locked(destination) if in_place else nullcontext():
@@ -55,7 +58,7 @@ def report_runs(
             write_derived(runs[0])
         board = write_reports(runs, out)
     if in_place and tolerance not in (None, own := configs[destination.resolve()].options.tolerance):
-        notify(f"Without --tolerance, this command brings back the run's own {tolerance_text(own)}.")
+        notify(f"Without {option('tolerance')}, `report` restores the run's own {tolerance_text(own)}.")
     return board
 
 

@@ -41,7 +41,7 @@ def has_unread_judgements(run: Run) -> bool:
         repeat.replies[outcome.sample_id].judgements.values()
         for repeat in repeats
         for outcome in repeat.outcomes
-        if not outcome.settled
+        if not outcome.complete
     )
     return any(results and all(isinstance(each, Reply) for each in results) for results in heard)
 
@@ -53,7 +53,7 @@ def _lack(model: ModelRun, pending: int) -> str | None:
     counts = {
         "failed": failed,
         "not asked": missing,
-        "not judged": sum(outcome.status.answered and not outcome.settled for outcome in outcomes),
+        "not judged": sum(outcome.status.answered and not outcome.complete for outcome in outcomes),
         "cut off and not yet answered under the higher limit": max(0, pending - failed - missing),
     }
     if not any(counts.values()):

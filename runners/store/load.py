@@ -49,7 +49,7 @@ class ModelRun:
 
     @property
     def complete(self) -> bool:
-        return all(outcome.settled for outcome in self.outcomes)
+        return all(outcome.complete for outcome in self.outcomes)
 
     @property
     def usage(self) -> Usage | None:

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from _chartbench.analysis.slices import standing
 from _chartbench.analysis.stability import model_stability, sample_stability, slice_summary
+from _chartbench.analysis.summary import header
 from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.metric.matrix import Status
 from _chartbench.runners.contract import Failure, Reply
@@ -76,7 +76,7 @@ def _write_scores(run: Run, model: ModelRun) -> dict[str, Any]:
     for repeat in model.repeats:
         folder = repeat_folder(run.folder, model.key, repeat.number)
         report = run.task.summary(repeat.outcomes)
-        slices = standing(repeat.outcomes, headline) | {"slices": report["slices"]}
+        slices = header(repeat.outcomes, headline) | {"slices": report["slices"]}
         write_json(folder / REPORT, report | marked)
         write_json(folder / "slice_report.json", slices | marked)
     folder = model_folder(run.folder, model.key)

@@ -1,14 +1,17 @@
 """The match probe: our own charts and captions, posed as SciFIBench poses its figures."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from _chartbench.analysis.findings import Advice
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.stats.paired import Pair, gains, pair_up
+from _chartbench.analysis.read.advice import build_remedy, describe_charts
+from _chartbench.analysis.stats.paired import Pair, pair_up, paired_tests
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row, RowTask
-from _chartbench.dataset.taxonomy import Direction, Distractors
+from _chartbench.dataset.taxonomy import Direction, Distractors, Probe
 from _chartbench.dataset.truth import read_all_rows
 from _chartbench.errors import InputError
 from _chartbench.prompts.choice import MAX_OPTIONS, option_letters
@@ -30,6 +33,10 @@ _CONTRASTS = (
 
 
 class MatchTask(ChoiceTask):
+    presentation = replace(
+        ChoiceTask.presentation, advice=Advice(build_remedy(probe=Probe.MATCH), describe_charts)
+    )
+
     def __init__(self, rows: Sequence[Row], options: TaskOptions) -> None:
         root = Path(options.dataset_root or ".")
         super().__init__(RowTask.MATCH.value, [_question(row, root) for row in rows], options)
@@ -46,7 +53,7 @@ class MatchTask(ChoiceTask):
             for dimension, before, after in _CONTRASTS
             if (pairs := _pairs(outcomes, dimension, before, after))
         }
-        return super().summary(outcomes) | {"gaps": gains(contrasts)}
+        return super().summary(outcomes) | {"gaps": paired_tests(contrasts)}
 
 
 ENTRY = TaskEntry(

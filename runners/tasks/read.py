@@ -8,6 +8,7 @@ from typing import Any
 
 from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.outcome import ChartOutcome, chart_outcome
+from _chartbench.analysis.read.presentation import PRESENTATION
 from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.predictions import Prediction, read_predictions
@@ -33,6 +34,7 @@ class ReadTask:
 
     name = "read"
     headline = "oa"
+    presentation = PRESENTATION
 
     def items(self, repeat: int) -> Sequence[Row]:
         return self.truth

@@ -39,7 +39,7 @@ def _effects(by_variant: dict[str, list[ChartOutcome]]) -> dict[str, dict[str, A
 
 def _text_reliance(conflicts: Sequence[ChartOutcome]) -> dict[str, Any] | None:
     """Where the table and the image disagree, the share of cells that follow each."""
-    answered = [outcome for outcome in conflicts if outcome.settled and outcome.row.text_values]
+    answered = [outcome for outcome in conflicts if outcome.complete and outcome.row.text_values]
     if not answered:
         return None
     units = [outcome.unit for outcome in answered]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from itertools import accumulate
 
+from _chartbench.analysis import outcome
 from _chartbench.dataset.geometry import Axis, Geometry
 from _chartbench.dataset.taxonomy import Scale
 
@@ -20,7 +21,7 @@ class Mistake(StrEnum):
     ZERO_BASELINE = auto()
     WRONG_AXIS = auto()
     TRANSPOSED = auto()
-    UNEXPLAINED = auto()
+    UNEXPLAINED = outcome.UNEXPLAINED
 
 
 MEANINGS = {

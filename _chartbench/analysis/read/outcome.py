@@ -1,4 +1,4 @@
-"""What the read task makes of a prediction for one chart."""
+"""`ChartOutcome`: the parsed, scored and diagnosed prediction for one chart."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,6 +39,10 @@ class ChartOutcome(Outcome):
     diagnosis: Mistake | None  # None if the chart is right, or if the reply holds no matrix
     rms_f1: float | None  # only for a table with the model's own labels
 
+    @property
+    def truth(self) -> Matrix:
+        return self.row.values
+
     def measures(self) -> dict[str, float | None]:
         chart = self.chart_score
         measures = {
@@ -67,7 +71,7 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
     """Score and diagnose one chart. None stands for a prediction that is missing."""
     prediction = prediction or Prediction(sample_id=row.sample_id, status=Status.MISSING)
     reading = _read(row, prediction)
-    # Without a matrix, the prediction's own word says why: its text cannot show a timeout or a token limit.
+    # Without a matrix, the stored status says why: the text cannot show a timeout or a token limit.
     overruled = reading.values is None and prediction.status is not Status.OK
     status = (overruled and prediction.status) or reading.status
     errors = [] if reading.values is None else cell_errors(reading.values, row.values)
@@ -98,7 +102,7 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
 
 
 def row_facets(row: Row) -> Iterator[Facet]:
-    """The slices that a row belongs to. What is not known of a chart puts it in none."""
+    """The slices that a row belongs to. A field that is None gives no slice."""
     for name in _SLICED_FIELDS:
         if (value := getattr(row, name)) is not None:
             yield name, value

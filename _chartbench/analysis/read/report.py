@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.findings import list_findings
 from _chartbench.analysis.read.effects import probe_figures
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.outcome import ChartOutcome
-from _chartbench.analysis.stats.intervals import coded_interval, unit_codes
+from _chartbench.analysis.read.presentation import PRESENTATION
+from _chartbench.analysis.stats.intervals import cluster_codes, wilson_interval
 from _chartbench.analysis.summary import summarize
 from _chartbench.dataset.named_sets import set_name
 from _chartbench.dataset.row import RowTask
@@ -27,29 +28,19 @@ def read_report(outcomes: Sequence[ChartOutcome], *, unknown_ids: int = 0) -> di
     summary = summarize(outcomes, task=RowTask.READ.value, headline=HEADLINE)
     slices = summary.pop("slices")
     mistakes = Counter(outcome.diagnosis for outcome in outcomes)
-    return {
+    report = {
         **summary,
-        **aggregate([outcome.chart_score for outcome in outcomes]),  # the metric's own, to the last digit
-        "n": summary["n"],  # a chart counts once, however many its repeats
+        **aggregate([outcome.chart_score for outcome in outcomes]),  # identical to the metric's, bit for bit
+        "n": summary["n"],  # a chart counts once, however many repeats it has
         "tolerance": outcomes[0].tolerance,
         "set": set_name(list({outcome.sample_id: outcome.row for outcome in outcomes}.values())),
         "unknown_ids": unknown_ids,
         "diagnosis": {mistake.value: mistakes[mistake] for mistake in Mistake},
         "tolerance_curve": _tolerance_curve(outcomes),
         **probe_figures(outcomes),
-        "slices": slices,
     }
-
-
-def chart_details(outcome: Outcome) -> dict[str, Any]:
-    """A line of `score --details`, for any task. Only a chart that was read can have a diagnosis."""
-    return {
-        "sample_id": outcome.sample_id,
-        "status": outcome.status,
-        "score": None if outcome.unjudged else outcome.score,
-        "diagnosis": outcome.diagnosis if isinstance(outcome, ChartOutcome) else None,
-        **outcome.details(),
-    }
+    findings = list_findings(outcomes, report, PRESENTATION.advice, PRESENTATION.noun)
+    return report | {"findings": [finding.as_dict() for finding in findings], "slices": slices}
 
 
 def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:
@@ -57,7 +48,7 @@ def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:
     errors: Any = np.fromiter(chain.from_iterable(outcome.errors for outcome in outcomes), dtype=float)
     sizes = np.array([len(outcome.errors) for outcome in outcomes])
     charts = np.repeat(np.arange(len(outcomes)), sizes)
-    units = unit_codes(outcome.unit for outcome in outcomes)
+    units = cluster_codes(outcome.unit for outcome in outcomes)
     curve = []
     for tolerance in sorted({*_CURVE_TOLERANCES, outcomes[0].tolerance}):
         right = np.bincount(charts[is_right(errors, tolerance)], minlength=len(outcomes))
@@ -66,7 +57,7 @@ def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:
             {
                 "tolerance": tolerance,
                 HEADLINE: float(scores.mean()),
-                "interval": coded_interval(scores, units),
+                "interval": wilson_interval(scores, units),
             }
         )
     return curve

@@ -1,11 +1,12 @@
 """95% intervals for means and paired differences.
 
-Values that share a unit (a chart's repeats and variants) are one draw, however many they are.
+They are cluster-robust: values that share a unit, such as a chart's repeats and variants, are one cluster.
 """
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from statistics import NormalDist
 from typing import Any
 
@@ -18,10 +19,8 @@ Interval = list[float]  # [low, high]: a list, so that a report equals its own J
 
 ALPHA = 0.05
 
-_NORMAL = NormalDist()
-_Z = _NORMAL.inv_cdf(1 - ALPHA / 2)
-_ROUNDING = 1e-18  # a variance this small is what float arithmetic leaves of 0
-_SMALLEST_SURPRISE = 0.25  # an unseen chart may differ by this much, however alike the seen ones are
+_ROUNDING = 1e-18  # a smaller variance is floating-point error
+_MIN_PSEUDO_OBSERVATION = 0.25
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,32 +46,37 @@ class Difference:
 
 
 @dataclass(frozen=True, slots=True)
-class _Spread:
+class _Moments:
     mean: float
     variance: float  # per unit, so that the mean's own variance is `variance / units`
     units: int
     largest: float  # the largest absolute mean of a unit
 
 
-def unit_codes(units: Iterable[Hashable]) -> Codes:
-    """Number the units from 0, in order of appearance."""
+@cache
+def critical_z(comparisons: int = 1) -> float:
+    """The two-sided critical value of the normal distribution, Bonferroni-corrected."""
+    return NormalDist().inv_cdf(1 - ALPHA / comparisons / 2)
+
+
+def cluster_codes(units: Iterable[Hashable]) -> Codes:
+    """The units numbered from 0, in order of appearance."""
     codes: dict[Hashable, int] = {}
     return np.array([codes.setdefault(unit, len(codes)) for unit in units], dtype=np.intp)
 
 
 def mean_interval(values: Sequence[float], units: Iterable[Hashable]) -> Interval | None:
     """The interval of the mean of values from 0 to 1, or None if there are none."""
-    return coded_interval(np.asarray(values, dtype=float), unit_codes(units)) if len(values) else None
+    return wilson_interval(np.asarray(values, dtype=float), cluster_codes(units)) if len(values) else None
 
 
-def coded_interval(values: Floats, units: Codes) -> Interval:
-    """Wilson's interval, at the number of right-or-wrong trials that would give the same variance."""
+def wilson_interval(values: Floats, units: Codes) -> Interval:
+    """Wilson's score interval for a mean, at the effective sample size."""
     ceiling = max(1.0, float(values.max()))  # only an uncapped error passes 1
-    spread = _spread(values / ceiling, units)
-    mean, trials = spread.mean, _effective_size(spread)
-    pull = _Z**2 / trials
-    centre = (mean + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+    moments = _moments(values / ceiling, units)
+    mean, z2_over_n = moments.mean, critical_z() ** 2 / _effective_sample_size(moments)
+    centre = (mean + z2_over_n / 2) / (1 + z2_over_n)
+    half = math.sqrt(z2_over_n * mean * (1 - mean) + z2_over_n**2 / 4) / (1 + z2_over_n)
     low = 0.0 if mean == 0 else max(0.0, centre - half)
     high = 1.0 if mean == 1 else min(1.0, centre + half)
     return [low * ceiling, high * ceiling]
@@ -83,15 +87,16 @@ def paired_difference(
 ) -> Difference:
     """The mean of one or more differences of scores, Bonferroni-corrected as one of `comparisons`.
 
-    This is a score test, McNemar's where scores are 0 or 1, and the interval that inverts it. Two
-    imagined charts, one better and one worse, keep a tiny or all-tied slice from looking certain.
+    This is the score test, which is McNemar's where scores are 0 or 1, and the interval that inverts it.
+    Two pseudo-observations, +d and -d, add 2 d² / n to the variance, so that a small or all-tied sample
+    does not look certain. d is the largest difference seen, but at least 0.25, and 1 if all are ties.
     """
-    spread = _spread(np.asarray(differences, dtype=float), unit_codes(units))
-    mean, n = spread.mean, spread.units
-    surprise = max(spread.largest, _SMALLEST_SURPRISE) if spread.largest else 1.0
-    variance = spread.variance + 2 * surprise**2 / n
+    moments = _moments(np.asarray(differences, dtype=float), cluster_codes(units))
+    mean, n = moments.mean, moments.units
+    pseudo = max(moments.largest, _MIN_PSEUDO_OBSERVATION) if moments.largest else 1.0
+    variance = moments.variance + 2 * pseudo**2 / n
     statistic = abs(mean) * math.sqrt(n / (variance + mean**2))
-    z = _NORMAL.inv_cdf(1 - ALPHA / comparisons / 2)
+    z = critical_z(comparisons)
     half = z * math.sqrt(variance / (n - z**2)) if n > z**2 else math.inf
     return Difference(
         difference=mean,
@@ -101,21 +106,22 @@ def paired_difference(
     )
 
 
-def _spread(values: Floats, units: Codes) -> _Spread:
-    """The cluster-robust variance, which holds for units of unequal size too."""
+def _moments(values: Floats, units: Codes) -> _Moments:
+    """The mean and its cluster-robust (sandwich) variance. Units may differ in size."""
     sizes = np.bincount(units)
     present = sizes > 0
     sums, sizes = np.bincount(units, weights=values)[present], sizes[present]
     mean = float(values.mean())
     variance = float(np.square(sums - mean * sizes).mean() / sizes.mean() ** 2)
-    return _Spread(mean, variance, len(sizes), float(np.abs(sums / sizes).max()))
+    return _Moments(mean, variance, len(sizes), float(np.abs(sums / sizes).max()))
 
 
-def _effective_size(spread: _Spread) -> float:
-    widest = spread.mean * (1 - spread.mean)  # the variance if every score were 0 or 1
-    if spread.variance < _ROUNDING or widest <= 0:
-        return spread.units
-    # A few charts say little about the variance, so it leans toward the widest: by 60% at 5, by 4% at 20.
-    doubt = min(1.0, (_Z**2 / spread.units) ** 2)
-    variance = spread.variance + doubt * max(0.0, widest - spread.variance)
-    return spread.units * widest / variance
+def _effective_sample_size(moments: _Moments) -> float:
+    """The number of Bernoulli trials whose mean would have the same variance."""
+    bernoulli = moments.mean * (1 - moments.mean)  # the largest variance that is possible at this mean
+    if moments.variance < _ROUNDING or bernoulli <= 0:
+        return moments.units
+    # A small sample's variance is shrunk toward the largest: by 60% at 5 units, and by 4% at 20.
+    shrinkage = min(1.0, (critical_z() ** 2 / moments.units) ** 2)
+    variance = moments.variance + shrinkage * max(0.0, bernoulli - moments.variance)
+    return moments.units * bernoulli / variance

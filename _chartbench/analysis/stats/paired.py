@@ -1,4 +1,4 @@
-"""Two sets of outcomes, matched question by question."""
+"""Paired tests between two sets of outcomes, matched question by question."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -24,8 +24,8 @@ class Pair:
 
 
 def pair_up(before: Iterable[Outcome], after: Iterable[Outcome], *, key: Key = _SAMPLE_ID) -> list[Pair]:
-    """The questions that both sides answered. A failed request is no evidence against a model."""
-    earlier, later = settled_by(before, key), settled_by(after, key)
+    """The questions that both sides answered. Failed and missing requests are left out."""
+    earlier, later = _complete_by_key(before, key), _complete_by_key(after, key)
     return [
         Pair(outcomes[0], mean_score(outcomes), mean_score(later[name]))
         for name, outcomes in earlier.items()
@@ -33,7 +33,7 @@ def pair_up(before: Iterable[Outcome], after: Iterable[Outcome], *, key: Key = _
     ]
 
 
-def gain(pairs: Sequence[Pair], *, comparisons: int = 1) -> Difference:
+def paired_test(pairs: Sequence[Pair], *, comparisons: int = 1) -> Difference:
     """After minus before, over one or more pairs."""
     return paired_difference(
         [pair.after - pair.before for pair in pairs],
@@ -42,23 +42,17 @@ def gain(pairs: Sequence[Pair], *, comparisons: int = 1) -> Difference:
     )
 
 
-def gains(contrasts: Mapping[str, Sequence[Pair]]) -> dict[str, dict[str, Any]]:
-    """The gain of each named set of pairs as a report holds it, corrected for their number."""
-    return {name: gain(pairs, comparisons=len(contrasts)).as_dict() for name, pairs in contrasts.items()}
+def paired_tests(contrasts: Mapping[str, Sequence[Pair]]) -> dict[str, dict[str, Any]]:
+    """The test of each named set of pairs as a report holds it, Bonferroni-corrected for their number."""
+    return {
+        name: paired_test(pairs, comparisons=len(contrasts)).as_dict() for name, pairs in contrasts.items()
+    }
 
 
-def paired(
-    before: Iterable[Outcome], after: Iterable[Outcome], *, key: Key = _SAMPLE_ID, comparisons: int = 1
-) -> Difference | None:
-    """After minus before, or None if no question was answered on both sides."""
-    pairs = pair_up(before, after, key=key)
-    return gain(pairs, comparisons=comparisons) if pairs else None
-
-
-def settled_by(outcomes: Iterable[Outcome], key: Key = _SAMPLE_ID) -> dict[Hashable, list[Outcome]]:
+def _complete_by_key(outcomes: Iterable[Outcome], key: Key) -> dict[Hashable, list[Outcome]]:
     groups = defaultdict(list)
     for outcome in outcomes:
-        if outcome.settled:
+        if outcome.complete:
             groups[key(outcome)].append(outcome)
     return groups
 

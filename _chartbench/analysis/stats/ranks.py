@@ -1,4 +1,4 @@
-"""Which places on a leaderboard the data can tell apart."""
+"""Rank ranges for a leaderboard, from pairwise tests with Holm's correction."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from itertools import combinations
 
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.stats.intervals import ALPHA, Difference
-from _chartbench.analysis.stats.paired import mean_score, paired
+from _chartbench.analysis.stats.paired import mean_score, pair_up, paired_test
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -14,14 +14,15 @@ class Rank:
     rank: int  # by the score alone; equal scores share one
     best: int  # the range of ranks that no test rules out; it holds `rank`
     worst: int
-    tied_with: tuple[str, ...]  # the models that cannot be told from this one
+    tied_with: tuple[str, ...]  # the models that do not differ significantly from this one
 
 
 def rank_ranges(models: Mapping[str, Sequence[Outcome]]) -> dict[str, Rank]:
     """Each model's rank, best first."""
     scores = {name: _headline(outcomes) for name, outcomes in models.items()}
     order = sorted(models, key=lambda name: -scores[name])
-    wins = _clear_wins({(a, b): paired(models[a], models[b]) for a, b in combinations(order, 2)})
+    matches = {(a, b): pair_up(models[a], models[b]) for a, b in combinations(order, 2)}
+    wins = _significant_wins({names: paired_test(pairs) for names, pairs in matches.items() if pairs})
     ranks = {}
     for name in order:
         rank = 1 + sum(score > scores[name] for score in scores.values())
@@ -42,12 +43,11 @@ def _headline(outcomes: Sequence[Outcome]) -> float:
     return round(mean_score(judged), 12) if judged else 0.0  # the order of a sum must not break a tie
 
 
-def _clear_wins(tests: Mapping[tuple[str, str], Difference | None]) -> set[tuple[str, str]]:
-    """The (winner, loser) pairs that pass Holm's procedure, which allows for testing every pair."""
-    made = sorted(((test, pair) for pair, test in tests.items() if test), key=lambda each: each[0].p_value)
+def _significant_wins(tests: Mapping[tuple[str, str], Difference]) -> set[tuple[str, str]]:
+    """The (winner, loser) pairs that are significant under Holm's step-down procedure."""
     wins = set()
-    for passed, (test, (a, b)) in enumerate(made):
-        if test.p_value * (len(made) - passed) >= ALPHA:
+    for rejected, ((a, b), test) in enumerate(sorted(tests.items(), key=lambda each: each[1].p_value)):
+        if test.p_value * (len(tests) - rejected) >= ALPHA:
             break
         wins.add((b, a) if test.difference > 0 else (a, b))
     return wins

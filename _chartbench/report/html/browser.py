@@ -1,33 +1,29 @@
-"""What the page's chart browser shows: a selection of charts with every model's reading of each."""
+"""The data of the page's browser: a selection of charts, with every model's reply to each."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import asdict, dataclass
 from functools import cache
-from itertools import islice
+from hashlib import blake2s
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.read.outcome import ChartOutcome
-from _chartbench.analysis.weaknesses import is_scored, verdict_of
-from _chartbench.dataset.images import locate_image
-from _chartbench.dataset.row import Row
+from _chartbench.analysis.presentation import ValueTable
 from _chartbench.errors import InputError
-from _chartbench.metric.scoring import is_right
 from _chartbench.report.html.overlay import mark_of
 from _chartbench.report.html.pictures import Picture, embed
-from _chartbench.report.html.selection import showing_order
 from _chartbench.report.leaderboard import Entry
 from _chartbench.runners.contract import Failure, Item, Part, Reply, Request, Script
 from _chartbench.runners.store.digests import Digests
 from _chartbench.runners.store.load import Repeat
 
-MOST_CHARTS = 200
-MOST_REPEATS = 3
-MOST_CHARACTERS = 4000  # of a reply or a question
+MAX_CHARTS = 200
+MAX_REPEATS = 3
+MAX_CHARACTERS = 4000  # of a reply or a question
 
 Record = dict[str, Any]  # as browser.js reads it
 
@@ -39,20 +35,21 @@ class _Attempt:
     item: Item
     outcome: Outcome
 
+    @property
+    def value_table(self) -> ValueTable | None:
+        make = self.entry.run.task.presentation.value_table
+        return make(self.outcome) if make else None
+
 
 @dataclass(frozen=True, slots=True)
-class Exhibit:
+class Selection:
     charts: Sequence[str] = ()  # a JSON text each
     without_images: int = 0  # charts of which an image is gone, or is not the one that was sent
 
 
-def exhibit(entries: Sequence[Entry], room: int) -> Exhibit:
+def select_charts(entries: Sequence[Entry], room: int) -> Selection:
     """As many charts as fit into `room` bytes, in the order of the run."""
-    outcomes = {
-        entry.name: [each for repeat in entry.model.repeats[:MOST_REPEATS] for each in repeat.outcomes]
-        for entry in entries
-    }
-    candidates = list(islice(showing_order(outcomes), MOST_CHARTS))
+    candidates = list(islice(_by_priority(entries), MAX_CHARTS))
     attempts = _attempts(entries, set(candidates))
     chosen, lost = {}, 0
     for sample_id in candidates:
@@ -61,7 +58,7 @@ def exhibit(entries: Sequence[Entry], room: int) -> Exhibit:
         if (size := len(text.encode()) + 1) <= room:
             chosen[sample_id], room = text, room - size
             lost += None in chart["pictures"]
-    return Exhibit([chosen[sample_id] for sample_id in attempts if sample_id in chosen], lost)
+    return Selection([chosen[sample_id] for sample_id in attempts if sample_id in chosen], lost)
 
 
 def script_json(value: object) -> str:
@@ -69,10 +66,35 @@ def script_json(value: object) -> str:
     return msgspec.json.encode(value).decode().replace("<", "\\u003c")
 
 
+def _by_priority(entries: Sequence[Entry]) -> Iterator[str]:
+    """Sample ids, taken in turn from each verdict of each model and from each slice.
+
+    So even a short prefix has examples for every filter, rare mistakes included.
+    """
+    by_verdict: dict[Hashable, set[str]] = defaultdict(set)
+    by_slice: dict[Hashable, set[str]] = defaultdict(set)
+    for entry in entries:
+        for outcome in chain.from_iterable(repeat.outcomes for repeat in entry.model.repeats[:MAX_REPEATS]):
+            by_verdict[entry.name, outcome.verdict].add(outcome.sample_id)
+            for facet in outcome.facets:
+                by_slice[facet].add(outcome.sample_id)
+    hashes = {name: blake2s(name.encode()).digest() for names in by_verdict.values() for name in names}
+    seen: set[str] = set()
+
+    def unseen(names: set[str]) -> Iterator[str]:
+        for name in sorted(names, key=hashes.__getitem__):  # pseudo-random: the first ids are a biased sample
+            if name not in seen:
+                seen.add(name)
+                yield name
+
+    rounds = zip_longest(*map(unseen, [*by_verdict.values(), *by_slice.values()]))
+    return (name for name in chain.from_iterable(rounds) if name is not None)
+
+
 def _attempts(entries: Sequence[Entry], wanted: set[str]) -> dict[str, list[_Attempt]]:
     attempts = defaultdict(list)
     for entry in entries:
-        for repeat in entry.model.repeats[:MOST_REPEATS]:
+        for repeat in entry.model.repeats[:MAX_REPEATS]:
             for item, outcome in zip(repeat.items, repeat.outcomes, strict=True):
                 if item.sample_id in wanted:
                     attempts[item.sample_id].append(_Attempt(entry, repeat, item, outcome))
@@ -82,27 +104,26 @@ def _attempts(entries: Sequence[Entry], wanted: set[str]) -> dict[str, list[_Att
 def _chart(attempts: Sequence[_Attempt]) -> Record:
     """Each reading has its own question: options may be shuffled, and a merged run may be blind."""
     first, digests, picture_at = attempts[0].outcome, Digests(), cache(embed)
-    places: dict[Picture | None, int] = {}
+    indices: dict[Picture | None, int] = {}
     readings = []
     for attempt in attempts:
         parts = _question(attempt)
         unchanged = _shows_what_was_sent(attempt, parts, digests)
         question = [
-            places.setdefault(picture_at(part) if unchanged else None, len(places))
+            indices.setdefault(picture_at(part) if unchanged else None, len(indices))
             if isinstance(part, Path)
             else _clipped(part)
             for part in parts
         ]
         readings.append(_reading(attempt) | {"question": question})
     chart: Record = {"id": first.sample_id, "facets": first.facets}
-    if isinstance(first, ChartOutcome):
-        row = first.row
-        chart |= {"title": row.title, "series": row.series_names, "categories": row.categories}
-    return chart | {"pictures": list(places), "readings": readings}
+    if table := attempts[0].value_table:
+        chart |= {"title": table.title, "series": table.series, "categories": table.categories}
+    return chart | {"pictures": list(indices), "readings": readings}
 
 
 def _shows_what_was_sent(attempt: _Attempt, parts: Sequence[Part], digests: Digests) -> bool:
-    """Sample ids repeat across seeds, so a folder built again may hold other charts by these names."""
+    """Sample ids repeat across seeds, so a rebuilt folder may hold other charts under the same names."""
     sent = attempt.repeat.answers.latest.get(attempt.item.sample_id)
     try:
         return not sent or sent.image_hash in (None, digests.of(Request("", tuple(parts))).image)
@@ -111,13 +132,10 @@ def _shows_what_was_sent(attempt: _Attempt, parts: Sequence[Part], digests: Dige
 
 
 def _question(attempt: _Attempt) -> Sequence[Part]:
-    """What the model was shown. An ordinary chart's prompt is left out: it says nothing of the values."""
     run, item = attempt.entry.run, attempt.item
     try:
-        if isinstance(attempt.outcome, ChartOutcome) and isinstance(item, Row):
-            root = Path(run.config.options.dataset_root or "")
-            images = [locate_image(root, name) for name in item.image_names]
-            return [*images, item.prompt] if item.probe and item.prompt else images
+        if question := run.task.presentation.question:
+            return question(item, Path(run.config.options.dataset_root or ""))
         return run.task.request(item).parts
     except InputError:
         return []
@@ -128,41 +146,29 @@ def _reading(attempt: _Attempt) -> Record:
     reading: Record = {
         "model": attempt.entry.name,
         "repeat": attempt.repeat.number,
-        "verdict": verdict_of(outcome),
-        "score": outcome.score if is_scored(outcome) else None,
+        "verdict": outcome.verdict,
+        "score": outcome.score if outcome.scored else None,
         "mock": outcome.mock,
         "reply": _clipped(answer.text) if isinstance(answer, Reply) else None,
         "failure": _clipped(answer.message) if isinstance(answer, Failure) else None,
     }
-    if isinstance(outcome, ChartOutcome):
-        return reading | {"cells": list(_cells(outcome))}
+    if table := attempt.value_table:
+        return reading | {"cells": list(_cells(table))}
     return reading | {
         "answer": None if outcome.answer is None else _clipped(str(outcome.answer)),
         "expected": _clipped(attempt.entry.run.task.scripted_reply(attempt.item, Script.TRUTH)),
     }
 
 
-def _cells(outcome: ChartOutcome) -> Iterator[Record]:
-    """The scored cells, row by row. A gap in the truth is none."""
-    geometry, errors = outcome.row.geometry, iter(outcome.errors)
-    for row, series in enumerate(outcome.row.values):
-        for column, true in enumerate(series):
-            if true is None:
-                continue
-            read, error = outcome.answer[row][column] if outcome.answer else None, next(errors, None)
-            yield {
-                "row": row,
-                "column": column,
-                "true": true,
-                "read": read,
-                "right": error is not None and bool(is_right(error, outcome.tolerance)),
-                "mark": geometry and outcome.answer and mark_of(geometry, row, column, true, read),
-            }
+def _cells(table: ValueTable) -> Iterator[Record]:
+    for cell in table.cells:
+        mark = table.geometry and mark_of(table.geometry, cell.row, cell.column, cell.true, cell.read)
+        yield asdict(cell) | {"mark": mark}
 
 
 def _clipped(text: str) -> str:
     """A long text's start and end, where its answer usually is."""
-    if (excess := len(text) - MOST_CHARACTERS) <= 0:
+    if (excess := len(text) - MAX_CHARACTERS) <= 0:
         return text
-    half = MOST_CHARACTERS // 2
+    half = MAX_CHARACTERS // 2
     return f"{text[:half]}\n\n[… {excess:,} characters left out …]\n\n{text[-half:]}"

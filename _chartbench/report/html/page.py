@@ -1,56 +1,87 @@
 """`report.html`: one file that needs no network, under 25 MB for any run."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from _chartbench.analysis.read.mistakes import MEANINGS
-from _chartbench.analysis.weaknesses import RIGHT, UNJUDGED, WRONG, verdict_of
+from _chartbench.analysis import wording
+from _chartbench.analysis.findings import MAX_FINDINGS, Advice, Basis, Finding, list_findings
+from _chartbench.analysis.outcome import RIGHT, UNJUDGED, WRONG
+from _chartbench.errors import option
 from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
-from _chartbench.report import wording
-from _chartbench.report.findings.headlines import headlines
-from _chartbench.report.findings.sentences import findings_of
 from _chartbench.report.html import browser, plots
-from _chartbench.report.html.browser import Exhibit, exhibit
+from _chartbench.report.html.browser import Selection, select_charts
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
-from _chartbench.report.tables.scorecard import CAVEAT_NOTES, contrasts, further_facts, noun_of
+from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
 from _chartbench.runners.models.catalog import BASELINE
 
-MOST_BYTES = 24_000_000  # leaves room under 25 MB for the words that describe the selection
+MAX_BYTES = 24_000_000  # leaves room under 25 MB for the words that describe the selection
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
-_VERDICTS: dict[str, str] = {
-    RIGHT: "nothing wrong",
-    WRONG: "another answer than the true one",
-    **{mistake.value: meaning for mistake, meaning in MEANINGS.items()},
+_BASIS_LABELS = {
+    Basis.EXPERIMENT: "Shown by experiment",
+    Basis.RECURRING_FAILURE: "Recurring failure",
+    Basis.WEAK_SLICE: "Weak slice",
+    Basis.OVERALL: "Overall",
+    Basis.OPEN_QUESTION: "Open question",
+}
+_ANSWER_MEANINGS = {RIGHT: "nothing wrong", WRONG: "another answer than the true one"}
+_FAILURE_MEANINGS = {
     Status.NO_ANSWER.value: "no answer could be read from the reply",
     Status.WRONG_SHAPE.value: "rows or columns that do not fit those of the chart",
     Status.TRUNCATED.value: "cut off before its answer",
     Status.REFUSED.value: "the model declined",
-    Status.REQUEST_FAILED.value: "no reply arrived: not the model's doing",
-    Status.MISSING.value: "not asked yet: not the model's doing",
-    UNJUDGED: "the judge gave no verdict: not the model's doing",
+    Status.REQUEST_FAILED.value: "no reply arrived: not the model's fault",
+    Status.MISSING.value: "not asked yet: not the model's fault",
+    UNJUDGED: "the judge gave no verdict: not the model's fault",
 }
 
 
-def render_page(board: Leaderboard, *, most_bytes: int = MOST_BYTES) -> str:
-    """The browser of charts gets the room that the rest of the page leaves."""
+@dataclass(frozen=True, slots=True)
+class TopFinding:
+    model: str  # the one that it costs most
+    finding: Finding
+    also: Sequence[str] = ()  # the other models that have this weakness
+
+
+def render_page(board: Leaderboard, *, max_bytes: int = MAX_BYTES) -> str:
+    """The page as text. Its browser of charts gets the room that the rest of the page leaves."""
     template, context = _environment().get_template("report.html.jinja"), _context(board)
-    rest = len(template.render(context, exhibit=Exhibit()).encode())
-    shown = exhibit(board.entries, most_bytes - rest)
+    rest = len(template.render(context, selection=Selection()).encode())
+    shown = select_charts(board.entries, max_bytes - rest)
     if shown.without_images:
         notify(
-            f"The page shows {wording.counted(shown.without_images, noun_of(board.shared))} without an "
+            f"The page shows {wording.counted(shown.without_images, board.presentation.noun)} without an "
             "image: it is gone, or has changed since the run. "
-            "If the set has moved, give `report` its --dataset-root."
+            f"If the set has moved, give `report` its {option('dataset_root')}."
         )
-    return template.render(context, exhibit=shown)
+    return template.render(context, selection=shown)
+
+
+def top_findings(findings: Mapping[str, Sequence[Finding]], advice: Advice) -> list[TopFinding]:
+    """The findings that open the page: those that cost most, summed over the models."""
+    topics = defaultdict(list)
+    for model, own in findings.items():
+        for finding in own:
+            if finding.cost:
+                # Misreading log scales and being weak on them are one topic.
+                facet = finding.facet or advice.only_slice_for(finding.verdict or "")
+                topics[advice.describe(facet) if facet else finding.claim].append(TopFinding(model, finding))
+    weaknesses = []
+    for group in sorted(topics.values(), key=lambda group: -sum(each.finding.cost for each in group)):
+        first, *others = sorted(group, key=lambda each: -each.finding.cost)
+        also = dict.fromkeys(each.model for each in others if each.model != first.model)
+        weaknesses.append(TopFinding(first.model, first.finding, list(also)))
+    rest = (TopFinding(model, each) for model, own in findings.items() for each in own if not each.cost)
+    return sorted(islice(chain(weaknesses, rest), MAX_FINDINGS), key=lambda each: -each.finding.cost)
 
 
 @cache
@@ -63,7 +94,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     for function in (
-        wording.caveats,
+        caveats,
         wording.counted,
         wording.percent,
         wording.percent_range,
@@ -74,37 +105,46 @@ def _environment() -> Environment:
         plots.figures_in,
         plots.tolerance_curve,
         plots.tolerance_position,
-        contrasts,
-        further_facts,
     ):
         environment.filters[function.__name__] = function
     return environment
 
 
 def _context(board: Leaderboard) -> dict[str, Any]:
-    findings = {entry.name: findings_of(entry.model.outcomes, entry.report) for entry in _contenders(board)}
-    verdicts = {entry.name: Counter(map(verdict_of, entry.model.outcomes)) for entry in board.entries}
+    presentation = board.presentation
+    findings = {
+        entry.name: list_findings(entry.model.outcomes, entry.report, presentation.advice, presentation.noun)
+        for entry in _without_baseline(board)
+    }
+    verdicts = {entry.name: Counter(each.verdict for each in entry.model.outcomes) for entry in board.entries}
     return {
         "board": board,
         "shared": board.shared,
-        "noun": noun_of(board.shared),
+        "presentation": presentation,
+        "noun": presentation.noun,
+        "sections": [section for section in presentation.sections if section.key in board.shared],
+        "contrasts": {entry.name: presentation.contrasts(entry.report) for entry in board.entries},
+        "facts": {entry.name: list(presentation.facts(entry.report)) for entry in board.entries},
+        "basis_labels": _BASIS_LABELS,
         "entries": {entry.name: entry for entry in board.entries},
         "table": leaderboard_table(board),
         "caveat_notes": CAVEAT_NOTES,
-        "headlines": headlines(findings),
+        "top_findings": top_findings(findings, presentation.advice),
         "findings": findings,
         "bands": plots.heat_bands(board.shared),
         "browsable": {facet for outcome in board.entries[0].model.outcomes for facet in outcome.facets},
         "verdicts": verdicts,
-        "meanings": {
-            verdict: meaning
-            for verdict, meaning in _VERDICTS.items()
-            if any(counts[verdict] for counts in verdicts.values())
-        },
-        "limits": {"slices": plots.MOST_SLICES, "repeats": browser.MOST_REPEATS},
+        "meanings": _meanings(sum(verdicts.values(), Counter()), presentation.mistakes),
+        "limits": {"slices": plots.MAX_SLICES, "repeats": browser.MAX_REPEATS},
     }
 
 
-def _contenders(board: Leaderboard) -> Sequence[Entry]:
-    """Nobody trains the baseline, so it has findings only where it stands alone."""
+def _meanings(counts: Counter[str], mistakes: Mapping[str, str]) -> dict[str, str]:
+    """The meaning of each verdict that occurs. It is empty for a mistake that the task does not describe."""
+    known = {**_ANSWER_MEANINGS, **mistakes, **_FAILURE_MEANINGS}
+    return {verdict: known.get(verdict, "") for verdict in [*known, *counts] if counts[verdict]}
+
+
+def _without_baseline(board: Leaderboard) -> Sequence[Entry]:
+    """Nobody trains the baseline, so it has findings only if it is the only model."""
     return [entry for entry in board.entries if entry.model.name != BASELINE] or board.entries

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import chain
 
 from _chartbench.analysis.outcome import Facet
+from _chartbench.analysis.wording import Figures, spoken
 from _chartbench.report.leaderboard import Entry
-from _chartbench.report.wording import Figures, spoken
 
-MOST_SLICES = 40  # of one dimension: a user's own tags may have thousands of values
+MAX_SLICES = 40  # of one dimension: a user's own tags may have thousands of values
 
 _BAND_WIDTH = 128  # characters of a column heading that fit across the page
 _NARROWEST_COLUMN = 7  # characters: an interval
@@ -37,7 +37,7 @@ def tolerance_curve(entry: Entry) -> Curve:
         return [f"{x:.2f},{100 - 100 * score:.2f}" for x, score in zip(xs, scores, strict=True)]
 
     lows, highs = zip(*(point["interval"] for point in curve), strict=True)
-    line = through([point["oa"] for point in curve])
+    line = through([point[entry.report["headline"]] for point in curve])
     return Curve(entry, " ".join(line), " ".join([*through(lows), *reversed(through(highs))]))
 
 
@@ -45,8 +45,8 @@ def heat_bands(report: Figures) -> list[dict[str, list[Facet]]]:
     """The slices by dimension, in bands of the page's width. Only a dimension wider than that is split."""
     bands: list[dict[str, list[Facet]]] = []
     for facets in _shown_slices(report):
-        roomy = (band for band in bands if _width(chain(facets, *band.values())) <= _BAND_WIDTH)
-        if (band := next(roomy, None)) is None:
+        with_room = (band for band in bands if _width(chain(facets, *band.values())) <= _BAND_WIDTH)
+        if (band := next(with_room, None)) is None:
             bands.append(band := {})
         band.setdefault(facets[0][0], []).extend(facets)
     return bands
@@ -61,7 +61,7 @@ def figures_in(facet: Facet, report: Figures) -> Figures:
 
 def _shown_slices(report: Figures) -> Iterator[list[Facet]]:
     for dimension, slices in report["slices"].items():
-        largest = set(sorted(slices, key=lambda value: -slices[value]["n"])[:MOST_SLICES])
+        largest = set(sorted(slices, key=lambda value: -slices[value]["n"])[:MAX_SLICES])
         facets = [(dimension, value) for value in slices if value in largest]
         step = math.ceil(len(facets) / math.ceil(_width(facets) / _BAND_WIDTH))
         yield from (facets[start : start + step] for start in range(0, len(facets), step))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from _chartbench.errors import option
 from _chartbench.generator.audit.report import Report, Tally
 from _chartbench.generator.audit.verdict import Cause, Miss
 from _chartbench.report.tables.table import Column, Table
@@ -15,7 +16,7 @@ _COLUMNS = [
 
 def audit_table(report: Report) -> Table:
     tallies = [*report.by_chart_type.items(), ("all", report)]
-    # Those that fail the audit come first, and a lost image is named once, not for each of its values.
+    # Misses that fail the audit come first. A missing image is listed once, not once for each value.
     misses = sorted(report.misses, key=lambda miss: miss.cause is Cause.PERTURBATION)
     notes = [
         *_first(report.image_errors),
@@ -44,4 +45,7 @@ def _describe(miss: Miss) -> str:
 
 def _first(lines: Sequence[str]) -> list[str]:
     rest = len(lines) - _MOST_LISTED
-    return [*lines[:_MOST_LISTED], *([f"... and {rest:,} more, which --out lists."] if rest > 0 else [])]
+    return [
+        *lines[:_MOST_LISTED],
+        *([f"... and {rest:,} more, which {option('out')} lists."] if rest > 0 else []),
+    ]

@@ -1,8 +1,9 @@
 """The result of `compare` as a table."""
 
-from _chartbench.report.tables.scorecard import CAVEAT_NOTES, noun_of, title_of
+from _chartbench.analysis.presentation import Presentation
+from _chartbench.analysis.wording import Figures, counted, percent, points, points_range, spoken
+from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats, title_of, unknown_ids_note
 from _chartbench.report.tables.table import Column, Table
-from _chartbench.report.wording import Figures, caveats, counted, percent, points, points_range, spoken
 
 DIFFERENCE_TITLES = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
 COMPARISON_CAVEAT_NOTES = CAVEAT_NOTES | {
@@ -10,8 +11,8 @@ COMPARISON_CAVEAT_NOTES = CAVEAT_NOTES | {
 }
 
 
-def comparison_table(comparison: Figures) -> Table:
-    """The overall difference, then the slices in which A and B can be told apart."""
+def comparison_table(comparison: Figures, presentation: Presentation) -> Table:
+    """The overall difference, then the slices in which A and B differ significantly."""
     differing = [
         difference_line(f"{spoken(dimension)}: {value}", figures)
         for dimension, slices in comparison["slices"].items()
@@ -19,10 +20,13 @@ def comparison_table(comparison: Figures) -> Table:
         if figures["significant"]
     ]
     return Table(
-        title=title_of(comparison, caveats(comparison)),
-        columns=[Column(spoken(comparison["headline"]), numeric=False), *map(Column, DIFFERENCE_TITLES)],
+        title=title_of(comparison, presentation, caveats(comparison)),
+        columns=[
+            Column(presentation.measure(comparison["headline"]).label, numeric=False),
+            *map(Column, DIFFERENCE_TITLES),
+        ],
         rows=[difference_line("overall", comparison), *differing],
-        notes=_notes(comparison, len(differing)),
+        notes=_notes(comparison, len(differing), presentation.noun),
     )
 
 
@@ -43,7 +47,7 @@ def overall_verdict(comparison: Figures) -> str:
     return "B beats A." if comparison["difference"] > 0 else "A beats B."
 
 
-def _notes(comparison: Figures, differing: int) -> list[str]:
+def _notes(comparison: Figures, differing: int, noun: str) -> list[str]:
     notes = [
         *(f"{side.upper()}: {name}" for side, name in comparison["names"].items()),
         overall_verdict(comparison),
@@ -51,7 +55,9 @@ def _notes(comparison: Figures, differing: int) -> list[str]:
     if slices := comparison["comparisons"]:
         notes.append(f"They differ in {differing} of {counted(slices, 'slice')}, corrected for that number.")
     if unpaired := comparison["unpaired"]:
-        notes.append(f"Left out, as one side has no reply: {counted(unpaired, noun_of(comparison))}.")
-    if unknown := comparison["unknown_ids"]:
-        notes.append(f"Left out, as the truth lacks their ids: {counted(unknown, 'prediction')}.")
-    return [*notes, *(COMPARISON_CAVEAT_NOTES[caveat] for caveat in caveats(comparison))]
+        notes.append(f"Left out, as one side has no reply: {counted(unpaired, noun)}.")
+    return [
+        *notes,
+        *unknown_ids_note(comparison),
+        *(COMPARISON_CAVEAT_NOTES[caveat] for caveat in caveats(comparison)),
+    ]

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from _chartbench.analysis.wording import Figures, percent
+from _chartbench.errors import option
 from _chartbench.report.tables.comparison import (
     COMPARISON_CAVEAT_NOTES,
     DIFFERENCE_TITLES,
     difference_line,
     overall_verdict,
 )
+from _chartbench.report.tables.scorecard import caveats
 from _chartbench.report.tables.table import Column, Table
-from _chartbench.report.wording import Figures, caveats, percent
 from _chartbench.runners.contract import Failure
 from _chartbench.runners.cost import dollars
 from _chartbench.runners.execution.estimate import Estimate
@@ -57,7 +59,8 @@ def estimate_table(estimates: Sequence[Estimate], *, judged: bool) -> Table:
     if guessed := [each.model for each in estimates if each.cost and not each.measured]:
         notes.append(
             f"The estimate for {', '.join(guessed)} leaves out reasoning. "
-            "After a trial (--max-samples 20) under the same --run-id, it rests on the trial's replies."
+            f"After a trial with {option('max_samples', 20)} and the same {option('run_id')}, "
+            "it rests on the trial's replies."
         )
     if unpriced := [each.model for each in estimates if each.cost is None]:
         notes.append(f"The total leaves out {', '.join(unpriced)}: the registry has no prices for them.")

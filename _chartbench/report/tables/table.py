@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from _chartbench.report.wording import printable
-
-_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]|~$]")
-_HTML_SIGNS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_LATEX_SIGNS = str.maketrans(
-    {sign: "\\" + sign for sign in "&%$#_{}"}
-    | {sign: "{" + sign + "}" for sign in "[]*"}  # after a row's \\, these would start its argument
+# Control characters move the cursor, direction marks reorder a line, and lone surrogates cannot be encoded.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]|~$]")
+_HTML_SPECIALS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_LATEX_SPECIALS = str.maketrans(
+    {char: "\\" + char for char in "&%$#_{}"}
+    | {char: "{" + char + "}" for char in "[]*"}  # after a row's \\, these would start its argument
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -23,7 +23,7 @@ _LATEX_SIGNS = str.maketrans(
         "–": "--",
     }
 )
-_LIGATURE = re.compile("(?<=-)(?=-)|(?<=,)(?=,)|(?<=')(?=')")  # TeX would join --, ,, and '' into one sign
+_LIGATURE = re.compile("(?<=-)(?=-)|(?<=,)(?=,)|(?<=')(?=')")  # TeX would join --, ,, and '' into one glyph
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +42,14 @@ class Table:
     notes: Sequence[str] = ()
 
 
+def printable(text: str) -> str:
+    """The text on one line, with control characters written as escapes."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
 def as_markdown(table: Table) -> str:
     def escaped(text: str) -> str:
-        return _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(text)).translate(_HTML_SIGNS)
+        return _MARKDOWN_SPECIALS.sub(r"\\\g<0>", printable(text)).translate(_HTML_SPECIALS)
 
     rows = [
         [escaped(column.title) for column in table.columns],
@@ -57,7 +62,7 @@ def as_markdown(table: Table) -> str:
 
 def as_latex(table: Table) -> str:
     def escaped(text: str) -> str:
-        return r"\kern0pt ".join(part.translate(_LATEX_SIGNS) for part in _LIGATURE.split(printable(text)))
+        return r"\kern0pt ".join(part.translate(_LATEX_SPECIALS) for part in _LIGATURE.split(printable(text)))
 
     def line(cells: Sequence[str]) -> str:
         return "    " + " & ".join(map(escaped, cells)) + r" \\"

@@ -1,4 +1,4 @@
-"""Tables on stdout. No figure is ever cut short to fit the window."""
+"""Tables on stdout. A table that is wider than the window is split, never truncated."""
 
 import sys
 
@@ -8,46 +8,47 @@ from rich.measure import Measurement
 from rich.table import Table as Grid
 from rich.text import Text
 
+from _chartbench.analysis.presentation import Presentation
+from _chartbench.analysis.wording import Figures
 from _chartbench.report.tables.scorecard import scorecard
-from _chartbench.report.tables.table import Table
-from _chartbench.report.wording import Figures, printable
+from _chartbench.report.tables.table import Table, printable
 
 _UNLIMITED = 10_000  # columns
 
 
-def print_report(report: Figures) -> None:
-    print_table(scorecard(report))
+def print_report(report: Figures, presentation: Presentation) -> None:
+    print_table(scorecard(report, presentation))
 
 
 def print_table(table: Table) -> None:
     """Print the table whole, or in parts that repeat its first name column if the window is narrower."""
     console = Console(highlight=False)
-    room = console.width if console.is_terminal else _UNLIMITED
+    max_width = console.width if console.is_terminal else _UNLIMITED
     console.print(_text(table.title, "bold"), soft_wrap=True)
-    for places in _parts(console, table, room):
-        grid = _grid(table, places)
+    for indices in _parts(console, table, max_width):
+        grid = _grid(table, indices)
         grid.width = _width(console, grid)
         Console(width=grid.width).print(grid)
     for note in table.notes:
         console.print(_text(note, "dim"), soft_wrap=not console.is_terminal)
 
 
-def _parts(console: Console, table: Table, room: int) -> list[list[int]]:
-    name = next((place for place, column in enumerate(table.columns) if not column.numeric), 0)
+def _parts(console: Console, table: Table, max_width: int) -> list[list[int]]:
+    name = next((index for index, column in enumerate(table.columns) if not column.numeric), 0)
     parts = [list(range(name + 1))]
-    for place in range(name + 1, len(table.columns)):
-        if parts[-1][-1] != name and _width(console, _grid(table, [*parts[-1], place])) > room:
+    for index in range(name + 1, len(table.columns)):
+        if parts[-1][-1] != name and _width(console, _grid(table, [*parts[-1], index])) > max_width:
             parts.append([name])
-        parts[-1].append(place)
+        parts[-1].append(index)
     return parts
 
 
-def _grid(table: Table, places: list[int]) -> Grid:
+def _grid(table: Table, indices: list[int]) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in (table.columns[place] for place in places):
+    for column in (table.columns[index] for index in indices):
         grid.add_column(_text(column.title), justify="right" if column.numeric else "left", no_wrap=True)
     for row in table.rows:
-        grid.add_row(*(_text(row[place]) for place in places))
+        grid.add_row(*(_text(row[index]) for index in indices))
     return grid
 
 
@@ -56,7 +57,7 @@ def _width(console: Console, grid: Grid) -> int:
 
 
 def _text(text: str, style: str = "") -> Text:
-    """Text that rich takes for no markup, in characters that stdout can encode."""
+    """Literal text, not rich's markup, in characters that stdout can encode."""
     encoding = sys.stdout.encoding or "utf-8"
     if not encoding.lower().startswith("utf"):
         text = text.replace("–", "-").replace("−", "-").encode(encoding, "backslashreplace").decode(encoding)

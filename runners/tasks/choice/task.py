@@ -2,16 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any, Self
 
+from _chartbench.analysis.findings import Advice
 from _chartbench.analysis.outcome import Facet
+from _chartbench.analysis.presentation import Presentation
+from _chartbench.analysis.read.advice import closest_probe
 from _chartbench.analysis.summary import summarize
+from _chartbench.analysis.wording import Figures, percent, points, tally
 from _chartbench.dataset.predictions import Prediction
+from _chartbench.dataset.taxonomy import Probe
 from _chartbench.metric.matrix import Status
 from _chartbench.prompts.choice import choice_parts, option_letters
 from _chartbench.runners.contract import Item, Replies, Request, Script
@@ -85,11 +90,24 @@ class ChoiceOutcome(JudgedOutcome):
             return self.answer
         return self.item.order[self.item.letters.index(str(self.answer))]
 
+    @property
+    def truth(self) -> str:
+        return self.item.answer
+
     def agreement_with(self, other: Self) -> float:
         return float(self.published_answer == other.published_answer)
 
     def details(self) -> dict[str, object]:
         return {"decided_by": self.decided_by, "option_order": self.item.order}
+
+
+def _facts(report: Figures) -> Iterator[str]:
+    yield from tally("Decided by", report["decided_by"])
+    if bias := report["position_bias"]:
+        leanings = ", ".join(f"{letter} {points(each['bias'])}" for letter, each in bias.items())
+        yield f"Chosen more often than true, in points: {leanings}."
+    if (spread := report.get("shuffle", {}).get("spread")) is not None:
+        yield f"The best and the worst order of options are {percent(spread)} points apart."
 
 
 @dataclass
@@ -98,6 +116,9 @@ class ChoiceTask:
     questions: Sequence[ChoiceItem]
     options: TaskOptions
     headline = "accuracy"
+    presentation = Presentation(
+        advice=Advice(closest_probe(Probe.MATCH, "charts to match with captions")), facts=_facts
+    )
 
     @property
     def truth(self) -> Sequence[Item]:
@@ -148,10 +169,10 @@ class ChoiceTask:
         report = summarize(outcomes, task=self.name, headline=self.headline) | {
             "blind": self.options.blind,
             "decided_by": count_deciders(outcomes),
-            "position_bias": _position_bias([outcome for outcome in outcomes if outcome.settled]),
+            "position_bias": _position_bias([outcome for outcome in outcomes if outcome.complete]),
         }
         if any(outcome.item.order for outcome in outcomes):
-            report["shuffle"] = _spread_over_orders([outcome for outcome in outcomes if outcome.settled])
+            report["shuffle"] = _spread_over_orders([outcome for outcome in outcomes if outcome.complete])
         return report
 
     def _read(self, item: ChoiceItem, replies: Replies) -> tuple[str | None, Decider | None]:

@@ -119,7 +119,7 @@ def summarize_steps(marked: Sequence[tuple[Outcome, Marking]], alpha: float) -> 
     return {
         "alpha": alpha,
         "scored": len(gaps),
-        "failed": sum(not outcome.settled for outcome, _ in marked),
+        "failed": sum(not outcome.complete for outcome, _ in marked),
         "without_steps": sum(each.steps == () for _, each in marked),
         "gap": paired_difference(*zip(*gaps, strict=True)).as_dict() if gaps else None,
         "right_by_wrong_steps": lucky,

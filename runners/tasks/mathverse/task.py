@@ -1,7 +1,7 @@
 """MathVerse (Zhang et al. 2024): each problem in six versions, which move its facts from text to diagram."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from operator import attrgetter
@@ -10,10 +10,14 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
-from _chartbench.analysis.ledger import Ledger
-from _chartbench.analysis.stats.paired import gains, pair_up
-from _chartbench.analysis.summary import summarize
+from _chartbench.analysis.findings import Advice
+from _chartbench.analysis.presentation import Measure, Presentation
+from _chartbench.analysis.read.advice import closest_probe
+from _chartbench.analysis.stats.paired import pair_up, paired_tests
+from _chartbench.analysis.summary import overall_figures, summarize
+from _chartbench.analysis.wording import Figures, counted, percent, points, points_range, tally
 from _chartbench.dataset.predictions import read_replies
+from _chartbench.dataset.taxonomy import Probe
 from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
 from _chartbench.metric.matrix import Status
@@ -78,8 +82,8 @@ class MathOutcome(JudgedOutcome):
     marking: Marking | None = None  # only with `cot_score`
 
     @property
-    def settled(self) -> bool:
-        return self.status.answered and not self.unjudged and not (self.marking and self.marking.failed)
+    def complete(self) -> bool:
+        return self.scored and not (self.marking and self.marking.failed)
 
     def measures(self) -> dict[str, float | None]:
         return {"cot_score": self.marking.score} if self.marking else {}
@@ -89,12 +93,31 @@ class MathOutcome(JudgedOutcome):
         return {"decided_by": self.decided_by, **self.measures(), **steps}
 
 
+def _facts(report: Figures) -> Iterator[str]:
+    if report["all"] is not None:
+        yield f"All, the published mean over the versions with an image: {percent(report['all'])}%."
+    yield from tally("Decided by", report["decided_by"])
+    if cot := report.get("cot"):
+        yield (
+            f"Steps were marked in {counted(cot['scored'], 'reply', 'replies')}, and could not be in "
+            f"{cot['failed']:,}. Right answers by wrong steps: {cot['right_by_wrong_steps']:,}."
+        )
+        if gap := cot["gap"]:
+            yield f"CoT score − accuracy: {points(gap['difference'])} ({points_range(gap['interval'])})."
+        yield from tally("Wrong steps", cot["errors"])
+
+
 @dataclass(frozen=True)
 class MathVerse:
     truth: Sequence[Problem]
     options: TaskOptions
     name = "mathverse"
     headline = "accuracy"
+    presentation = Presentation(
+        measures={"cot_score": Measure("CoT score")},
+        advice=Advice(closest_probe(Probe.VERSIONS, "the same values as text and as image")),
+        facts=_facts,
+    )
 
     def __post_init__(self) -> None:
         _require_judge(self.options)
@@ -238,7 +261,7 @@ def _all_with_image(outcomes: Sequence[MathOutcome]) -> dict[str, Any] | None:
     ]
     if not all(scores):
         return None
-    return Ledger.of(drawn, "accuracy").figures() | {"accuracy": fmean(map(fmean, scores))}
+    return overall_figures(drawn, "accuracy") | {"accuracy": fmean(map(fmean, scores))}
 
 
 def _gaps(outcomes: Sequence[MathOutcome]) -> dict[str, dict[str, Any]]:
@@ -251,4 +274,4 @@ def _gaps(outcomes: Sequence[MathOutcome]) -> dict[str, dict[str, Any]]:
         for more, less in _GAPS
         if (pairs := pair_up(by_version[less], by_version[more], key=attrgetter("unit")))
     }
-    return gains(paired)
+    return paired_tests(paired)

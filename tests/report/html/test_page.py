@@ -32,7 +32,7 @@ def with_images(root, rows, size=(40, 30)):
 def test_the_page_keeps_to_its_size_and_says_what_it_shows(tmp_path):
     rows = with_images(tmp_path, tagged_rows(60), size=(120, 90))
     run = write_run(tmp_path / "run", rows, {"a": exact}, dataset_root=str(tmp_path))
-    page = page_of(run, most_bytes=500_000)
+    page = page_of(run, max_bytes=500_000)
     assert 450_000 < len(page.encode()) < 501_000
     assert f"Showing a selection of {len(charts_in(page))} of the 60 charts" in page
 
@@ -76,7 +76,7 @@ def test_a_large_image_is_shrunk_but_keeps_the_size_to_which_its_geometry_refers
     [chart] = charts_in(page_of(write_run(tmp_path / "run", rows, {"a": exact}, dataset_root=str(tmp_path))))
     [picture] = chart["pictures"]
     assert (picture["width"], picture["height"]) == (2400, 100)
-    assert len(picture["address"]) < 100_000
+    assert len(picture["url"]) < 100_000
 
 
 def test_a_run_without_a_reply_has_a_page_that_claims_nothing(tmp_path):

@@ -1,3 +1,4 @@
+from _chartbench.analysis.read.presentation import PRESENTATION
 from _chartbench.analysis.read.report import read_report
 from _chartbench.metric.matrix import Status
 from _chartbench.report.tables.scorecard import scorecard
@@ -16,7 +17,7 @@ def test_a_report_shows_in_percent_with_what_became_of_the_replies():
         read(rows[2], status=Status.TRUNCATED),
         read(rows[3], status=Status.REQUEST_FAILED, mock=True),
     ]
-    table = scorecard(read_report(outcomes, unknown_ids=2))
+    table = scorecard(read_report(outcomes, unknown_ids=2), PRESENTATION)
     assert table.title.endswith("4 charts, custom set, tolerance 5% (mock, incomplete)")
     expected = {"OA": "25.0", "SPR": "50.0", "Truncated": "33.3", "Blind floor": "–"}
     assert figures(table).items() >= expected.items()
@@ -33,6 +34,6 @@ def test_a_probe_shows_each_variant_against_its_base():
         for pair in range(30)
         for variant, answer in [("base", 10), ("blur", 10), ("log_scale", 13)]
     ]
-    rows = {row[0]: row[1:] for row in scorecard(read_report(outcomes)).rows}
+    rows = {row[0]: row[1:] for row in scorecard(read_report(outcomes), PRESENTATION).rows}
     assert rows["log scale − base"][::2] == ["-100.0", "points over 30 pairs: a clear difference"]
     assert rows["blur − base"][::2] == ["+0.0", "points over 30 pairs: within chance"]

@@ -1,8 +1,8 @@
 import pytest
 
+from _chartbench.analysis.wording import percent, points
 from _chartbench.report.tables.table import Column, Table, as_latex, as_markdown
 from _chartbench.report.tables.terminal import print_table
-from _chartbench.report.wording import percent, points
 
 
 def table_of(name):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.presentation import Presentation
 from _chartbench.analysis.summary import summarize
 from _chartbench.io.records import read_records
 from _chartbench.metric.matrix import Status
@@ -25,6 +26,7 @@ class SumTask:
     truth: list[Sum]
     name = "sums"
     headline = "exact"
+    presentation = Presentation()
 
     def items(self, repeat):
         return self.truth

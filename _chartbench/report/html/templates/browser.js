@@ -57,7 +57,7 @@ function thumbnail({ chart, reading }, at) {
   return html(
     "button",
     { type: "button", click: choose, ...(at === place && { "aria-current": "true" }) },
-    picture && html("img", { src: picture.address, alt: "" }),
+    picture && html("img", { src: picture.url, alt: "" }),
     html("span", { class: "muted" }, filters.model.value ? chart.id : reading.model),
     verdictLabel(reading),
   );

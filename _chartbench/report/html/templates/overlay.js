@@ -4,12 +4,12 @@ const RADIUS = 6;
 const CHIP = 18;
 
 function pictureFigure(picture, cells) {
-  const { address, width, height } = picture;
+  const { url, width, height } = picture;
   const marked = cells.filter((cell) => cell.mark);
   const drawing = svg(
     "svg",
     { class: "picture", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The image shown to the model" },
-    svg("image", { href: address, width, height, ...(marked.length && { id: "marked-image" }) }),
+    svg("image", { href: url, width, height, ...(marked.length && { id: "marked-image" }) }),
     marked.map(markGroup),
   );
   return html("figure", {}, drawing, marked.length > 0 && legend(marked));

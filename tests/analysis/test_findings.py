@@ -5,22 +5,32 @@ from random import Random
 
 import pytest
 
+from _chartbench.analysis.findings import Basis, list_findings
+from _chartbench.analysis.read.advice import ChartAdvice
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.truth import read_rows
 from _chartbench.metric.matrix import Status
-from _chartbench.report.findings.headlines import headlines
-from _chartbench.report.findings.remedies import (
-    TASK_REMEDIES,
-    remedy_for_cause,
-    remedy_for_slice,
-    trap_behind,
-)
-from _chartbench.report.findings.sentences import Basis, findings_of
+from _chartbench.report.html.page import top_findings
+from _chartbench.runners.tasks.choice.task import ChoiceTask
+from _chartbench.runners.tasks.mathverse.task import MathVerse
 from tests.analysis.charts import read
 from tests.report.runs import exact, off_by, scored, tagged_rows
 
 ROWS = tagged_rows(240)
+ADVICE = ChartAdvice()
+
+
+def findings_of(outcomes, report):
+    return list_findings(outcomes, report, ADVICE, "chart")
+
+
+def headlines(findings):
+    return top_findings(findings, ADVICE)
+
+
+def filters(remedy):
+    return re.fullmatch(r"chartbench-e build ?(.*) --train-samples .*", remedy.command)[1]
 
 
 def is_log(row):
@@ -30,7 +40,7 @@ def is_log(row):
 def weaknesses(outcomes):
     findings = findings_of(outcomes, read_report(outcomes))
     assert len(findings) == 3
-    return [(finding.claim, " ".join(finding.remedy.options)) for finding in findings if finding.stake]
+    return [(finding.claim, filters(finding.remedy)) for finding in findings if finding.cost]
 
 
 @pytest.mark.parametrize(
@@ -52,10 +62,10 @@ def test_two_weaknesses_come_in_the_order_of_their_cost():
         return off_by(10 if row.chart_type == "box" else 1.3 if is_log(row) else 1)(row)
 
     first, second, third = findings_of(*scored(ROWS, reader))
-    assert (first.claim, first.stake) == ("Gets the power of ten wrong", pytest.approx(1 / 6))
+    assert (first.claim, first.cost) == ("Gets the power of ten wrong", pytest.approx(1 / 6))
     assert first.evidence.startswith("It does so in 40 of 240 replies")
     assert first.evidence.endswith("Most are on box plots.")
-    assert (second.facet, second.stake) == (
+    assert (second.facet, second.cost) == (
         ("axis_scale", "log"),
         pytest.approx(sum(map(is_log, ROWS)) / 240),
     )
@@ -73,7 +83,7 @@ def test_misses_that_fall_at_random_are_seldom_called_a_weakness(skill):
     trials = [
         [pair[random.random() > skill] for pair in zip(right[0], wrong[0], strict=True)] for _ in range(60)
     ]
-    assert sum(bool(findings_of(outcomes, right[1])[0].stake) for outcomes in trials) <= 3
+    assert sum(bool(findings_of(outcomes, right[1])[0].cost) for outcomes in trials) <= 3
 
 
 def test_failed_requests_are_no_weakness_of_the_model():
@@ -90,7 +100,7 @@ def test_cut_off_replies_call_for_more_tokens_before_training():
         read(row, status=Status.TRUNCATED) if row in ROWS[:9] else read(row, row.values) for row in ROWS
     ]
     first = findings_of(outcomes, read_report(outcomes))[0]
-    assert (first.verdict, first.stake) == ("truncated", pytest.approx(9 / 240))
+    assert (first.verdict, first.cost) == ("truncated", pytest.approx(9 / 240))
     assert "--max-tokens" in first.remedy.note
 
 
@@ -164,14 +174,23 @@ def test_a_users_own_tag_never_reaches_the_command():
 @pytest.mark.parametrize(
     ("remedy", "holds"),
     [
-        (remedy_for_slice(("axis_scale", "log"), []), is_log),
-        (remedy_for_slice(("chart_type", "radar"), []), lambda row: row.chart_type == "radar"),
-        (remedy_for_slice(("difficulty_tier", "L4"), []), lambda row: row.difficulty_tier == "L4"),
-        (remedy_for_slice(("annotation_mode", "partial"), []), lambda row: row.annotation_mode == "partial"),
-        (remedy_for_cause(trap_behind(Mistake.WRONG_AXIS), []), lambda row: len(row.geometry.axes) == 2),
-        (remedy_for_cause(trap_behind(Mistake.ZERO_BASELINE), []), lambda row: row.y_axis_truncated),
-        (TASK_REMEDIES["scifibench"], lambda row: row.task == "match"),
-        (TASK_REMEDIES["mathverse"], lambda row: row.probe == "versions"),
+        (ADVICE.remedy_for_slice(("axis_scale", "log"), []), is_log),
+        (ADVICE.remedy_for_slice(("chart_type", "radar"), []), lambda row: row.chart_type == "radar"),
+        (ADVICE.remedy_for_slice(("difficulty_tier", "L4"), []), lambda row: row.difficulty_tier == "L4"),
+        (
+            ADVICE.remedy_for_slice(("annotation_mode", "partial"), []),
+            lambda row: row.annotation_mode == "partial",
+        ),
+        (
+            ADVICE.remedy_for_slice(ADVICE.only_slice_for(Mistake.WRONG_AXIS), []),
+            lambda row: len(row.geometry.axes) == 2,
+        ),
+        (
+            ADVICE.remedy_for_slice(ADVICE.only_slice_for(Mistake.ZERO_BASELINE), []),
+            lambda row: row.y_axis_truncated,
+        ),
+        (ChoiceTask.presentation.advice.remedy, lambda row: row.task == "match"),
+        (MathVerse.presentation.advice.remedy, lambda row: row.probe == "versions"),
     ],
 )
 def test_the_command_builds_training_charts_of_that_kind(cli, tmp_path, monkeypatch, remedy, holds):

@@ -1,0 +1,283 @@
+"""Findings: the three most useful things to know about a model, each with its evidence and a remedy."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from itertools import chain, islice
+from statistics import fmean
+from typing import Any
+
+from _chartbench.analysis.outcome import Facet, Outcome
+from _chartbench.analysis.stats.intervals import Interval, mean_interval
+from _chartbench.analysis.stats.paired import mean_score
+from _chartbench.analysis.summary import slice_indices
+from _chartbench.analysis.weaknesses import RecurringFailure, Search, WeakSlice, most_common_failure
+from _chartbench.analysis.wording import Figures, counted, percent, percent_range, spoken
+from _chartbench.errors import flag
+from _chartbench.metric.matrix import Status
+
+MAX_FINDINGS = 3
+
+_NEAR_FLOOR = 0.1  # a smaller lead over a blind guess, if it is not significant, is the first finding
+_CUT_OFF_ADVICE = (
+    f"If the replies are only long, raise the token limit (chartbench-e run {flag('max_tokens')}) and resume "
+    "the run, which asks for just these again. If they repeat themselves, that will not help."
+)
+_STATUS_CLAIMS: dict[str, str] = {
+    Status.NO_ANSWER: "Gives no answer that can be read",
+    Status.WRONG_SHAPE: "Gives a table of the wrong shape",
+    Status.TRUNCATED: "Is cut off before it answers",
+    Status.REFUSED: "Refuses to answer",
+}
+
+
+class Basis(StrEnum):
+    """The kind of evidence behind a finding."""
+
+    EXPERIMENT = auto()
+    RECURRING_FAILURE = auto()
+    WEAK_SLICE = auto()
+    OVERALL = auto()
+    OPEN_QUESTION = auto()
+
+
+class Level(StrEnum):
+    """Where a model stands overall."""
+
+    AT_FLOOR = auto()
+    IN_BETWEEN = auto()
+    PERFECT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Remedy:
+    note: str = ""
+    command: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    basis: Basis
+    claim: str
+    evidence: str
+    remedy: Remedy
+    cost: float = 0.0  # in overall score; 0 if the finding is not a weakness
+    facet: Facet | None = None  # with `verdict`, selects examples in the page's browser
+    verdict: str | None = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "basis": self.basis.value,
+            "claim": self.claim,
+            "evidence": self.evidence,
+            "cost": self.cost,
+            "slice": self.facet and {"dimension": str(self.facet[0]), "value": str(self.facet[1])},
+            "verdict": self.verdict,
+            "remedy": {"note": self.remedy.note, "command": self.remedy.command},
+        }
+
+
+def quote_slice(facet: Facet) -> str:
+    dimension, value = facet
+    return f"{spoken(dimension)} “{value}”"
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A task's part in its findings. This base class gives one remedy for everything, by default none."""
+
+    remedy: Remedy = Remedy()
+    describe: Callable[[Facet], str] = quote_slice  # a slice's members: "charts with a log scale"
+
+    def counts(self, outcome: Outcome) -> bool:
+        """Whether missing this question would be a weakness."""
+        return True
+
+    def claim(self, mistake: str) -> str:
+        """A recurring mistake as a claim about the model: "Gets the sign wrong"."""
+        return f"Makes the mistake “{spoken(mistake)}”"
+
+    def only_slice_for(self, verdict: str) -> Facet | None:
+        """The only slice in which this failure can occur, if there is one."""
+        return None
+
+    def remedy_for_slice(self, facet: Facet, members: Sequence[Outcome]) -> Remedy:
+        return self.remedy
+
+    def remedy_for_failure(self, cases: Sequence[Outcome]) -> Remedy:
+        """The remedy for a recurring failure that is not concentrated in one slice."""
+        return self.remedy
+
+    def remedy_for_level(self, level: Level, outcomes: Sequence[Outcome]) -> Remedy:
+        return self.remedy
+
+    def experiments(self, outcomes: Sequence[Any], report: Figures) -> Iterable[Finding]:
+        """Weaknesses that paired variants prove, worst first. Each names its `facet`."""
+        return ()
+
+    def observations(self, outcomes: Sequence[Any]) -> Iterable[Finding]:
+        """Findings that are not weaknesses, to fill the list."""
+        return ()
+
+
+def list_findings(outcomes: Sequence[Outcome], report: Figures, advice: Advice, noun: str) -> list[Finding]:
+    """One model's findings: weaknesses first, then observations and open questions if there is room."""
+    counted_outcomes = [outcome for outcome in outcomes if outcome.scored and advice.counts(outcome)]
+    if not counted_outcomes:
+        return []
+    return list(islice(_Finder(counted_outcomes, advice, noun).findings(report), MAX_FINDINGS))
+
+
+class _Finder:
+    """Puts into words what a `Search` finds. Each finding leaves out what the earlier ones explain."""
+
+    def __init__(self, outcomes: Sequence[Outcome], advice: Advice, noun: str) -> None:
+        self._outcomes = outcomes
+        self._advice = advice
+        self._noun = noun
+        self._search = Search(outcomes)
+
+    def findings(self, report: Figures) -> Iterator[Finding]:
+        outcomes = self._outcomes
+        # This comes first, or a model that reads nothing would seem to have only a problem of format.
+        at_floor = _may_be_guessing(outcomes) and mean_score(outcomes) - _floor(outcomes) < _NEAR_FLOOR
+        if at_floor:
+            yield self._at_floor(outcomes, cost=1 - mean_score(outcomes))
+        yield from chain(self._experiments(report), self._weaknesses())
+        rest = self._search.remaining
+        if rest and not at_floor:
+            yield self._overall(rest)
+        yield from chain(self._advice.observations(outcomes), self._open_questions(rest))
+
+    def _experiments(self, report: Figures) -> Iterator[Finding]:
+        for finding in self._advice.experiments(self._outcomes, report):
+            for facet in self._search.facets:
+                if finding.facet and facet[1] == finding.facet[1]:  # the variant, and any tag of its name
+                    self._search.set_aside(facet)
+            yield finding
+
+    def _weaknesses(self) -> Iterator[Finding]:
+        while True:
+            subject = self._subject(self._search.remaining)
+            match self._search.take_next():
+                case WeakSlice() as weak:
+                    yield self._weak_slice(weak, subject)
+                case RecurringFailure() as failure:
+                    yield self._recurring_failure(failure)
+                case None:
+                    return
+
+    def _weak_slice(self, weak: WeakSlice, subject: str) -> Finding:
+        evidence = (
+            f"{subject} scores {percent(weak.score)}% on {self._count(weak.outcomes, 'such ')} "
+            f"(interval {percent_range(weak.interval)}) and {percent(weak.rest)}% on the others."
+        )
+        if failure := most_common_failure(weak.outcomes):
+            verdict, count = failure
+            evidence += f" In {counted(count, 'reply', 'replies')} it {self._claim(verdict).lower()}."
+        return Finding(
+            basis=Basis.WEAK_SLICE,
+            claim=f"Is weak on {self._advice.describe(weak.facet)}",
+            evidence=evidence,
+            remedy=self._advice.remedy_for_slice(weak.facet, weak.outcomes),
+            cost=weak.cost,
+            facet=weak.facet,
+        )
+
+    def _recurring_failure(self, failure: RecurringFailure) -> Finding:
+        advice, cases = self._advice, failure.outcomes
+        all_cases = [outcome for outcome in self._outcomes if outcome.verdict == failure.verdict]
+        evidence = (
+            f"{self._subject(cases, all_cases)} does so in {len(cases):,} of {len(self._outcomes):,} "
+            f"replies, which the diagnosis lists as {failure.verdict}."
+        )
+        facet = advice.only_slice_for(failure.verdict)
+        if not facet and (facet := failure.main_slice):
+            evidence += f" Most are on {advice.describe(facet)}."
+        remedy = advice.remedy_for_slice(facet, cases) if facet else advice.remedy_for_failure(cases)
+        if failure.verdict == Status.TRUNCATED:
+            remedy = Remedy(f"{_CUT_OFF_ADVICE} {remedy.note}".strip(), remedy.command)
+        return Finding(
+            basis=Basis.RECURRING_FAILURE,
+            claim=self._claim(failure.verdict),
+            evidence=evidence,
+            remedy=remedy,
+            cost=failure.cost,
+            verdict=failure.verdict,
+        )
+
+    def _overall(self, rest: Sequence[Outcome]) -> Finding:
+        evidence = self._score_sentence(rest)
+        if mean_score(rest) == 1:
+            level, claim = Level.PERFECT, f"Gets all {self._if_part(rest, 'the remaining ')}"
+            claim += f"{self._count(rest)} right"
+        elif _may_be_guessing(rest):
+            return self._at_floor(rest)
+        else:
+            level, claim = Level.IN_BETWEEN, f"Shows no {self._if_part(rest, 'other ')}clear weakness"
+            evidence += " No slice is lower than chance would explain, and no mistake stands out."
+        remedy = self._advice.remedy_for_level(level, rest)
+        return Finding(basis=Basis.OVERALL, claim=claim, evidence=evidence, remedy=remedy)
+
+    def _at_floor(self, outcomes: Sequence[Outcome], cost: float = 0.0) -> Finding:
+        return Finding(
+            basis=Basis.OVERALL,
+            claim=f"Is not shown to beat a blind guess{self._if_part(outcomes, ' elsewhere')}",
+            evidence=f"{self._score_sentence(outcomes)} A guess scores {percent(_floor(outcomes))}%.",
+            remedy=self._advice.remedy_for_level(Level.AT_FLOOR, outcomes),
+            cost=cost,
+        )
+
+    def _open_questions(self, rest: Sequence[Outcome]) -> Iterator[Finding]:
+        """The slices of the task's first dimension, by the lower end of their intervals."""
+        slices = {facet: each for facet, each in slice_indices(rest).items() if len(each) < len(rest)}
+        main_dimension = next((dimension for dimension, _ in slices), None)
+        members = {
+            facet: [rest[index] for index in indices]
+            for facet, indices in slices.items()
+            if facet[0] == main_dimension
+        }
+        for (low, high), facet in sorted((_interval(own), facet) for facet, own in members.items()):
+            own = members[facet]
+            yield Finding(
+                basis=Basis.OPEN_QUESTION,
+                claim=f"Is it weak on {self._advice.describe(facet)}?",
+                evidence=f"{self._subject(rest)} scores {percent(mean_score(own))}% on "
+                f"{self._count(own, 'such ')}, which leaves anything from {percent(low)}% to "
+                f"{percent(high)}% possible. That is not clearly below the others.",
+                remedy=self._advice.remedy_for_slice(facet, own),
+                facet=facet,
+            )
+
+    def _claim(self, verdict: str) -> str:
+        return _STATUS_CLAIMS.get(verdict) or self._advice.claim(verdict)
+
+    def _score_sentence(self, outcomes: Sequence[Outcome]) -> str:
+        return (
+            f"It scores {percent(mean_score(outcomes))}% (interval {percent_range(_interval(outcomes))}) on "
+            f"{self._if_part(outcomes, 'the remaining ')}{self._count(outcomes)}."
+        )
+
+    def _subject(self, part: Sequence[Outcome], whole: Sequence[Outcome] | None = None) -> str:
+        is_part = len(part) < len(whole or self._outcomes)
+        return "Leaving out what its larger weaknesses explain, it" if is_part else "It"
+
+    def _if_part(self, outcomes: Sequence[Outcome], words: str) -> str:
+        """The words, if earlier findings have set some outcomes aside."""
+        return words if len(outcomes) < len(self._outcomes) else ""
+
+    def _count(self, outcomes: Sequence[Outcome], adjective: str = "") -> str:
+        return counted(len({outcome.sample_id for outcome in outcomes}), adjective + self._noun)
+
+
+def _may_be_guessing(outcomes: Sequence[Outcome]) -> bool:
+    """Whether the score's interval reaches down to the floor. False unless every floor is known."""
+    return all(each.floor is not None for each in outcomes) and _interval(outcomes)[0] <= _floor(outcomes)
+
+
+def _floor(outcomes: Sequence[Outcome]) -> float:
+    return fmean(each.floor or 0 for each in outcomes)
+
+
+def _interval(outcomes: Sequence[Outcome]) -> Interval:
+    return mean_interval([each.score for each in outcomes], (each.unit for each in outcomes)) or [0.0, 1.0]

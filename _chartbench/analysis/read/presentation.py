@@ -1,0 +1,85 @@
+"""How the read task's results are shown."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from _chartbench.analysis.presentation import Cell, Measure, Presentation, Section, ValueTable
+from _chartbench.analysis.read.advice import ChartAdvice
+from _chartbench.analysis.read.mistakes import MEANINGS
+from _chartbench.analysis.read.outcome import ChartOutcome
+from _chartbench.analysis.wording import Figures, percent, percent_range, spoken, tolerance_text
+from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.row import Row
+from _chartbench.metric.scoring import is_right
+
+
+def _explain_score(report: Figures) -> str:
+    return (
+        "Overall accuracy (OA) is the share of a chart's values read to within "
+        f"{tolerance_text(report['tolerance'])}, averaged over all charts."
+    )
+
+
+def _effects(report: Figures) -> dict[str, Figures]:
+    return {f"{spoken(variant)} − base": effect for variant, effect in report.get("effects", {}).items()}
+
+
+def _facts(report: Figures) -> Iterator[str]:
+    if reliance := report.get("text_reliance"):
+        text, image = (
+            f"{percent(reliance[side])}% ({percent_range(reliance['intervals'][side])})"
+            for side in ("follows_text", "follows_image")
+        )
+        yield f"Where table and image disagree, {text} of values follow the table and {image} the image."
+
+
+def _question(row: Row, root: Path) -> Sequence[str | Path]:
+    """The image, and the prompt only in a probe, where it may hold values."""
+    images = [locate_image(root, name) for name in row.image_names]
+    return [*images, row.prompt] if row.probe and row.prompt else images
+
+
+def _value_table(outcome: ChartOutcome) -> ValueTable:
+    row = outcome.row
+    return ValueTable(
+        title=row.title,
+        series=row.series_names,
+        categories=row.categories,
+        cells=list(_cells(outcome)),
+        geometry=row.geometry if outcome.answer else None,
+    )
+
+
+def _cells(outcome: ChartOutcome) -> Iterator[Cell]:
+    """The cells that have a true value, row by row."""
+    errors = iter(outcome.errors)
+    for row, series in enumerate(outcome.row.values):
+        for column, true in enumerate(series):
+            if true is not None:
+                read, error = outcome.answer[row][column] if outcome.answer else None, next(errors, None)
+                right = error is not None and bool(is_right(error, outcome.tolerance))
+                yield Cell(row=row, column=column, true=true, read=read, right=right)
+
+
+PRESENTATION = Presentation(
+    noun="chart",
+    measures={
+        "oa": Measure("OA", "values right, over all charts"),
+        "spr": Measure("SPR", "replies parsed"),
+        "nra": Measure("NRA", "values right, over parsed replies"),
+        "are": Measure("ARE", "relative error, each capped at 100%"),
+        # One wild value dominates this mean, so it says little about a model's rank.
+        "are_uncapped": Measure("ARE uncapped", "relative error", in_leaderboard=False),
+        "chart_accuracy": Measure("Chart accuracy", "charts with every value right"),
+        "rms_f1": Measure("RMS F1", "match of the model's own table"),
+    },
+    mistakes={mistake.value: meaning for mistake, meaning in MEANINGS.items()},
+    advice=ChartAdvice(),
+    sections=[Section("tolerance_curve", "Tolerance")],
+    lists_main_slices=False,
+    explain_score=_explain_score,
+    contrasts=_effects,
+    facts=_facts,
+    question=_question,
+    value_table=_value_table,
+)

@@ -1,1 +1,0 @@
-"""A model's weaknesses in words, with advice."""
