@@ -164,7 +164,7 @@ def test_options_that_do_not_fit_are_refused_before_any_request(trial, data, fla
         ({"sample_id": "1:Text Only", "answer": "B"}, 'line 1: there is neither "response"'),
         ({"response": "B"}, 'no "sample_id"'),
         ({"sample_id": "1", "response": "B"}, "no sample_id matches"),
-        ({"sample_id": "1:Text Only", "response": "B", "fingerprint": "other"}, "another fingerprint"),
+        ({"sample_id": "1:Text Only", "response": "B", "fingerprint": "other"}, "another question"),
     ],
 )
 def test_replies_that_cannot_be_matched_are_refused(trial, data, line, message):
