@@ -94,7 +94,7 @@ class Replies:
 class Script(StrEnum):
     """The two scripted models, whose replies the task writes."""
 
-    TRUTH = auto()  # --mock-from-truth
+    TRUTH = auto()  # a mock run
     BLIND = auto()  # baseline:blind
 
 

@@ -12,6 +12,7 @@ from _chartbench.dataset.folder.layout import INDEX
 from _chartbench.dataset.folder.writing import write_folder
 from _chartbench.dataset.row import Sample
 from _chartbench.dataset.taxonomy import ChartType, Split, Tier
+from _chartbench.errors import flag
 from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_samples
 from _chartbench.io.writing import write_json
@@ -46,9 +47,9 @@ def run_pilot(options: RunOptions, *, seed: int, baseline_prompts: Path | None) 
     )
     suffix = "_mock" if options.mock_from_truth else ""  # so that a real run can follow in the same folder
     own_flags = [
-        "--seed",
+        flag("seed"),
         str(seed),
-        *(["--baseline-prompts", str(baseline_prompts)] if baseline_prompts else []),
+        *([flag("baseline_prompts"), str(baseline_prompts)] if baseline_prompts else []),
     ]
     command = command_line(options, ["pilot", *own_flags])
     arms = []
