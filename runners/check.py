@@ -1,4 +1,4 @@
-"""`models --check`: one easy chart for each model, to learn whether a long run would work."""
+"""The model check: one easy chart for each model, to learn whether a long run would work."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +12,8 @@ from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_samples
 from _chartbench.runners.contract import Failure, Replies, Reply, Task
 from _chartbench.runners.execution.interruption import run_until_interrupted
-from _chartbench.runners.execution.loop import Loop
-from _chartbench.runners.execution.plan import Shown
+from _chartbench.runners.execution.loop import RequestLoop
+from _chartbench.runners.execution.plan import ItemRequest
 from _chartbench.runners.models.catalog import resolve_models
 from _chartbench.runners.options import RunOptions
 from _chartbench.runners.store.digests import Digests
@@ -32,25 +32,25 @@ class Check:
 
 
 def check_models(options: RunOptions) -> list[Check]:
-    """A missing key fails the check of its own models alone."""
+    """Send each model one chart. A missing key fails only the models that need it."""
     specs = resolve_models(options)
-    models, refusals = {}, {}
+    models, errors = {}, {}
     for spec in specs:
         try:
             models[spec] = spec.create()
         except InputError as error:
-            refusals[spec] = str(error)
-    loop = Loop(models, max_retries=options.limits.max_retries)
+            errors[spec] = str(error)
+    loop = RequestLoop(models, options.limits)
     with TemporaryDirectory() as scratch:
         task = _one_chart(Path(scratch))
         [row] = task.truth
-        shown = Shown(row, task.request(row), Digests().of(task.request(row)))
+        planned = ItemRequest(row, task.request(row), Digests().of(task.request(row)))
         journals = {spec: Journal(Path(scratch, f"{place}.jsonl")) for place, spec in enumerate(specs)}
-        questions = [shown.put_to(spec, task, journals[spec]) for spec in models]
-        run_until_interrupted(loop.ask_all(questions), loop.halt)
+        jobs = [planned.job_for(spec, task, journals[spec]) for spec in models]
+        run_until_interrupted(loop.run(jobs), loop.halt)
     checks = []
     for spec in specs:
-        unasked = Failure((refusals | loop.stops).get(spec, "Interrupted."))
+        unasked = Failure((errors | loop.stop_reasons).get(spec, "Interrupted."))
         result = journals[spec].history.results.get(row.sample_id, unasked)
         checks.append(Check(spec.name, result, task.outcome(row, Replies(result))))
     return checks

@@ -1,16 +1,19 @@
 """The whole contract between tasks and models. Neither knows the other; the run loop knows only this."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Annotated, Any, Protocol, TypeVar
+
+import msgspec
 
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.presentation import Presentation
 from _chartbench.dataset.predictions import Prediction
 
 Part = str | Path  # text, or an image file, which is read only when it is sent
+_Price = Annotated[float, msgspec.Meta(ge=0, le=1e6)]  # the bound keeps out infinity
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,16 @@ class Usage:
     input_tokens: int = 0
     output_tokens: int = 0  # reasoning included
     reasoning_tokens: int = 0
+
+
+class Prices(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """US dollars per million tokens."""
+
+    input: _Price
+    output: _Price
+
+    def of(self, usage: Usage) -> float:
+        return (usage.input_tokens * self.input + usage.output_tokens * self.output) / 1e6
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,7 +81,10 @@ class Model(Protocol):
         """How many calls of `answer` may be in flight. Like `batch_size`, it is read after `open`."""
 
     async def open(self) -> Mapping[str, object]:
-        """Load or connect, and say what a reviewer should know, such as the weights' revision."""
+        """Load or connect, and return details for `run_config.json`, such as the weights' revision.
+
+        A detail with the name of a setting is that setting's resolved value, and must not change on resume.
+        """
 
     async def answer(self, requests: Sequence[Request]) -> Sequence[Reply | Failure]:
         """One result per request, in order."""
@@ -83,19 +99,37 @@ class SavedReply(Reply):
     prediction: Prediction
 
 
+class Script(StrEnum):
+    """The two models whose replies the task writes."""
+
+    TRUTH = auto()  # a mock run
+    BLIND = auto()  # baseline:blind
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ModelSpec:
+    """A model before it is created. Making one needs no key and loads no weights."""
+
+    name: str
+    create: Callable[[], Model]  # raises InputError for a missing key, extra or weights
+    settings: dict[str, Any]  # stored, and may not change once the model has replied
+    max_tokens: int | None = None  # replaces each request's own limit
+    script: Script | None = None
+    paid: bool = False  # this and the next two are filled in from its backend and registry entry
+    prices: Prices | None = None
+    pooled: bool = False
+
+    def limit(self, request: Request) -> int | None:
+        """The token limit that is sent with a request."""
+        return None if self.script else self.max_tokens or request.max_tokens
+
+
 @dataclass(frozen=True, slots=True)
 class Replies:
     """The model's answer to one item, and the judge's replies about it. None: it was not asked."""
 
     answer: Reply | Failure | None
     judgements: Mapping[str, Reply | Failure] = field(default_factory=dict)  # by judge request id
-
-
-class Script(StrEnum):
-    """The two scripted models, whose replies the task writes."""
-
-    TRUTH = auto()  # a mock run
-    BLIND = auto()  # baseline:blind
 
 
 class Item(Protocol):

@@ -1,37 +1,68 @@
-"""What a user asks of a run, and the command line that asks it again."""
+"""The options of a run: one checked value, built from flags or keywords, and printable as a command."""
 
 import math
+import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, get_type_hints
+
+import msgspec
 
 from _chartbench.engines import Engine
-from _chartbench.errors import InputError
-from _chartbench.runners.models.hf.options import LocalOptions
+from _chartbench.errors import InputError, flag, option
 from _chartbench.runners.tasks.options import TaskOptions
+
+_NOT_FLAGS = ("judged",)  # follows from `judge`
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decoding:
+    """How replies are generated, on every backend. None leaves the choice to the model or the task."""
+
+    max_tokens: int | None = None  # replaces each request's own limit
+
+    def __post_init__(self) -> None:
+        _require_counts(self, "max_tokens")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LocalOptions:
+    """How local weights are loaded. None leaves the choice to the backend, which records what it chose."""
+
+    device: str | None = None  # cpu, mps, cuda, cuda:1, or auto to spread a model over every GPU
+    dtype: str | None = None  # bfloat16, float16 or float32
+    batch_size: int | None = None
+    max_pixels: int | None = None  # a larger image is scaled down to this area
+    revision: str | None = None  # a branch, tag or commit of the weights
+
+    def __post_init__(self) -> None:
+        _require_counts(self, "batch_size", "max_pixels")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Limits:
-    max_workers: int = 4  # requests in flight, over all hosted models together
+    """Limits on concurrency, time and money."""
+
+    max_workers: int = 4  # calls in flight, over all pooled models together
     max_retries: int = 2  # further attempts after the first
     timeout_seconds: float = 120.0  # for one attempt, from connecting to the reply's last byte
     max_cost: float | None = None  # US dollars, for the whole run
 
     def __post_init__(self) -> None:
-        _require(self.max_workers >= 1, "--max-workers", self.max_workers, "1 or more")
-        _require(self.max_retries >= 0, "--max-retries", self.max_retries, "0 or more")
-        _require(0 < self.timeout_seconds < math.inf, "--timeout-seconds", self.timeout_seconds, "above 0")
-        _require(self.max_cost is None or self.max_cost >= 0, "--max-cost", self.max_cost, "0 or more")
+        _require_counts(self, "max_workers")
+        _require(self.max_retries >= 0, "max_retries", self.max_retries, "0 or more")
+        _require(0 < self.timeout_seconds < math.inf, "timeout_seconds", self.timeout_seconds, "above 0")
+        _require(self.max_cost is None or self.max_cost >= 0, "max_cost", self.max_cost, "0 or more")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RunOptions:
-    """Every field, and every field of the nested options, is named as its flag is."""
+    """All options of a run. Each field, here or in a nested group, has the name of its flag."""
 
     task: str = "read"
     task_options: TaskOptions = field(default_factory=TaskOptions)
@@ -39,6 +70,7 @@ class RunOptions:
     repeats: int = 1
     judge: str | None = None
     registry: Path | None = None
+    decoding: Decoding = field(default_factory=Decoding)
     local: LocalOptions = field(default_factory=LocalOptions)
     engine: Engine = Engine.LOCAL
     limits: Limits = field(default_factory=Limits)
@@ -48,33 +80,66 @@ class RunOptions:
     run_id: str | None = None
 
     def __post_init__(self) -> None:
-        counts = {
-            "--repeats": self.repeats,
-            "--max-samples": self.task_options.max_samples,
-            "--max-tokens": self.local.max_tokens,
-            "--max-pixels": self.local.max_pixels,
-            "--batch-size": self.local.batch_size,
-        }
-        for flag, count in counts.items():
-            _require(count is None or count >= 1, flag, count, "1 or more")
+        _require_counts(self, "repeats")
+        _require_counts(self.task_options, "max_samples")
+
+    @classmethod
+    def from_keywords(cls, **keywords: Any) -> Self:
+        """Options from one keyword for each flag of `run`, as the CLI and Python callers give them."""
+        known = list(_option_names(cls))
+        if unknown := [name for name in keywords if name not in known]:
+            close = get_close_matches(unknown[0], known, n=1)
+            remedy = f"Did you mean {option(close[0])}?" if close else f"A run takes {', '.join(known)}."
+            raise InputError(f"Unknown option {option(unknown[0])}. {remedy}")
+        if isinstance(models := keywords.get("models"), str):
+            keywords["models"] = models.split(",")
+        options: Self = _build(cls, keywords)
+        return options
 
 
 def command_line(options: RunOptions, command: Sequence[str] = ("run",)) -> str:
+    """The shell command that has these options."""
     return shlex.join([*_program(), *command, *_flags(options)])
+
+
+def _option_names(group: type) -> Iterator[str]:
+    for name, kind in get_type_hints(group).items():
+        if isinstance(kind, type) and is_dataclass(kind):
+            yield from _option_names(kind)
+        elif name not in _NOT_FLAGS:
+            yield name
+
+
+def _build(group: type, keywords: Mapping[str, Any]) -> Any:
+    values = {}
+    for name, kind in get_type_hints(group).items():
+        if isinstance(kind, type) and is_dataclass(kind):
+            values[name] = _build(kind, keywords)
+        elif name in keywords:
+            values[name] = _converted(name, keywords[name], kind)
+    return group(**values)
+
+
+def _converted(name: str, value: object, kind: Any) -> Any:
+    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
+    try:
+        return msgspec.convert(plain, kind, dec_hook=lambda path_type, text: path_type(text))
+    except msgspec.ValidationError as error:
+        raise InputError(f"{option(name)} cannot be {value!r}. {error}.") from None
 
 
 def _flags(options: Any) -> Iterator[str]:
     defaults = type(options)()
     for name in (each.name for each in fields(options)):
-        value, flag = getattr(options, name), f"--{name.replace('_', '-')}"
-        if value == getattr(defaults, name) or name == "judged":  # --judge implies it
+        value = getattr(options, name)
+        if value == getattr(defaults, name) or name in _NOT_FLAGS:
             continue
         if is_dataclass(value):
             yield from _flags(value)
         elif value is True:
-            yield flag
+            yield flag(name)
         else:
-            yield from (flag, ",".join(value) if isinstance(value, tuple) else str(value))
+            yield from (flag(name), ",".join(value) if isinstance(value, tuple) else str(value))
 
 
 def _program() -> list[str]:
@@ -85,6 +150,12 @@ def _program() -> list[str]:
     return [beside_python] if beside_python else [sys.executable, "-m", "_chartbench"]
 
 
-def _require(holds: bool, flag: str, value: object, wanted: str) -> None:
+def _require_counts(group: object, *names: str) -> None:
+    for name in names:
+        count = getattr(group, name)
+        _require(count is None or count >= 1, name, count, "1 or more")
+
+
+def _require(holds: bool, name: str, value: object, wanted: str) -> None:
     if not holds:
-        raise InputError(f"{flag} is {value}. Give a number that is {wanted}.")
+        raise InputError(f"{option(name)} is {value}. Give a number that is {wanted}.")

@@ -32,19 +32,13 @@ def command(
 
     Run again, it asks only for the replies that are missing.
     """
-    from _chartbench.cli.run import conclude
+    from _chartbench.cli.run import run_and_exit
     from _chartbench.runners.models.catalog import resolve_models
     from _chartbench.runners.options import RunOptions
-    from _chartbench.runners.run import run_benchmark
-    from _chartbench.runners.tasks.options import TaskOptions
 
     subset = out / "charts" / "metadata" / "demo_subset.jsonl"
-    options = RunOptions(
-        task_options=TaskOptions(truth_index=str(subset)),
-        models=tuple(models.split(",")),
-        run_eval=True,
-        out=out,
-        run_id="run",
+    options = RunOptions.from_keywords(
+        truth_index=subset, models=models, run_eval=True, out=out, run_id="run"
     )
     resolve_models(options)  # refuses an unknown name before anything is written
     rows = _draw_easy_charts(out / "charts")
@@ -53,7 +47,7 @@ def command(
         f"The demo takes {len(rows)} of the easiest charts, which a tiny model can read on a CPU in minutes: "
         f"labelled, with at most {_MOST_VALUES} values under {_VALUE_BOUND:,}. The benchmark is far harder."
     )
-    conclude(run_benchmark(options))
+    run_and_exit(options)
 
 
 def _draw_easy_charts(folder: Path) -> list[Row]:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from _chartbench.cli.run import LIMITS, RegistryOption, RetriesOption, TimeoutOption
-from _chartbench.runners.options import Limits, RunOptions
+from _chartbench.runners.options import RunOptions
 
 
 def command(
@@ -25,7 +25,9 @@ def command(
         return
     from _chartbench.runners.check import check_models
 
-    limits = Limits(max_retries=max_retries, timeout_seconds=timeout_seconds)
-    checks = check_models(RunOptions(models=tuple(models.split(",")), registry=registry, limits=limits))
+    options = RunOptions.from_keywords(
+        models=models, registry=registry, max_retries=max_retries, timeout_seconds=timeout_seconds
+    )
+    checks = check_models(options)
     print_table(check_table(checks))
     raise Exit(0 if all(each.outcome.complete for each in checks) else 1)

@@ -20,8 +20,7 @@ from _chartbench.cli.run import (
 from _chartbench.generator.recipe import Recipe
 from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
-from _chartbench.runners.models.hf.options import LocalOptions
-from _chartbench.runners.options import Limits, RunOptions
+from _chartbench.runners.options import RunOptions
 from _chartbench.runners.tasks.options import TaskOptions
 
 _SEED = Recipe().seed
@@ -56,13 +55,15 @@ def command(
     from _chartbench.runners.models.registry import read_registry
     from _chartbench.runners.pilot import COMPARISON, run_pilot
 
-    options = RunOptions(
-        task_options=TaskOptions(tolerance=tolerance),
-        models=tuple(models.split(",") if models else read_registry(registry).enabled[:1]),
+    options = RunOptions.from_keywords(
+        models=models or read_registry(registry).enabled[:1],
         repeats=repeats,
+        tolerance=tolerance,
         registry=registry,
-        local=LocalOptions(max_tokens=max_tokens),
-        limits=Limits(max_workers=max_workers, max_retries=max_retries, timeout_seconds=timeout_seconds),
+        max_workers=max_workers,
+        max_retries=max_retries,
+        timeout_seconds=timeout_seconds,
+        max_tokens=max_tokens,
         mock_from_truth=mock_from_truth,
         out=out,
     )

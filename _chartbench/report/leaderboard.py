@@ -16,7 +16,7 @@ from _chartbench.report.merging import check_comparable, condition_notes, named_
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats, title_of
 from _chartbench.report.tables.table import Column, Table, printable
 from _chartbench.report.tables.terminal import print_table
-from _chartbench.runners.cost import dollars
+from _chartbench.runners.execution.cost import dollars
 from _chartbench.runners.store.load import ModelRun, Run
 
 _FORMULA_PREFIXES = ("=", "+", "-", "@")  # a spreadsheet runs a cell that starts with one

@@ -1,1 +1,1 @@
-"""Carrying out a run: what to ask, how to resume, and the request loop."""
+"""Carrying out a run: planning, resuming, sending requests, pacing them, judging and cost."""

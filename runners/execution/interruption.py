@@ -1,4 +1,4 @@
-"""Ctrl-C and SIGTERM during a run: the first keeps the replies on their way, the second leaves them."""
+"""Ctrl-C and SIGTERM during a run: the first waits for the replies in flight, the second drops them."""
 
 import asyncio
 import signal
@@ -11,7 +11,7 @@ from _chartbench.progress import notify
 
 
 def run_until_interrupted(work: Coroutine[Any, Any, None], halt: Callable[[], None]) -> bool:
-    """Run the work to its end, calling `halt` at the first signal. Says whether there was one."""
+    """Run the work to its end, calling `halt` at the first signal. Returns whether there was one."""
     interrupted = False
 
     def on_signal(task: asyncio.Task[None]) -> None:
@@ -21,7 +21,7 @@ def run_until_interrupted(work: Coroutine[Any, Any, None], halt: Callable[[], No
         else:
             interrupted = True
             halt()
-            notify("Stopping once the replies on their way have arrived. Press Ctrl-C again to drop them.")
+            notify("Stopping once the replies in flight have arrived. Press Ctrl-C again to drop them.")
 
     async def watched() -> None:
         loop, task = asyncio.get_running_loop(), asyncio.create_task(work)

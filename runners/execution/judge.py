@@ -1,15 +1,15 @@
-"""Rounds of questions to a judge. Its replies are recorded and resumed like any other."""
+"""Judging: rounds of requests to a judge model, whose replies are logged and resumed like any other."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from _chartbench.errors import InputError
-from _chartbench.runners.contract import Failure, Item, Replies, Reply, Task
+from _chartbench.errors import InputError, option
+from _chartbench.runners.contract import Failure, Item, ModelSpec, Replies, Reply, Task
 from _chartbench.runners.execution.interruption import run_until_interrupted
-from _chartbench.runners.execution.loop import Loop, Question
-from _chartbench.runners.models.catalog import ModelSpec, resolve_judge
+from _chartbench.runners.execution.loop import Job, RequestLoop
+from _chartbench.runners.models.catalog import resolve_judge
 from _chartbench.runners.options import RunOptions
 from _chartbench.runners.store.digests import Digests, answer_hash
 from _chartbench.runners.store.journal import Journal
@@ -17,29 +17,29 @@ from _chartbench.runners.store.load import gather_replies
 
 
 @dataclass(frozen=True, slots=True)
-class Docket:
-    """The answers of one model in one repeat, and where their judgements are kept."""
+class AnswerSet:
+    """The answers of one model in one repeat, and the log of their judgements."""
 
     items: Sequence[Item]
     answers: Mapping[str, Reply | Failure]
     journal: Journal
-    asked: set[str] = field(default_factory=set)  # by this command, which asks nothing twice
+    asked: set[str] = field(default_factory=set)  # request ids, so that a command sends none twice
 
 
-async def judge_dockets(
-    loop: Loop, judge: ModelSpec, task: Task[Any, Any], dockets: Sequence[Docket]
+async def judge_all(
+    loop: RequestLoop, judge: ModelSpec, task: Task[Any, Any], answer_sets: Sequence[AnswerSet]
 ) -> None:
     digests = Digests()
 
-    def next_round() -> list[Question]:
-        return [question for docket in dockets for question in _questions(judge, task, docket, digests)]
+    def next_round() -> list[Job]:
+        return [job for answer_set in answer_sets for job in _jobs(judge, task, answer_set, digests)]
 
-    if not (questions := next_round()):
+    if not (jobs := next_round()):
         return
     async with loop.opened([judge]):
-        while questions and loop.is_asking(judge):
-            await loop.ask(questions)
-            questions = next_round()
+        while jobs and loop.is_active(judge):
+            await loop.send(jobs)
+            jobs = next_round()
 
 
 def judge_answers(
@@ -50,36 +50,36 @@ def judge_answers(
     registry: Path | None,
     record: Path,
 ) -> dict[str, Replies]:
-    """Judge answers that no run of ours collected. Judgements are kept in `record`, and never asked twice."""
+    """Judge saved answers. Judgements are kept in `record`, and never asked twice."""
     options = RunOptions(registry=registry)
     spec = resolve_judge(judge, options)
-    docket = Docket(items, answers, Journal(record))
-    if others := {entry.model for entry in docket.journal.history.replies} - {spec.name}:
-        raise InputError(f"{record} holds judgements by {min(others)}. Move it away, or name that --judge.")
-    loop = Loop({spec: spec.create()}, max_retries=options.limits.max_retries)
-    if run_until_interrupted(judge_dockets(loop, spec, task, [docket]), loop.halt):
+    answer_set = AnswerSet(items, answers, Journal(record))
+    if others := {entry.model for entry in answer_set.journal.history.replies} - {spec.name}:
+        raise InputError(
+            f"{record} holds judgements by {min(others)}. Move it away, or name that {option('judge')}."
+        )
+    loop = RequestLoop({spec: spec.create()}, options.limits)
+    if run_until_interrupted(judge_all(loop, spec, task, [answer_set]), loop.halt):
         raise KeyboardInterrupt
-    if loop.errors:
-        raise InputError(loop.errors[spec])
-    return gather_replies(items, answers, docket.journal.history)
+    if loop.open_errors:
+        raise InputError(loop.open_errors[spec])
+    return gather_replies(items, answers, answer_set.journal.history)
 
 
-def _questions(
-    judge: ModelSpec, task: Task[Any, Any], docket: Docket, digests: Digests
-) -> Iterator[Question]:
-    judged = docket.journal.history.judgements_of(docket.answers)
-    for item in docket.items:
-        answer = docket.answers.get(item.sample_id)
+def _jobs(judge: ModelSpec, task: Task[Any, Any], answer_set: AnswerSet, digests: Digests) -> Iterator[Job]:
+    judged = answer_set.journal.history.judgements_of(answer_set.answers)
+    for item in answer_set.items:
+        answer = answer_set.answers.get(item.sample_id)
         if not isinstance(answer, Reply):
             continue
         entries = judged.get(item.sample_id, ())
-        heard = {entry.request_id: entry.result for entry in entries if entry.is_final(judge.max_tokens)}
-        for request in task.judge_requests(item, Replies(answer, heard)):
-            if request.id not in docket.asked and request.id not in heard:
-                docket.asked.add(request.id)
-                yield Question(
+        verdicts = {entry.request_id: entry.result for entry in entries if entry.is_final(judge.max_tokens)}
+        for request in task.judge_requests(item, Replies(answer, verdicts)):
+            if request.id not in answer_set.asked and request.id not in verdicts:
+                answer_set.asked.add(request.id)
+                yield Job(
                     spec=judge,
-                    journal=docket.journal,
+                    journal=answer_set.journal,
                     sample_id=item.sample_id,
                     request=request,
                     digest=replace(digests.of(request), answer=answer_hash(answer)),

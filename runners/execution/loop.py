@@ -1,30 +1,27 @@
-"""The run loop: puts questions to models, retries, and records each result the moment it arrives."""
+"""The request loop: sends each model its own requests, and records each result as it arrives."""
 
 import asyncio
-import random
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.progress import Advance, notify, progress
-from _chartbench.runners.contract import Failure, Model, Reply, Request
-from _chartbench.runners.cost import Budget
-from _chartbench.runners.models.catalog import ModelSpec
+from _chartbench.runners.contract import Failure, Model, ModelSpec, Reply, Request
+from _chartbench.runners.execution.cost import Budget
+from _chartbench.runners.execution.pacing import Pacer
+from _chartbench.runners.options import Limits
 from _chartbench.runners.store.config import now
 from _chartbench.runners.store.digests import Digest
 from _chartbench.runners.store.journal import Entry, Journal
 
-FIRST_BACKOFF_SECONDS = 0.5
-LONGEST_BACKOFF_SECONDS = 60
-
 _BATCHES_SORTED_TOGETHER = 16  # few, so that a stopped run has still covered a balanced prefix
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Question:
-    """A request for one model, and where its result belongs."""
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Job:
+    """A request for one model, and the log in which its result belongs."""
 
     spec: ModelSpec
     journal: Journal
@@ -33,155 +30,162 @@ class Question:
     digest: Digest
 
 
+Batch = Sequence[Job]  # for one model
 OnOpen = Callable[[ModelSpec, Mapping[str, object]], None]
 
 
-class Loop:
-    """A worker records its result before it asks again, so a crash loses only what was in flight."""
+class RequestLoop:
+    """Sends jobs to models. A result is recorded at once, so a crash loses only what was in flight."""
 
     def __init__(
         self,
         models: Mapping[ModelSpec, Model],
+        limits: Limits,
         *,
-        max_retries: int,
-        budget: Budget | None = None,
+        spent: float = 0.0,
         on_open: OnOpen | None = None,
     ) -> None:
-        self.budget = budget or Budget()
-        self.stops: dict[ModelSpec, str] = {}  # why a model was given up
-        self.errors: dict[ModelSpec, str] = {}  # those stops that are bad input: it could not be opened
-        self._failing: set[ModelSpec] = set()
+        self.budget = Budget(limits.max_cost, spent)
+        self.stop_reasons: dict[ModelSpec, str] = {}
+        self.open_errors: dict[ModelSpec, str] = {}  # the stop reasons that are bad input
         self._models = models
-        self._max_retries = max_retries
+        self._limits = limits
         self._on_open = on_open
-        self._ended = {spec: asyncio.Event() for spec in models}
+        self._pacers = {spec: Pacer(limits.max_retries) for spec in models}
+        self._reported_failing: set[ModelSpec] = set()
 
     def halt(self) -> None:
-        """Ask nothing more. Requests in flight still arrive and are recorded."""
-        for ended in self._ended.values():
-            ended.set()
+        """Send nothing more. Requests in flight still arrive and are recorded."""
+        for pacer in self._pacers.values():
+            pacer.stopped.set()
 
-    async def ask_all(self, questions: Sequence[Question]) -> None:
-        """Ask the hosted models together, in the order given; then the others, loaded one at a time."""
-        specs = dict.fromkeys(each.spec for each in questions)
+    def is_active(self, spec: ModelSpec) -> bool:
+        return not (self._pacers[spec].stopped.is_set() or (spec.prices and self.budget.exhausted))
+
+    async def run(self, jobs: Sequence[Job]) -> None:
+        """Run the scripted models, then the pooled ones together, then the others one at a time."""
+        specs = dict.fromkeys(job.spec for job in jobs)
         scripted = [[spec] for spec in specs if spec.script]
-        hosted = [spec for spec in specs if spec.hosted]
-        local = [[spec] for spec in specs if not spec.script and not spec.hosted]
-        for group in filter(None, [*scripted, hosted, *local]):
+        pooled = [spec for spec in specs if spec.pooled]
+        others = [[spec] for spec in specs if not spec.script and not spec.pooled]
+        for group in filter(None, [*scripted, pooled, *others]):
             async with self.opened(group):
-                await self.ask([each for each in questions if each.spec in group])
+                await self.send([job for job in jobs if job.spec in group])
 
     @asynccontextmanager
     async def opened(self, specs: Sequence[ModelSpec]) -> AsyncIterator[None]:
+        """Keep models open within the block. One that cannot be opened is stopped, and the others go on."""
         async with AsyncExitStack() as stack:
-            for spec in filter(self.is_asking, specs):
+            for spec in filter(self.is_active, specs):
                 try:
                     details = await self._models[spec].open()
                     stack.push_async_callback(self._models[spec].close)
                     if self._on_open:
                         self._on_open(spec, details)
                 except InputError as error:
-                    self.stops[spec] = self.errors[spec] = str(error)
-                    self._ended[spec].set()
+                    self.stop_reasons[spec] = self.open_errors[spec] = str(error)
+                    self._pacers[spec].stopped.set()
             yield
 
-    async def ask(self, questions: Sequence[Question]) -> None:
-        """Put questions to open models: to one, or to several that take them singly and share the workers."""
-        questions = [each for each in questions if self.is_asking(each.spec)]
-        if not questions:
+    async def send(self, jobs: Sequence[Job]) -> None:
+        """Send jobs, in about the order given, to one open model or to several pooled ones."""
+        jobs = [job for job in jobs if self.is_active(job.spec)]
+        if not jobs:
             return
-        names = list(dict.fromkeys(each.spec.name for each in questions))
-        model = self._models[questions[0].spec]
-        batches = _batches(questions, model.batch_size)
-        with progress(names[0] if len(names) == 1 else f"{len(names)} models", len(questions)) as advance:
-            workers = [self._work(batches, advance) for _ in range(min(model.concurrency, len(questions)))]
-            endings = await asyncio.gather(*workers, return_exceptions=True)
+        models = {job.spec: self._models[job.spec] for job in jobs}
+        slots = {spec: asyncio.Semaphore(model.concurrency) for spec, model in models.items()}
+        first = jobs[0].spec
+        workers = self._limits.max_workers if first.pooled else models[first].concurrency
+        batches = iter(_interleaved_batches(jobs, models))
+        with progress(first.name if len(models) == 1 else f"{len(models)} models", len(jobs)) as advance:
+            working = [self._work(batches, slots, advance) for _ in range(min(workers, len(jobs)))]
+            endings = await asyncio.gather(*working, return_exceptions=True)
         if errors := [ending for ending in endings if ending is not None]:
             raise errors[0]
 
-    def is_asking(self, spec: ModelSpec) -> bool:
-        return not (self._ended[spec].is_set() or (spec.prices and self.budget.exhausted))
-
-    async def _work(self, batches: Iterator[Sequence[Question]], advance: Advance) -> None:
+    async def _work(
+        self, batches: Iterator[Batch], slots: Mapping[ModelSpec, asyncio.Semaphore], advance: Advance
+    ) -> None:
         try:
             for batch in batches:
-                if self.is_asking(batch[0].spec):
-                    await self._settle(batch)
-                    advance(len(batch))
-                    await asyncio.sleep(0)  # a model that never waits would shut out Ctrl-C
+                async with slots[batch[0].spec]:
+                    if self.is_active(batch[0].spec):
+                        await self._complete(batch)
+                        advance(len(batch))
+                        await asyncio.sleep(0)  # or a model that never awaits would block Ctrl-C
         except BaseException:
             self.halt()  # the other workers keep what they have in flight
             raise
 
-    async def _settle(self, batch: Sequence[Question]) -> None:
+    async def _complete(self, batch: Batch) -> None:
         spec = batch[0].spec
-        for attempt in range(1, self._max_retries + 2):
-            requests = [replace(each.request, max_tokens=spec.limit(each.request)) for each in batch]
-            results = zip(batch, await self._models[spec].answer(requests), strict=True)
-            again = []
-            for question, result in results:
-                if isinstance(result, Failure) and result.transient and attempt <= self._max_retries:
-                    again.append((question, result))
+        pacer = self._pacers[spec]
+        for attempt in range(1, self._limits.max_retries + 2):
+            requests = [replace(job.request, max_tokens=spec.limit(job.request)) for job in batch]
+            retries = {}
+            for job, result in zip(batch, await self._models[spec].answer(requests), strict=True):
+                if isinstance(result, Failure) and pacer.should_retry(result, attempt):
+                    retries[job] = result
                 else:
-                    self._record(question, result, attempt)
-            if not again:
+                    self._record(job, result, attempt)
+            if not retries:
                 return
-            await self._pause(spec, max(backoff(attempt, failure.retry_after) for _, failure in again))
-            if not self.is_asking(spec):
-                for question, failure in again:
-                    self._record(question, failure, attempt)
+            await pacer.wait(retries.values(), attempt)
+            if not self.is_active(spec):
+                for job, failure in retries.items():
+                    self._record(job, failure, attempt)
                 return
-            batch = [question for question, _ in again]
+            batch = list(retries)
 
-    async def _pause(self, spec: ModelSpec, seconds: float) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._ended[spec].wait(), seconds)
-
-    def _record(self, question: Question, result: Reply | Failure, attempts: int) -> None:
-        question.journal.append(_entry(question, result, attempts))
-        spec = question.spec
+    def _record(self, job: Job, result: Reply | Failure, attempts: int) -> None:
+        job.journal.append(_entry(job, result, attempts))
+        spec = job.spec
         if isinstance(result, Failure):
             if result.fatal:
-                self._give_up(spec, result.message)
-            elif spec not in self._failing:
-                self._failing.add(spec)
+                self._stop(spec, result.message)
+            elif spec not in self._reported_failing:
+                self._reported_failing.add(spec)
                 notify(f"{spec.name}: a request failed, and the run goes on. {result.message}")
         elif spec.prices and result.usage:
             self.budget.spent += spec.prices.of(result.usage)
         elif spec.prices and self.budget.limit is not None:
-            self._give_up(spec, "The server reports no token usage, so --max-cost cannot be kept.")
+            self._stop(spec, f"The server reports no token usage, so {option('max_cost')} cannot be kept.")
 
-    def _give_up(self, spec: ModelSpec, reason: str) -> None:
-        if spec not in self.stops:
-            self.stops[spec] = reason
+    def _stop(self, spec: ModelSpec, reason: str) -> None:
+        if spec not in self.stop_reasons:
+            self.stop_reasons[spec] = reason
             notify(f"{spec.name} is stopped. {reason}")
-        self._ended[spec].set()
+        self._pacers[spec].stopped.set()
 
 
-def backoff(attempt: int, retry_after: float | None) -> float:
-    """Seconds to wait after an attempt. The jitter keeps workers that failed together from returning so."""
-    doubling = min(FIRST_BACKOFF_SECONDS * 2.0 ** min(attempt - 1, 16), LONGEST_BACKOFF_SECONDS)
-    return max(retry_after or 0, doubling * random.uniform(1, 1.25))
+def _interleaved_batches(jobs: Sequence[Job], models: Mapping[ModelSpec, Model]) -> list[Batch]:
+    """Each model's jobs in batches of its own size, ordered by where they begin in `jobs`."""
+    placed: dict[int, Batch] = {}
+    for spec, model in models.items():
+        places = [place for place, job in enumerate(jobs) if job.spec is spec]
+        batches = _batches([jobs[place] for place in places], model.batch_size)
+        placed.update(zip(places[:: model.batch_size], batches, strict=True))
+    return [placed[place] for place in sorted(placed)]
 
 
-def _batches(questions: Sequence[Question], size: int) -> Iterator[Sequence[Question]]:
-    """A batch decodes until its longest reply ends, so requests of like length go together."""
+def _batches(jobs: Sequence[Job], size: int) -> Iterator[Batch]:
+    """A batch decodes until its longest reply ends, so requests of similar length go together."""
     step = size * _BATCHES_SORTED_TOGETHER if size > 1 else 1
-    for start in range(0, len(questions), step):
-        window = sorted(questions[start : start + step], key=lambda each: each.request.max_tokens or 0)
+    for start in range(0, len(jobs), step):
+        window = sorted(jobs[start : start + step], key=lambda job: job.request.max_tokens or 0)
         yield from (window[place : place + size] for place in range(0, len(window), size))
 
 
-def _entry(question: Question, result: Reply | Failure, attempts: int) -> Entry:
+def _entry(job: Job, result: Reply | Failure, attempts: int) -> Entry:
     asked: dict[str, Any] = {
-        "sample_id": question.sample_id,
-        "request_id": question.request.id,
-        "model": question.spec.name,
+        "sample_id": job.sample_id,
+        "request_id": job.request.id,
+        "model": job.spec.name,
         "attempts": attempts,
-        "max_tokens": question.spec.limit(question.request),
-        "prompt_hash": question.digest.prompt,
-        "image_hash": question.digest.image,
-        "answer_hash": question.digest.answer,
+        "max_tokens": job.spec.limit(job.request),
+        "prompt_hash": job.digest.prompt,
+        "image_hash": job.digest.image,
+        "answer_hash": job.digest.answer,
         "date": now(),
     }
     if isinstance(result, Failure):

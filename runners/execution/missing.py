@@ -1,4 +1,4 @@
-"""What a run still lacks, in words, and the command that finishes it."""
+"""What is missing from a run, in sentences, and the command that finishes it."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -6,27 +6,27 @@ from dataclasses import replace
 
 from _chartbench.metric.matrix import Status
 from _chartbench.runners.contract import Failure, Reply
-from _chartbench.runners.execution.plan import Plan
+from _chartbench.runners.execution.plan import RunPlan, RunState
 from _chartbench.runners.options import command_line
 from _chartbench.runners.store.load import ModelRun, Run
 
 
-def shortfalls(run: Run, plan: Plan) -> dict[str, str]:
+def describe_missing(run: Run, state: RunState) -> dict[str, str]:
     """A sentence for each model that is incomplete, by its name."""
-    pending = Counter(question.spec.name for question in plan.questions())
-    lacks = {model.name: _lack(model, pending[model.name]) for model in run.models}
-    return {name: f"{name} is incomplete: {lack}" for name, lack in lacks.items() if lack}
+    pending = Counter(job.spec.name for job in state.pending_jobs())
+    missing = {model.name: _missing(model, pending[model.name]) for model in run.models}
+    return {name: f"{name} is incomplete: {text}" for name, text in missing.items() if text}
 
 
-def finishing_command(run: Run, plan: Plan, lacking: Collection[str], *, over_budget: bool) -> str:
-    """The command that was given, widened to all that the run holds."""
-    options = plan.order.options
-    named = {spec.name for spec in plan.order.specs}
+def finishing_command(run: Run, plan: RunPlan, incomplete: Collection[str], *, over_budget: bool) -> str:
+    """The command that was given, extended to every model, repeat and sample of the run."""
+    options = plan.options
+    named = {spec.name for spec in plan.specs}
     max_samples = options.task_options.max_samples and len(run.task.truth)
     finishing = replace(
         options,
-        models=(*options.models, *(name for name in lacking if name not in named)),
-        repeats=max(len(model.repeats) for model in run.models if model.name in lacking),
+        models=(*options.models, *(name for name in incomplete if name not in named)),
+        repeats=max(len(model.repeats) for model in run.models if model.name in incomplete),
         task_options=replace(options.task_options, max_samples=max_samples),
         limits=replace(options.limits, max_cost=None) if over_budget else options.limits,
         judge=options.judge or (run.config.judge.name if run.config.judge else None),
@@ -35,18 +35,18 @@ def finishing_command(run: Run, plan: Plan, lacking: Collection[str], *, over_bu
 
 
 def has_unread_judgements(run: Run) -> bool:
-    """Whether the judge has replied to all that it was asked about some answer, and settled nothing."""
+    """Whether some answer is undecided although the judge replied to every request about it."""
     repeats = (repeat for model in run.models for repeat in model.repeats)
-    heard = (
+    judgements = (
         repeat.replies[outcome.sample_id].judgements.values()
         for repeat in repeats
         for outcome in repeat.outcomes
         if not outcome.complete
     )
-    return any(results and all(isinstance(each, Reply) for each in results) for results in heard)
+    return any(results and all(isinstance(each, Reply) for each in results) for results in judgements)
 
 
-def _lack(model: ModelRun, pending: int) -> str | None:
+def _missing(model: ModelRun, pending: int) -> str | None:
     outcomes = model.outcomes
     statuses = Counter(outcome.status for outcome in outcomes)
     failed, missing = statuses[Status.REQUEST_FAILED], statuses[Status.MISSING]
@@ -65,7 +65,7 @@ def _lack(model: ModelRun, pending: int) -> str | None:
 
 
 def _commonest_error(model: ModelRun) -> str:
-    heard = (each for repeat in model.repeats for each in repeat.replies.values())
-    results = (result for each in heard for result in (each.answer, *each.judgements.values()))
+    replies = (each for repeat in model.repeats for each in repeat.replies.values())
+    results = (result for each in replies for result in (each.answer, *each.judgements.values()))
     errors = Counter(result.message for result in results if isinstance(result, Failure))
     return f"Most often: {errors.most_common(1)[0][0]}" if errors else ""

@@ -1,1 +1,1 @@
-"""Backends: what turns requests into replies."""
+"""Models: the backends that turn requests into replies, and the names that select them."""

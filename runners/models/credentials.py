@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import quote, urlsplit
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.progress import notify
 from _chartbench.runners.models.registry import OPENAI, Provider
 
@@ -31,10 +31,11 @@ class Credentials:
         return self.redact(f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
 
     def redact(self, text: str) -> str:
-        """For replies. A placeholder such as "none", "123" or "-" is spared, since an answer may hold it."""
+        """Hide the key in a reply, unless it is a placeholder such as "none" or "123", as in an answer."""
         return text if self._is_placeholder else self.redact_message(text)
 
     def redact_message(self, text: str) -> str:
+        """Hide the key in an error message."""
         if self._is_placeholder:
             return re.sub(rf"(?<!\w){re.escape(self.key)}(?!\w)", _HIDDEN, text)
         for spelling in (
@@ -67,7 +68,7 @@ def find_credentials(provider: Provider, model: str) -> Credentials:
     if source is None:
         raise InputError(
             f"{model} needs a key, and {provider.key_variable} is not set. Export it (any text will do for "
-            "a server that asks for none), or try the command with --mock-from-truth."
+            f"a server that asks for none), or try a mock run with {option('mock_from_truth')}."
         )
     credentials = Credentials(source, _variable(source.key_variable), base_url(source))
     if not re.fullmatch(r"[!-~]+", credentials.key):

@@ -8,18 +8,18 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.records import check_version, read_json
-from _chartbench.runners.cost import Prices
+from _chartbench.runners.contract import Prices
+from _chartbench.runners.models.backends import BACKENDS
 
 FORMAT_VERSION = 1
 OUR_REGISTRY = Path(__file__).resolve().parents[1] / "model_registry.json"
-LOCAL = "hf"  # in place of a provider: the weights run here
-CONSTRAINED = "+constrained"  # after any name in --models
+CONSTRAINED = "+constrained"  # a suffix for any model's name
 
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 _Variable = Annotated[str, msgspec.Meta(pattern=r"^[A-Z_][A-Z0-9_]*$")]  # so that no key is pasted there
-_OURS_TO_SEND = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens")
+_RESERVED_PARAMETERS = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens")
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ SILICONFLOW = Provider(
 
 
 class RegistryEntry(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    provider: _Text
+    provider: _Text  # or the prefix of a backend
     id: _Text
     parameters: dict[str, Any] = {}
     max_tokens: Annotated[int, msgspec.Meta(ge=1)] | None = None
@@ -67,6 +67,34 @@ class Registry:
     @property
     def enabled(self) -> list[str]:
         return [key for key, entry in self.models.items() if entry.enabled]
+
+    @property
+    def prefixes(self) -> list[str]:
+        return list(dict.fromkeys([*self.providers, *BACKENDS]))
+
+    def find(self, name: str) -> "ModelChoice | None":
+        """The model that a key of the registry, or `<prefix>:<id>`, stands for."""
+        key = name.removesuffix(CONSTRAINED)
+        prefix, _, model_id = key.partition(":")
+        entry = self.models.get(key)
+        if entry is None and prefix in self.prefixes and model_id:
+            entry = RegistryEntry(provider=prefix, id=model_id)
+        if entry is None:
+            return None
+        return ModelChoice(
+            name=name, entry=entry, registry=self, registered=key in self.models, constrained=key != name
+        )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelChoice:
+    """A model's name and what it stands for: the input of a backend's factory."""
+
+    name: str  # as it was typed
+    entry: RegistryEntry
+    registry: Registry
+    registered: bool  # else the entry was made from `<prefix>:<id>`
+    constrained: bool
 
 
 class _File(msgspec.Struct):
@@ -87,8 +115,8 @@ def read_registry(path: Path | None = None) -> Registry:
     )
     spellings = Counter(key.lower() for key in registry.models)
     for key, entry in registry.models.items():
-        if fault := _key_fault(key, spellings[key.lower()]) or _entry_fault(entry, registry):
-            raise InputError(f"{path}, model {key!r}: {fault}")
+        if problem := _key_problem(key, spellings[key.lower()]) or _entry_problem(entry, registry):
+            raise InputError(f"{path}, model {key!r}: {problem}")
     return registry
 
 
@@ -100,23 +128,23 @@ def _convert(path: Path, noun: str, records: Mapping[str, Any], kind: type[T]) -
         except msgspec.ValidationError as error:
             cause = str(error).replace(" - at `$.", " at `")
             raise InputError(
-                f"{path}, {noun} {key!r}: {cause}. Mend it; {OUR_REGISTRY} shows the form."
+                f"{path}, {noun} {key!r}: {cause}. Fix it; {OUR_REGISTRY} shows the format."
             ) from None
     return converted
 
 
-def _key_fault(key: str, spellings: int) -> str | None:
+def _key_problem(key: str, spellings: int) -> str | None:
     if key in ("", "all") or "," in key or key != key.strip() or key.endswith(CONSTRAINED):
-        return "--models could not name this key. Rename it."
+        return f"{option('models')} could not name this key. Rename it."
     if spellings > 1:
         return "another key differs from it only in case, and they would share a folder. Rename one."
     return None
 
 
-def _entry_fault(entry: RegistryEntry, registry: Registry) -> str | None:
-    if entry.provider not in (known := [*registry.providers, LOCAL]):
+def _entry_problem(entry: RegistryEntry, registry: Registry) -> str | None:
+    if entry.provider not in (known := registry.prefixes):
         return f'unknown provider {entry.provider!r}. Use {", ".join(known)}, or add it under "providers".'
-    if taken := [name for name in _OURS_TO_SEND if name in entry.parameters]:
+    if taken := [name for name in _RESERVED_PARAMETERS if name in entry.parameters]:
         return (
             f'the run sets "{taken[0]}" itself. Remove it; a token limit goes in the entry\'s "max_tokens".'
         )

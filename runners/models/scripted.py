@@ -1,14 +1,30 @@
-"""The baseline and the mock: one model, which says what the task wrote for it."""
+"""The blind baseline and the mock: models whose replies the task writes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from _chartbench.runners.contract import Reply, Request
+from _chartbench.errors import InputError
+from _chartbench.runners.contract import ModelSpec, Reply, Request, Script
+from _chartbench.runners.models.registry import ModelChoice
+from _chartbench.runners.options import RunOptions
+
+BASELINE = "baseline:blind"
+
+
+def model_spec(choice: ModelChoice, options: RunOptions) -> ModelSpec:
+    if choice.name != BASELINE:
+        raise InputError(f"Unknown model {choice.name!r}. Did you mean {BASELINE}?")
+    return scripted_spec(BASELINE, Script.BLIND)
+
+
+def scripted_spec(name: str, script: Script) -> ModelSpec:
+    mock = script is Script.TRUTH
+    return ModelSpec(name=name, create=lambda: ScriptedModel(mock), settings={"mock": mock}, script=script)
 
 
 @dataclass(frozen=True, slots=True)
 class ScriptedModel:
-    """Each request holds the model's line as its only part."""
+    """Replies with the request's only part, in which the run has put the task's scripted reply."""
 
     mock: bool
     batch_size: int = 1000

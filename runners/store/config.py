@@ -11,7 +11,7 @@ from typing import Any
 from _chartbench.errors import InputError
 from _chartbench.io.records import check_version, read_json
 from _chartbench.io.writing import write_json
-from _chartbench.runners.cost import Prices
+from _chartbench.runners.contract import Prices
 from _chartbench.runners.store.folder import CONFIG, model_key
 from _chartbench.runners.tasks.options import TaskOptions
 

@@ -9,7 +9,7 @@ from typing import Any
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.errors import InputError
 from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task, Usage
-from _chartbench.runners.cost import cost_of, total_usage
+from _chartbench.runners.execution.cost import cost_of, total_usage
 from _chartbench.runners.store.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.store.folder import ANSWERS, CONFIG, JUDGEMENTS, MODELS, TRUTH, repeat_folder
 from _chartbench.runners.store.journal import History, Journal

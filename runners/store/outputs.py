@@ -9,7 +9,7 @@ from _chartbench.analysis.summary import header
 from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.metric.matrix import Status
 from _chartbench.runners.contract import Failure, Reply
-from _chartbench.runners.cost import cost_of
+from _chartbench.runners.execution.cost import cost_of
 from _chartbench.runners.store.config import FORMAT_VERSION
 from _chartbench.runners.store.folder import (
     ANSWERS,

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from _chartbench.report.leaderboard import leaderboard_csv, leaderboard_table, rank_models
-from _chartbench.runners.contract import Finish, Usage
-from _chartbench.runners.cost import Prices
+from _chartbench.runners.contract import Finish, Prices, Usage
 from tests.report.runs import exact, off_by, tagged_rows, write_run
 
 ROWS = tagged_rows(40)

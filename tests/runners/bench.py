@@ -104,5 +104,5 @@ def serving(root, cli, monkeypatch):
     with Loopback(None) as server:
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        monkeypatch.setattr("_chartbench.runners.execution.loop.FIRST_BACKOFF_SECONDS", 0.001)
+        monkeypatch.setattr("_chartbench.runners.execution.pacing.FIRST_BACKOFF_SECONDS", 0.001)
         yield Bench(root, cli, server)

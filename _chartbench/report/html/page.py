@@ -20,7 +20,7 @@ from _chartbench.report.html import browser, plots
 from _chartbench.report.html.browser import Selection, select_charts
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
-from _chartbench.runners.models.catalog import BASELINE
+from _chartbench.runners.models.scripted import BASELINE
 
 MAX_BYTES = 24_000_000  # leaves room under 25 MB for the words that describe the selection
 

@@ -14,8 +14,7 @@ from _chartbench.report.tables.comparison import (
 from _chartbench.report.tables.scorecard import caveats
 from _chartbench.report.tables.table import Column, Table
 from _chartbench.runners.contract import Failure
-from _chartbench.runners.cost import dollars
-from _chartbench.runners.execution.estimate import Estimate
+from _chartbench.runners.execution.cost import Estimate, dollars
 from _chartbench.runners.models.credentials import key_source
 from _chartbench.runners.models.registry import Provider, Registry, RegistryEntry
 

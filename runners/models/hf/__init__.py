@@ -1,1 +1,1 @@
-"""Weights run in this process, through transformers. Only `checkpoint` can be imported without torch."""
+"""Local weights, through transformers. Only `backend`, `checkpoint` and `cluster` import without torch."""

@@ -9,7 +9,7 @@ from PIL import Image
 
 from _chartbench.dataset.images import open_image
 from _chartbench.runners.contract import Finish, Part, Reply, Request, Usage
-from _chartbench.runners.models.hf.decoding import Allowance, Decoded, decode, make_greedy, most_repeats
+from _chartbench.runners.models.hf.decoding import Decoded, TokenLimit, decode, make_greedy, most_repeats
 
 _DEFAULT_TOKENS = 2048  # for a request that names no limit
 _REASONING_TOKENS = 8192
@@ -54,7 +54,7 @@ class ChatReader:
             processor_kwargs={"padding": True, "padding_side": "left"},  # a reply must follow its prompt
         )
         masks = [self._grammars.mask([request.schema for request in requests])] if self._grammars else []
-        decoded = decode(self._network, inputs, [self._allowance(request) for request in requests], masks)
+        decoded = decode(self._network, inputs, [self._token_limit(request) for request in requests], masks)
         input_tokens = inputs["attention_mask"].sum(dim=1).tolist()
         return list(map(self._reply, requests, decoded, input_tokens))
 
@@ -80,20 +80,20 @@ class ChatReader:
     def _thinks(self, request: Request) -> bool:
         return self._opens_a_thought and not self._is_constrained(request)
 
-    def _allowance(self, request: Request) -> Allowance:
+    def _token_limit(self, request: Request) -> TokenLimit:
         tokens = request.max_tokens or _DEFAULT_TOKENS
         if self._is_constrained(request):  # room for the longest numbers that the grammar allows
-            return Allowance(self._max_tokens or 2 * tokens)
+            return TokenLimit(self._max_tokens or 2 * tokens)
         if self._thinks(request):
-            return Allowance(self._max_tokens or tokens + _REASONING_TOKENS)
-        return Allowance(self._max_tokens or tokens, most_repeats(request.schema or {}))
+            return TokenLimit(self._max_tokens or tokens + _REASONING_TOKENS)
+        return TokenLimit(self._max_tokens or tokens, most_repeats(request.schema or {}))
 
     def _reply(self, request: Request, decoded: Decoded, input_tokens: int) -> Reply:
         tokenizer = self._processor.tokenizer
         text = tokenizer.decode(decoded.tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         reasoning, closed, answer = text.rpartition(_END_OF_THOUGHT)
         if self._thinks(request) and not closed and decoded.finish is Finish.LENGTH:
-            reasoning, answer = answer, ""  # a draft must not pass for the answer
+            reasoning, answer = answer, ""  # cut off while reasoning, so there is no answer
         reasoning_tokens = len(tokenizer.encode(reasoning, add_special_tokens=False))
         return Reply(
             text=answer.strip(),
@@ -104,19 +104,19 @@ class ChatReader:
 
 
 def _tile_edge(image_processor: Any) -> int | None:
-    """Where a model cuts images into square tiles, as SmolVLM does."""
+    """The tile size of a model that cuts images into square tiles, as SmolVLM does."""
     edge: int | None = (getattr(image_processor, "max_image_size", None) or {}).get("longest_edge")
     return edge
 
 
 def _default_pixels(image_processor: Any, device: str) -> int:
-    """Each tile costs a CPU seconds, and the step after one tile is five."""
+    """The default image area. On a CPU it is one tile: each takes seconds, and the next size has five."""
     edge = _tile_edge(image_processor)
     return edge * edge if edge and device == "cpu" else _DEFAULT_PIXELS
 
 
 def set_image_budget(image_processor: Any, max_pixels: int) -> bool:
-    """Hand the budget to the processor, which spares resampling twice. False if it cannot keep to it."""
+    """Make the processor scale to `max_pixels`, to avoid resampling twice. False if it cannot."""
     if edge := _tile_edge(image_processor):
         tiles_across = math.isqrt(max_pixels) // edge
         image_processor.do_image_splitting = tiles_across > 1

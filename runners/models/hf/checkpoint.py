@@ -34,7 +34,7 @@ class Checkpoint:
 
     @property
     def revision(self) -> str:
-        """Changes whenever any of the weights do."""
+        """An id of the base weights and the adapter together."""
         return "+".join(weights.revision for weights in (self.base, self.adapter) if weights)
 
 

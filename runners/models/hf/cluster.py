@@ -1,38 +1,48 @@
-"""`--engine ray`: a copy of a local model on each GPU of a cluster, or on each node if it has no GPU."""
+"""The Ray engine: a copy of a local model on each GPU of a cluster, or on each node if it has no GPU."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from typing import Any
 
 from _chartbench.engines import ray_cluster
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, is_naming_flags, naming_flags
 from _chartbench.progress import notify
 from _chartbench.runners.contract import Failure, Reply, Request
 from _chartbench.runners.models.hf.checkpoint import Checkpoint, find_checkpoint
-from _chartbench.runners.models.hf.options import LocalOptions
+from _chartbench.runners.options import Decoding, LocalOptions
 
-_ATTEMPTS = 4  # at a batch, or at loading; what kills this many workers is likely the cause
+_ATTEMPTS = 4  # to load, or to answer a batch; a batch that kills this many workers is the cause
 
-Share = Mapping[str, int]  # of the cluster, as Ray's actor options
+Share = Mapping[str, int]  # one replica's CPUs and GPUs, as Ray's actor options
 
 
 class Replica:
-    """The actor. It loads in a method, since Ray would report an error in `__init__` as a death."""
+    """The Ray actor. It loads in a method, since Ray would report an error in `__init__` as a death."""
 
-    def load(self, checkpoint: Checkpoint, options: LocalOptions, constrained: bool) -> dict[str, object]:
+    def load(
+        self,
+        checkpoint: Checkpoint,
+        options: LocalOptions,
+        decoding: Decoding,
+        constrained: bool,
+        flags: bool,
+    ) -> dict[str, object]:
         from _chartbench.runners.models.hf.worker import Worker
 
-        self._worker = Worker(checkpoint, options, constrained=constrained)
+        self._naming = naming_flags if flags else nullcontext  # so messages name options as the driver does
+        with self._naming():
+            self._worker = Worker(checkpoint, options, decoding, constrained=constrained)
         return self._worker.details
 
     def answer(self, requests: Sequence[Request]) -> list[Reply | Failure]:
-        return self._worker.answer(requests)
+        with self._naming():
+            return self._worker.answer(requests)
 
 
 class ClusterModel:
-    """Each batch goes to an idle replica. One that dies is replaced, and its batch goes to the next.
+    """A model on a cluster. Each batch goes to an idle replica, and to another if that one dies.
 
     Ray's own retries would hold the batch for that actor, for ever if its node is gone.
     """
@@ -40,9 +50,10 @@ class ClusterModel:
     batch_size: int
     concurrency: int
 
-    def __init__(self, source: str, options: LocalOptions, *, constrained: bool) -> None:
+    def __init__(self, source: str, options: LocalOptions, decoding: Decoding, *, constrained: bool) -> None:
         self._source = source
         self._options = options
+        self._decoding = decoding
         self._constrained = constrained
 
     async def open(self) -> Mapping[str, object]:
@@ -60,7 +71,7 @@ class ClusterModel:
             await self.close()
             raise
         self.batch_size = details["batch_size"]
-        # Unlike GPUs would each choose their own.
+        # Fixed now, or different kinds of GPU would each choose their own.
         self._options = replace(self._options, dtype=details["dtype"], max_pixels=details["max_pixels"])
         for share in others:
             self._add(share)
@@ -93,7 +104,7 @@ class ClusterModel:
             self._cleanup.callback(self._ray.kill, replica)
             try:
                 details: dict[str, Any] = await replica.load.remote(
-                    self._checkpoint, self._options, self._constrained
+                    self._checkpoint, self._options, self._decoding, self._constrained, is_naming_flags()
                 )
             except self._ray.exceptions.RayError as error:
                 cause = _cause(error)
@@ -132,6 +143,6 @@ def plan_shares(nodes: Sequence[Mapping[str, Any]], device: str | None) -> list[
 
 
 def _cause(error: Exception) -> str:
-    """Without Ray's traceback."""
+    """An error's message, without Ray's traceback."""
     cause = getattr(error, "cause", None) or error
     return f"{(str(cause) or type(cause).__name__).splitlines()[0].rstrip('.')}."

@@ -9,16 +9,16 @@ from transformers import GenerationConfig, StoppingCriteria
 
 from _chartbench.runners.contract import Finish
 
-_LONGEST_LOOP = 64  # tokens in the repeated stretch
+_LONGEST_LOOP = 64  # tokens in the repeated sequence
 _SHORTEST_RUN = 48  # tokens in all its repeats; fewer could be indentation or a round number
 
 
 @dataclass(frozen=True, slots=True)
-class Allowance:
+class TokenLimit:
     """When a reply is cut off."""
 
     tokens: int
-    repeats: int | None = None  # how often a valid answer can say the same thing in a row, if we know
+    repeats: int | None = None  # the most repetitions in a valid answer, if known; more is a loop
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ def most_repeats(schema: Mapping[str, Any]) -> int | None:
 
 
 def is_looping(tokens: Sequence[int], repeats: int) -> bool:
-    """Whether the tokens end in one stretch said more than `repeats` times."""
+    """Whether the tokens end in one sequence repeated more than `repeats` times."""
     for period in range(1, _LONGEST_LOOP + 1):
         run = max(period * (repeats + 1), _SHORTEST_RUN)
         if run <= len(tokens) and tokens[-run:-period] == tokens[period - run :]:
@@ -50,7 +50,7 @@ def is_looping(tokens: Sequence[int], repeats: int) -> bool:
 
 
 def make_greedy(network: Any, tokenizer: Any) -> list[int]:
-    """Drop the checkpoint's own decoding settings, and give the tokens that end a reply.
+    """Replace the checkpoint's decoding settings with greedy ones, and return the end tokens.
 
     Its repetition penalty would apply even without sampling, and a matrix repeats digits.
     """
@@ -69,27 +69,27 @@ def make_greedy(network: Any, tokenizer: Any) -> list[int]:
 
 
 def decode(
-    network: Any, inputs: Any, allowances: Sequence[Allowance], masks: Sequence[Any] = ()
+    network: Any, inputs: Any, limits: Sequence[TokenLimit], masks: Sequence[Any] = ()
 ) -> list[Decoded]:
-    """`network` has been through `make_greedy`, and `inputs` is a processor's output."""
-    watch = _Watch(allowances, network.generation_config.eos_token_id)
+    """Generate from a processor's output. Call `make_greedy` on the network first."""
+    stopper = _RowStopper(limits, network.generation_config.eos_token_id)
     with torch.inference_mode():
         network.generate(
             **inputs.to(network.device, dtype=network.dtype),
-            max_new_tokens=max(allowance.tokens for allowance in allowances),
-            stopping_criteria=[watch],
+            max_new_tokens=max(limit.tokens for limit in limits),
+            stopping_criteria=[stopper],
             logits_processor=list(masks),
         )
-    return [watch.ended[row] for row in range(len(allowances))]
+    return [stopper.ended[row] for row in range(len(limits))]
 
 
-class _Watch(StoppingCriteria):
+class _RowStopper(StoppingCriteria):
     """Collects each row's tokens until that row ends."""
 
-    def __init__(self, allowances: Sequence[Allowance], end_tokens: Collection[int]) -> None:
-        self._allowances = allowances
+    def __init__(self, limits: Sequence[TokenLimit], end_tokens: Collection[int]) -> None:
+        self._limits = limits
         self._end_tokens = end_tokens
-        self._tokens: list[list[int]] = [[] for _ in allowances]
+        self._tokens: list[list[int]] = [[] for _ in limits]
         self.ended: dict[int, Decoded] = {}
 
     def __call__(self, batch: torch.Tensor, scores: object, **_: object) -> torch.Tensor:
@@ -99,10 +99,10 @@ class _Watch(StoppingCriteria):
         return torch.tensor([row in self.ended for row in range(len(batch))], device=batch.device)
 
     def _take(self, row: int, token: int) -> None:
-        tokens, allowance = self._tokens[row], self._allowances[row]
+        tokens, limit = self._tokens[row], self._limits[row]
         if token in self._end_tokens:
             self.ended[row] = Decoded(tokens, Finish.STOP)
             return
         tokens.append(token)
-        if len(tokens) >= allowance.tokens or (allowance.repeats and is_looping(tokens, allowance.repeats)):
+        if len(tokens) >= limit.tokens or (limit.repeats and is_looping(tokens, limit.repeats)):
             self.ended[row] = Decoded(tokens, Finish.LENGTH)

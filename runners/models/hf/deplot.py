@@ -1,4 +1,4 @@
-"""DePlot, which takes no prompt of ours: it turns one chart into a table with its own labels."""
+"""DePlot, which ignores the prompt: it turns one chart into a table with its own labels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,14 +10,14 @@ from torchvision.transforms.functional import pil_to_tensor
 from _chartbench.dataset.images import open_image
 from _chartbench.errors import InputError
 from _chartbench.runners.contract import Reply, Request, Usage
-from _chartbench.runners.models.hf.decoding import Allowance, decode, make_greedy, most_repeats
+from _chartbench.runners.models.hf.decoding import TokenLimit, decode, make_greedy, most_repeats
 
 MODEL_TYPE = "pix2struct"
 
 _HEADER = "Generate underlying data table of the figure below:"  # what it was trained on
-_FONT = Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf"  # its own is a download
+_FONT = Path(matplotlib.get_data_path()) / "fonts" / "ttf" / "DejaVuSans.ttf"  # saves a download
 _DEFAULT_TOKENS = 512
-_LABEL_TOKENS = 64  # a table has a title and names, which a matrix has not
+_LABEL_TOKENS = 64  # a table has a title and names, unlike a matrix
 
 
 class DePlotReader:
@@ -42,7 +42,7 @@ class DePlotReader:
         pages = [self._page(request) for request in requests]
         inputs = self._images(pages, max_patches=self._patches, return_tensors="pt")
         patches = inputs["attention_mask"].count_nonzero(dim=1).tolist()
-        decoded = decode(self._network, inputs, [self._allowance(request) for request in requests])
+        decoded = decode(self._network, inputs, [self._token_limit(request) for request in requests])
         return [
             Reply(
                 text=self._tokenizer.decode(table.tokens, skip_special_tokens=True).strip(),
@@ -63,6 +63,6 @@ class DePlotReader:
         chart = pil_to_tensor(open_image(images[0]))
         return self._images.render_header(chart, _HEADER, font_path=str(_FONT))
 
-    def _allowance(self, request: Request) -> Allowance:
+    def _token_limit(self, request: Request) -> TokenLimit:
         tokens = request.max_tokens + _LABEL_TOKENS if request.max_tokens else _DEFAULT_TOKENS
-        return Allowance(self._max_tokens or tokens, most_repeats(request.schema or {}))
+        return TokenLimit(self._max_tokens or tokens, most_repeats(request.schema or {}))

@@ -19,7 +19,7 @@ Schema = Mapping[str, Any]
 
 
 def grammar_of(schema: Schema) -> str:
-    """The schema's documents on one line. Some tokenizers begin every reply with a space."""
+    """A grammar for the schema's JSON on one line, after the space with which some tokenizers begin."""
     document = json.dumps({**_with_bounded_numbers(schema), "x-guidance": _LAYOUT})
     return f'start: " "? answer\nanswer: %json {document}'
 
@@ -41,7 +41,7 @@ class Grammars:
         ]
 
     def mask(self, schemas: Sequence[Schema | None]) -> "_Mask":
-        """For one batch. A row without a schema is left free."""
+        """The logits processor for one batch. A row without a schema is unconstrained."""
         matchers = {row: self._matcher(schema) for row, schema in enumerate(schemas) if schema}
         return _Mask(matchers, self._numeric)
 
@@ -74,9 +74,9 @@ class _Mask(LogitsProcessor):
         return scores
 
     def _punctuation_first(self, allowed: torch.Tensor) -> torch.Tensor:
-        """The second choice of a model that was overruled must not change its numbers.
+        """Allow only non-numeric tokens, if there are any, after the model's first choice was masked.
 
-        Refused a comma after its last value, it would go on to 2.25 for 2; forced to "[", it may get "[-".
+        Otherwise its second choice could change a number: 2 followed by a masked comma would become 2.25.
         """
         punctuation = allowed.clone()
         punctuation[self._numeric] = 0

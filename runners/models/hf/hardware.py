@@ -4,7 +4,7 @@ import gc
 
 import torch
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 
 _SPREAD = "auto"  # transformers' name for spreading a model over every GPU
 _DTYPES = ("bfloat16", "float16", "float32")
@@ -21,15 +21,19 @@ def choose_device(wanted: str | None) -> str:
     if wanted is None or wanted == _SPREAD:
         return _SPREAD if len(gpus) > 1 else present[0]
     if wanted not in present:
-        raise InputError(f"There is no device {wanted!r} here. Give --device one of: {', '.join(present)}.")
+        raise InputError(
+            f"There is no device {wanted!r} here. Give {option('device')} one of: {', '.join(present)}."
+        )
     return wanted
 
 
 def choose_dtype(wanted: str | None, device: str) -> str:
-    """bfloat16 where the hardware has it, for emulating it is several times slower than float32."""
+    """bfloat16 where the hardware supports it. Emulated, it is several times slower than float32."""
     if wanted is not None:
         if wanted not in _DTYPES:
-            raise InputError(f"Unknown dtype {wanted!r}. Give --dtype one of: {', '.join(_DTYPES)}.")
+            raise InputError(
+                f"Unknown dtype {wanted!r}. Give {option('dtype')} one of: {', '.join(_DTYPES)}."
+            )
         return wanted
     if device == "cpu":
         flags = torch.cpu.get_capabilities()
@@ -40,7 +44,7 @@ def choose_dtype(wanted: str | None, device: str) -> str:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """Only CUDA has an exception of its own; the CPU and MPS allocators say so in words."""
+    """Whether memory ran out. Only CUDA has an exception for it; on CPU and MPS the message tells."""
     return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(
         words in str(error) for words in ("out of memory", "can't allocate memory", "not enough memory")
     )

@@ -9,7 +9,7 @@ from typing import Any
 import transformers
 from safetensors import SafetensorError
 
-from _chartbench.errors import InputError, require_extra
+from _chartbench.errors import InputError, option, require_extra
 from _chartbench.runners.models.hf.checkpoint import Checkpoint, Weights
 from _chartbench.runners.models.hf.hardware import is_out_of_memory
 
@@ -25,7 +25,7 @@ def load_processor(weights: Weights) -> Any:
 
 
 def check_architecture(checkpoint: Checkpoint) -> None:
-    """Spares the download of weights that could not be used."""
+    """Refuse an unsupported model type before its weights are downloaded."""
     known = transformers.models.auto.modeling_auto.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
     if checkpoint.model_type not in known:
         raise InputError(
@@ -59,12 +59,12 @@ def load_network(checkpoint: Checkpoint, device: str, dtype: str) -> Any:
 
 
 def _add_adapter(network: Any, adapter: Weights) -> None:
-    """PEFT puts the adapter's layers into the network itself."""
+    """Load a LoRA adapter. PEFT changes the network in place."""
     require_extra("local", "peft", needed_for="A LoRA adapter")
     from peft import PeftModel
 
     with _explaining_errors(adapter), warnings.catch_warnings():
-        # With only this warning, an adapter that does not fit would be scored as its base.
+        # PEFT only warns if an adapter does not fit, and the base model would be scored instead.
         warnings.filterwarnings("error", message=".*missing adapter keys")
         PeftModel.from_pretrained(network, adapter.name, revision=adapter.commit)
 
@@ -84,7 +84,7 @@ def _explaining_errors(weights: Weights) -> Iterator[None]:
     ) as error:
         cause = " ".join(str(error).split())[:300].rstrip(".")
         if is_out_of_memory(error):
-            remedy = "Choose a smaller model or --dtype, or another --device."
+            remedy = f"Choose a smaller model or {option('dtype')}, or another {option('device')}."
         elif weights.commit:
             remedy = "Check your connection and the free space, or name a folder that holds the weights."
         else:

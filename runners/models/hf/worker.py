@@ -9,13 +9,13 @@ from typing import Any, Protocol
 
 import torch
 
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.progress import notify
 from _chartbench.runners.contract import Failure, Reply, Request
 from _chartbench.runners.models.hf import deplot, hardware, loading
 from _chartbench.runners.models.hf.chat import ChatReader
 from _chartbench.runners.models.hf.checkpoint import Checkpoint
-from _chartbench.runners.models.hf.options import LocalOptions
+from _chartbench.runners.options import Decoding, LocalOptions
 
 _DEFAULT_BATCH_SIZE = 8
 
@@ -29,16 +29,18 @@ class Reader(Protocol):
 
 
 class _Interrupted(BaseException):
-    """Unwinds a forward pass whose result nobody waits for."""
+    """Aborts a forward pass after an interruption."""
 
 
 class Worker:
-    def __init__(self, checkpoint: Checkpoint, options: LocalOptions, *, constrained: bool) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, options: LocalOptions, decoding: Decoding, *, constrained: bool
+    ) -> None:
         device = hardware.choose_device(options.device)
         dtype = hardware.choose_dtype(options.dtype, device)
         if checkpoint.model_type == deplot.MODEL_TYPE and dtype == "float16" and not options.dtype:
             dtype = "float32"  # its activations overflow float16
-        network, self._reader = _load(checkpoint, options, device, dtype, constrained=constrained)
+        network, self._reader = _load(checkpoint, options, decoding, device, dtype, constrained=constrained)
         self._name = (checkpoint.adapter or checkpoint.base).name
         self._interruption = _interruptible(network)
         self.batch_size = options.batch_size or _DEFAULT_BATCH_SIZE
@@ -64,7 +66,7 @@ class Worker:
         return results
 
     def interrupt(self) -> None:
-        """From another thread: end the work in hand within one layer's time, and do no more."""
+        """Stop at the next layer, and answer nothing more. Called from another thread."""
         self._interruption.set()
 
     def _attempt(self, batch: Sequence[Request]) -> Sequence[Reply | Failure]:
@@ -73,7 +75,7 @@ class Worker:
         try:
             replies = self._reader.read(batch)
         except (IndexError, MemoryError, OSError, RuntimeError, ValueError) as error:
-            # Only words are kept: the exception holds on to the batch's tensors.
+            # Keep only the message: the exception holds references to the batch's tensors.
             message, out_of_memory = str(error), hardware.is_out_of_memory(error)
         else:
             seconds = (perf_counter() - started) / len(batch)
@@ -87,20 +89,25 @@ class Worker:
     def _halve(self, batch: Sequence[Request]) -> list[Failure]:
         hardware.release_memory()
         if len(batch) == 1:
-            return [
-                Failure("Out of memory on a single request. Lower --max-pixels, or use a smaller --dtype.")
-            ]
+            remedy = f"Lower {option('max_pixels')}, or use a smaller {option('dtype')}."
+            return [Failure(f"Out of memory on a single request. {remedy}")]
         self.batch_size = len(batch) // 2
         notify(f"{self._name}: out of memory, so the batch size is now {self.batch_size}.")
         return []
 
 
 def _load(
-    checkpoint: Checkpoint, options: LocalOptions, device: str, dtype: str, *, constrained: bool
+    checkpoint: Checkpoint,
+    options: LocalOptions,
+    decoding: Decoding,
+    device: str,
+    dtype: str,
+    *,
+    constrained: bool,
 ) -> tuple[Any, Reader]:
     loading.check_architecture(checkpoint)
     processor = loading.load_processor(checkpoint.base)
-    name, pixels, tokens = checkpoint.base.name, options.max_pixels, options.max_tokens
+    name, pixels, tokens = checkpoint.base.name, options.max_pixels, decoding.max_tokens
     if checkpoint.model_type == deplot.MODEL_TYPE:
         if constrained:
             raise InputError(
@@ -117,7 +124,7 @@ def _load(
 
 
 def _interruptible(network: Any) -> Event:
-    """Ctrl-C reaches only the main thread, and on a CPU one forward pass can take minutes."""
+    """An event that aborts the forward pass, which can take minutes in a thread that Ctrl-C misses."""
     interruption = Event()
 
     def check(*_: object) -> None:

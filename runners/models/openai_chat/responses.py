@@ -1,4 +1,4 @@
-"""What a chat server's response means: a reply, a passing fault, or the end for that model."""
+"""What a chat server's response means: a reply, a transient failure, or a fatal one."""
 
 import json
 import math

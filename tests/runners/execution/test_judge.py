@@ -105,7 +105,7 @@ def test_a_judgement_lapses_with_the_answer_that_it_was_about(bench, run):
     assert bench.report()["accuracy"] == 0.5
 
 
-def test_a_rehearsal_says_that_its_judge_is_real(bench, run):
+def test_a_mock_run_says_that_its_judge_is_real(bench, run):
     data = bench.root / "set" / "questions.jsonl"
     flags = ["--task", "scifibench", "--data", data, "--judge", "gpt-5", "--out", bench.root]
 

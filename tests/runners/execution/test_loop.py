@@ -2,7 +2,6 @@ import threading
 
 import pytest
 
-from _chartbench.runners.execution.loop import backoff
 from tests.runners.loopback import Response, error
 
 
@@ -43,12 +42,6 @@ def test_a_retry_waits_as_long_as_the_server_asks(bench):
     assert bench.run("--max-samples", 1).code == 0
     first, second = bench.server.requests
     assert second.time - first.time >= 0.3
-
-
-def test_the_wait_doubles_up_to_a_minute():
-    assert 0.5 <= backoff(1, None) <= 0.625
-    assert 4 <= backoff(4, 1) <= 5
-    assert 60 <= backoff(5000, None) <= 75
 
 
 @pytest.mark.parametrize(

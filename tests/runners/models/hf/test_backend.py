@@ -10,16 +10,17 @@ from _chartbench.errors import InputError
 from _chartbench.prompts.answer import matrix_schema, token_limit
 from _chartbench.runners.contract import Failure, Finish, Request
 from _chartbench.runners.models.hf.backend import local_model
-from _chartbench.runners.models.hf.options import LocalOptions
+from _chartbench.runners.options import Decoding, LocalOptions
 
 pytestmark = pytest.mark.model
 
 SMALL = LocalOptions(device="cpu", dtype="float32", max_pixels=128**2)
 
 
-def ask(source, requests, *, constrained=False, **options):
+def ask(source, requests, *, constrained=False, max_tokens=None, **options):
     async def session():
-        model = local_model(str(source), replace(SMALL, **options), constrained=constrained)
+        decoding = Decoding(max_tokens=max_tokens)
+        model = local_model(str(source), replace(SMALL, **options), decoding, constrained=constrained)
         try:
             return await model.open(), await model.answer(requests)
         finally:
@@ -155,7 +156,7 @@ def test_running_out_of_memory_halves_the_batch_and_loses_nothing(qwen, mixed, m
 def test_a_request_too_large_for_memory_is_a_failure_with_a_remedy(qwen, mixed, monkeypatch):
     exhaust_memory_above(monkeypatch, 0)
     _, failures = ask(qwen, mixed)
-    assert ["--max-pixels" in failure.message for failure in failures] == [True] * 4
+    assert ["`max_pixels`" in failure.message for failure in failures] == [True] * 4
 
 
 def test_cancelling_ends_the_generation(qwen, monkeypatch):
@@ -165,7 +166,7 @@ def test_cancelling_ends_the_generation(qwen, monkeypatch):
     monkeypatch.setattr(Worker, "answer", lambda *arguments: results.extend(answer(*arguments)))
 
     async def cancel():
-        model = local_model(str(qwen), SMALL, constrained=True)
+        model = local_model(str(qwen), SMALL, Decoding(), constrained=True)
         await model.open()
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(model.answer([Request("q", ("?",), 5000, matrix_schema((20, 20)))]), 0.1)
@@ -258,4 +259,4 @@ def test_an_impossible_setting_names_the_possible_ones(qwen, option):
 def test_a_missing_extra_names_the_install_command(monkeypatch):
     monkeypatch.setattr("_chartbench.errors.find_spec", lambda name: None if name == "torch" else name)
     with pytest.raises(InputError, match=r"needs torch\. .*\[local\]"):
-        local_model("owner/name", SMALL)
+        local_model("owner/name", SMALL, Decoding())

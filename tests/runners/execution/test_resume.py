@@ -80,7 +80,7 @@ def test_a_model_that_growth_left_behind_is_named_in_the_command_that_finishes(b
     assert "--models gpt-5,gpt-5.2" in finished.stderr.splitlines()[-1]
 
 
-def test_a_misspelt_model_can_be_dropped_or_mended(bench):
+def test_a_misspelt_model_can_be_dropped_or_fixed(bench):
     registry = bench.write_registry(mine={"id": "typo"}, gone={"id": "typo"})
     bench.server.respond = lambda got: error(404) if got.model == "typo" else bench.truth(got)
     assert bench.run("--registry", registry, "--models", "mine,gone").code == 1

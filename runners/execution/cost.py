@@ -1,16 +1,11 @@
-"""`--dry-run`: how many requests a command would send, and what they would cost. It needs no key."""
+"""Cost: totals of tokens and dollars, the spending limit, and the estimate of a dry run."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from _chartbench.dataset.images import open_image
-from _chartbench.runners.contract import Request, Usage
-from _chartbench.runners.execution.plan import Plan, make_plan, prepare
-from _chartbench.runners.execution.resume_checks import refuse_changes
-from _chartbench.runners.models.catalog import ModelSpec
-from _chartbench.runners.options import RunOptions
-from _chartbench.runners.store.folder import run_folder
+from _chartbench.runners.contract import ModelSpec, Prices, Request, Usage
 
 _CHARACTERS_PER_TOKEN = 4
 _PIXELS_PER_TOKEN = 28 * 28  # Qwen's patch; OpenAI's is a little larger
@@ -18,37 +13,58 @@ _ANSWER_TOKENS = 500  # where a task sets no limit of its own
 _REQUESTS_MEASURED = 40
 
 
+@dataclass(slots=True)
+class Budget:
+    """The limit `max_cost`, and what the run has spent, in earlier commands too."""
+
+    limit: float | None = None
+    spent: float = 0.0
+
+    @property
+    def exhausted(self) -> bool:
+        return self.limit is not None and self.spent >= self.limit
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Estimate:
-    """Costs are in US dollars: 0 for a model that runs here, and None for one without prices."""
+    """What a model's pending requests would cost, in US dollars: 0 if it is free, None without prices."""
 
     model: str
     requests: int
     cost: float | None = None
     ceiling: float | None = None  # if every reply used its whole token limit
-    measured: bool = False  # the cost rests on this run's replies; else it leaves out any reasoning
+    measured: bool = False  # the cost is based on this run's replies; else it leaves out any reasoning
 
 
-def estimate_run(options: RunOptions) -> list[Estimate]:
-    folder = run_folder(options.out, options.run_id)
-    plan = make_plan(prepare(options), folder)
-    refuse_changes(plan)
-    requests: dict[ModelSpec, list[Request]] = {spec: [] for spec in plan.order.specs}
-    for question in plan.questions():
-        requests[question.spec].append(question.request)
-    return [_estimate(plan, spec, pending) for spec, pending in requests.items()]
+def total_usage(usages: Sequence[Usage]) -> Usage | None:
+    if not usages:
+        return None
+    return Usage(
+        input_tokens=sum(usage.input_tokens for usage in usages),
+        output_tokens=sum(usage.output_tokens for usage in usages),
+        reasoning_tokens=sum(usage.reasoning_tokens for usage in usages),
+    )
 
 
-def _estimate(plan: Plan, spec: ModelSpec, requests: Sequence[Request]) -> Estimate:
+def cost_of(usage: Usage | None, prices: Prices | None) -> float | None:
+    return prices.of(usage) if usage and prices else None
+
+
+def dollars(amount: float) -> str:
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
+
+
+def estimate(spec: ModelSpec, requests: Sequence[Request], measured: Sequence[Usage]) -> Estimate:
+    """The cost of the requests, from the usage of the model's earlier replies if it has any."""
     count = len(requests)
-    if not (spec.hosted and requests):
+    if not (spec.paid and requests):
         return Estimate(model=spec.name, requests=count, cost=0.0, ceiling=0.0)
     if spec.prices is None:
         return Estimate(model=spec.name, requests=count)
-    measured = [entry.usage for entry in plan.replies(spec.name) if entry.usage]
     usages = measured or [_guessed_usage(request) for request in requests[:_REQUESTS_MEASURED]]
     # Some servers do not count reasoning against the limit, so a reply may be billed for more.
-    most = max([spec.max_tokens or 0, *(usage.output_tokens for usage in measured)])
+    limit = max(spec.limit(request) or _ANSWER_TOKENS for request in requests)
+    most = max([limit, *(usage.output_tokens for usage in measured)])
     longest = [Usage(usage.input_tokens, most) for usage in usages]
     ceiling = count * fmean(map(spec.prices.of, longest))
     return Estimate(

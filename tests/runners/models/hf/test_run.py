@@ -32,8 +32,10 @@ class Weights:
 def events(monkeypatch):
     happened = []
     monkeypatch.setattr(
-        "_chartbench.runners.models.catalog.local_model",
-        lambda source, options, *, constrained, engine: Weights(happened, source, options, constrained),
+        "_chartbench.runners.models.hf.backend.local_model",
+        lambda source, options, decoding, *, constrained, engine: Weights(
+            happened, source, options, constrained
+        ),
     )
     return happened
 
