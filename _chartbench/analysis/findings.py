@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from itertools import chain, islice
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
 from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.stats.intervals import Interval, mean_interval
 from _chartbench.analysis.stats.paired import mean_score
-from _chartbench.analysis.summary import slice_indices
 from _chartbench.analysis.weaknesses import RecurringFailure, Search, WeakSlice, most_common_failure
 from _chartbench.analysis.wording import Figures, counted, percent, percent_range, spoken
 from _chartbench.errors import flag
@@ -229,14 +229,12 @@ class _Finder:
         )
 
     def _open_questions(self, rest: Sequence[Outcome]) -> Iterator[Finding]:
-        """The slices of the task's first dimension, by the lower end of their intervals."""
-        slices = {facet: each for facet, each in slice_indices(rest).items() if len(each) < len(rest)}
-        main_dimension = next((dimension for dimension, _ in slices), None)
-        members = {
-            facet: [rest[index] for index in indices]
-            for facet, indices in slices.items()
-            if facet[0] == main_dimension
-        }
+        """The slices of the first dimension that divides the outcomes, lowest interval first."""
+        members: dict[Facet, list[Outcome]] = {}
+        for _, facets in groupby(self._search.facets, key=itemgetter(0)):
+            slices = {facet: self._search.remaining_in(facet) for facet in facets}
+            if members := {facet: own for facet, own in slices.items() if 0 < len(own) < len(rest)}:
+                break
         for (low, high), facet in sorted((_interval(own), facet) for facet, own in members.items()):
             own = members[facet]
             yield Finding(

@@ -19,10 +19,10 @@ class Measure:
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """A section of `report.html`, drawn by the template `<key>.html.jinja` if the report has that key."""
+    """A section of `report.html`, drawn by the template `<name>.html.jinja`."""
 
-    key: str
-    title: str  # in the page's menu
+    name: str
+    key: str  # the section is shown if the report has this key
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -72,6 +72,9 @@ class Search:
     def remaining(self) -> list[Outcome]:
         return self._select(self._remaining)
 
+    def remaining_in(self, facet: Facet) -> list[Outcome]:
+        return self._select(self._members(facet))
+
     def set_aside(self, facet: Facet) -> None:
         self._remaining &= ~self._members(facet)
 

@@ -1,1 +1,1 @@
-"""Results for people: tables and the HTML report."""
+"""The leaderboard, the printed tables and the HTML report. Tasks are known only by their `Presentation`."""

@@ -1,5 +1,4 @@
 import re
-import shlex
 from dataclasses import replace
 from random import Random
 
@@ -7,13 +6,8 @@ import pytest
 
 from _chartbench.analysis.findings import Basis, list_findings
 from _chartbench.analysis.read.advice import ChartAdvice
-from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.report import read_report
-from _chartbench.dataset.truth import read_rows
 from _chartbench.metric.matrix import Status
-from _chartbench.report.html.page import top_findings
-from _chartbench.runners.tasks.choice.task import ChoiceTask
-from _chartbench.runners.tasks.mathverse.task import MathVerse
 from tests.analysis.charts import read
 from tests.report.runs import exact, off_by, scored, tagged_rows
 
@@ -23,10 +17,6 @@ ADVICE = ChartAdvice()
 
 def findings_of(outcomes, report):
     return list_findings(outcomes, report, ADVICE, "chart")
-
-
-def headlines(findings):
-    return top_findings(findings, ADVICE)
 
 
 def filters(remedy):
@@ -53,7 +43,7 @@ def weaknesses(outcomes):
         (lambda row: row.theme_domain == "sport", "charts about sport", ""),
     ],
 )
-def test_a_reader_with_one_weakness_gets_that_finding_and_none_of_its_shadows(where, kind, options):
+def test_a_reader_with_one_weakness_gets_that_finding_and_none_for_overlapping_slices(where, kind, options):
     assert weaknesses(scored(ROWS, off_by(1.3, where))[0]) == [(f"Is weak on {kind}", options)]
 
 
@@ -110,13 +100,13 @@ def test_a_reader_that_gets_nothing_right_is_not_said_to_beat_the_floor():
     assert sum("blind guess" in claim for claim in claims) == 1
 
 
-def test_a_reader_at_the_floor_is_told_so_before_its_failures_of_form():
+def test_a_reader_at_the_floor_is_told_so_before_its_format_errors():
     failures = (Status.TRUNCATED, Status.REFUSED, Status.NO_ANSWER)
     outcomes = [read(row, status=failures[place % 3]) for place, row in enumerate(ROWS[:30])]
     outcomes += scored(ROWS[30:], off_by(1.3))[0]
-    first, second, _ = headlines({"a": findings_of(outcomes, read_report(outcomes))})
-    assert first.finding.claim == "Is not shown to beat a blind guess"
-    assert second.finding.verdict in failures
+    first, second, _ = findings_of(outcomes, read_report(outcomes))
+    assert first.claim == "Is not shown to beat a blind guess"
+    assert second.verdict in failures
 
 
 def test_a_good_score_on_too_few_charts_is_no_weakness():
@@ -150,54 +140,3 @@ def test_a_probe_names_the_harmful_change_but_not_the_withheld_image():
     assert claim == "Loses accuracy on charts whose table in the prompt disagrees with the image"
     assert options == "--probe versions"
     assert findings_of(outcomes, report)[0].basis is Basis.EXPERIMENT
-
-
-def test_a_weakness_that_models_share_is_told_once_of_the_one_it_costs_most():
-    readers = {
-        "exact": exact,
-        "slips": off_by(1.3, lambda row: is_log(row) and row not in ROWS[:60]),
-        "fails": off_by(1.3, is_log),
-    }
-    first, second, _ = headlines({name: findings_of(*scored(ROWS, each)) for name, each in readers.items()})
-    assert (first.model, first.also) == ("fails", ["slips"])
-    assert (second.model, second.finding.claim) == ("exact", "Gets all 240 charts right")
-
-
-def test_a_users_own_tag_never_reaches_the_command():
-    rows = [replace(row, chart_type="my; type") if row.chart_type == "pie" else row for row in ROWS]
-    for factor in (1.3, 10):
-        for finding in findings_of(*scored(rows, off_by(factor, lambda row: row.chart_type == "my; type"))):
-            assert re.fullmatch(r"[\w ,/-]+", finding.remedy.command)
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("remedy", "holds"),
-    [
-        (ADVICE.remedy_for_slice(("axis_scale", "log"), []), is_log),
-        (ADVICE.remedy_for_slice(("chart_type", "radar"), []), lambda row: row.chart_type == "radar"),
-        (ADVICE.remedy_for_slice(("difficulty_tier", "L4"), []), lambda row: row.difficulty_tier == "L4"),
-        (
-            ADVICE.remedy_for_slice(("annotation_mode", "partial"), []),
-            lambda row: row.annotation_mode == "partial",
-        ),
-        (
-            ADVICE.remedy_for_slice(ADVICE.only_slice_for(Mistake.WRONG_AXIS), []),
-            lambda row: len(row.geometry.axes) == 2,
-        ),
-        (
-            ADVICE.remedy_for_slice(ADVICE.only_slice_for(Mistake.ZERO_BASELINE), []),
-            lambda row: row.y_axis_truncated,
-        ),
-        (ChoiceTask.presentation.advice.remedy, lambda row: row.task == "match"),
-        (MathVerse.presentation.advice.remedy, lambda row: row.probe == "versions"),
-    ],
-)
-def test_the_command_builds_training_charts_of_that_kind(cli, tmp_path, monkeypatch, remedy, holds):
-    monkeypatch.chdir(tmp_path)
-    _, *words = shlex.split(remedy.command)
-    fewer = ["--train-samples", 2, "--total-samples", 1, "--workers", 1, "--format", "files"]
-    assert cli(*words, *fewer).code == 0
-    rows = read_rows(tmp_path / words[words.index("--out") + 1] / "metadata/index.jsonl", split="train")
-    assert len(rows) >= 2
-    assert all(map(holds, rows))

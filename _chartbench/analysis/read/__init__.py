@@ -1,1 +1,1 @@
-"""Analysis of the `read` task: outcomes, blind floor, diagnosis and probe effects."""
+"""Analysis of the `read` task: outcomes, diagnosis, probe effects, advice and presentation."""

@@ -1,23 +1,23 @@
-"""Names the mistake behind a wrong chart, by making each mistake and seeing which gives the same numbers."""
+"""The diagnosis of a wrong chart: simulate each known mistake on the truth, and pick the best fit."""
 
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from _chartbench.analysis.read.mistakes import Case, Cells, Misreader, Mistake, suspects
+from _chartbench.analysis.read.mistakes import Case, Cells, Misreader, Mistake, possible_mistakes
 from _chartbench.dataset.row import Row
 from _chartbench.metric.matrix import Matrix, shape_of
 from _chartbench.metric.scoring import cell_errors, is_right
 
-_FIT = 0.05  # how near a cell must be to what a mistake foretells, whatever the tolerance of the score
-_STRAY_SHARE = 0.2  # of a series' cells may be further off
+_FIT = 0.05  # the largest relative residual of a cell that fits a mistake, whatever the score's tolerance
+_OUTLIER_SHARE = 0.2  # of a series' cells may be further off
 _MAJORITY = 0.6  # of the wrong cells must be explained
-_FEWEST_CELLS = 2  # a series that is compared on fewer matches by chance too often
+_MIN_CELLS = 2  # with fewer, a series too often fits by chance
 
 
 class _Fit(NamedTuple):
-    """Of two fits, the greater is the better."""
+    """How well a mistake fits a reading. Fits are compared as tuples, and greater is better."""
 
     explained: int  # wrong cells
     gain: float  # how much nearer the reading is to the mistake than to the truth, summed over cells
@@ -29,7 +29,7 @@ _NO_FIT = _Fit(0, 0.0)
 def diagnose(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Mistake:
     """The mistake in a wrong reading of the right shape. `errors` are its `cell_errors`."""
     case, fits = _case(row, read, errors, tolerance), {}
-    for mistake, misreader in suspects(case):
+    for mistake, misreader in possible_mistakes(case):
         with suppress(OverflowError):  # a value far outside its axis, carried over to a log axis
             if (fit := _fit_chart(case, misreader)).explained:
                 fits[mistake] = fit
@@ -57,7 +57,7 @@ def _case(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> 
 
 
 def _is_misread(error: float, tolerance: float) -> bool:
-    """An unread cell, whose error is NaN, is wrong too, but says nothing of how the others were read."""
+    """An unread cell, whose error is NaN, is scored as wrong, but is no evidence for any mistake."""
     return not (is_right(error, tolerance) or math.isnan(error))
 
 
@@ -67,25 +67,25 @@ def _with_nan(matrix: Matrix) -> list[Cells]:
 
 def _fit_chart(case: Case, misreader: Misreader) -> _Fit:
     explained, unexplained, gain = 0, 0, 0.0
-    most_unexplained = (1 - _MAJORITY) * sum(case.wrong.values())
+    max_unexplained = (1 - _MAJORITY) * sum(case.wrong.values())
     for series, count in case.wrong.items():
         best = _NO_FIT
-        for foretold in misreader(case, series):
-            best = max(best, _fit_series(foretold, case.read[series], case.errors[series], case.tolerance))
+        for simulated in misreader(case, series):
+            best = max(best, _fit_series(simulated, case.read[series], case.errors[series], case.tolerance))
         explained += best.explained
         unexplained += count - best.explained
         gain += best.gain
-        if unexplained > most_unexplained:
+        if unexplained > max_unexplained:
             return _NO_FIT
     return _Fit(explained, gain)
 
 
-def _fit_series(foretold: Iterable[float], read: Cells, errors: Cells, tolerance: float) -> _Fit:
-    """Nearly every cell must be near the mistake, and on the whole twice as near as to the truth."""
-    strays = int(_STRAY_SHARE * len(read))
+def _fit_series(simulated: Iterable[float], read: Cells, errors: Cells, tolerance: float) -> _Fit:
+    """Most cells must fit the mistake, and the total residual must be under half the total error."""
+    outliers = int(_OUTLIER_SHARE * len(read))
     compared = explained = 0
     from_mistake = from_truth = 0.0
-    for expected, cell, error in zip(foretold, read, errors, strict=True):
+    for expected, cell, error in zip(simulated, read, errors, strict=True):
         if math.isnan(error):
             continue
         if math.isnan(expected):  # the cell at the end of a shift, which may hold anything
@@ -93,13 +93,13 @@ def _fit_series(foretold: Iterable[float], read: Cells, errors: Cells, tolerance
             continue
         residual = abs(cell - expected) / (abs(expected) or 1.0)
         if residual > _FIT:
-            if (strays := strays - 1) < 0:
+            if (outliers := outliers - 1) < 0:
                 return _NO_FIT
         elif residual < error and _is_misread(error, tolerance):
             explained += 1
         compared += 1
         from_mistake += min(residual, 1.0)
         from_truth += min(error, 1.0)
-    if compared < min(_FEWEST_CELLS, len(read)) or 2 * from_mistake >= from_truth:
+    if compared < min(_MIN_CELLS, len(read)) or 2 * from_mistake >= from_truth:
         return _NO_FIT
     return _Fit(explained, from_truth - from_mistake)

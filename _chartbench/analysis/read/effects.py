@@ -1,4 +1,4 @@
-"""What a probe shows: the effect of each variant on the same values, and how far the text is trusted."""
+"""A probe's results: the paired effect of each variant, and the model's reliance on text over the image."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -31,8 +31,8 @@ def _effects(by_variant: dict[str, list[ChartOutcome]]) -> dict[str, dict[str, A
     bases = by_variant.get(Version.BASE, [])
     pairings = {
         variant: pairs
-        for variant, twins in sorted(by_variant.items())
-        if variant != Version.BASE and (pairs := pair_up(bases, twins, key=attrgetter("unit")))
+        for variant, outcomes in sorted(by_variant.items())
+        if variant != Version.BASE and (pairs := pair_up(bases, outcomes, key=attrgetter("unit")))
     }
     return {variant: pair_figures(pairs, comparisons=len(pairings)) for variant, pairs in pairings.items()}
 
@@ -43,7 +43,7 @@ def _text_reliance(conflicts: Sequence[ChartOutcome]) -> dict[str, Any] | None:
     if not answered:
         return None
     units = [outcome.unit for outcome in answered]
-    text, image = zip(*map(_sides_taken, answered), strict=True)
+    text, image = zip(*map(_shares_following, answered), strict=True)
     shares = {"follows_text": text, "follows_image": image}
     return {
         **{side: fmean(values) for side, values in shares.items()},
@@ -52,8 +52,8 @@ def _text_reliance(conflicts: Sequence[ChartOutcome]) -> dict[str, Any] | None:
     }
 
 
-def _sides_taken(outcome: ChartOutcome) -> tuple[float, float]:
-    """A cell that a wide tolerance lets match both sides counts for the nearer."""
+def _shares_following(outcome: ChartOutcome) -> tuple[float, float]:
+    """The shares of cells that match the text and the image. One that matches both counts for the nearer."""
     if outcome.answer is None or outcome.row.text_values is None:
         return 0.0, 0.0
     cells = list(zip(cell_errors(outcome.answer, outcome.row.text_values), outcome.errors, strict=True))

@@ -1,4 +1,4 @@
-"""The mistakes that have names, and what each would make of one series of a chart."""
+"""The named mistakes, each with a function that simulates it on one series of a chart."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -39,12 +39,12 @@ MEANINGS = {
 
 _GROSS_ERROR = 0.8  # a tenth of the true value is 0.9 off, and its opposite 2
 
-Cells = Sequence[float]  # NaN stands for a gap, an unread cell, or a cell that a mistake does not foretell
+Cells = Sequence[float]  # NaN stands for a gap, an unread cell, or a cell that a mistake does not determine
 
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """A wrong chart."""
+    """A wrongly read chart, as the simulations need it."""
 
     truth: Sequence[Cells]
     read: Sequence[Cells]
@@ -61,8 +61,8 @@ class Case:
 Misreader = Callable[[Case, int], Iterator[Iterable[float]]]  # each way to make one mistake in a series
 
 
-def suspects(case: Case) -> Iterator[tuple[Mistake, Misreader]]:
-    """The mistakes that this chart allows. Trying only these halves the time of a diagnosis."""
+def possible_mistakes(case: Case) -> Iterator[tuple[Mistake, Misreader]]:
+    """The mistakes that can occur on this chart. Trying only these halves the time of a diagnosis."""
     if any(error > _GROSS_ERROR for series in case.wrong for error in case.errors[series]):
         yield Mistake.SCALE, _scale
         yield Mistake.SIGN, _sign
@@ -112,10 +112,10 @@ def _shifted(case: Case, series: int) -> Iterator[Iterable[float]]:
 
 
 def _transposed(case: Case, series: int) -> Iterator[Iterable[float]]:
-    """The values column by column, poured into the shape that was asked for."""
+    """The values column by column, reshaped to the shape that was asked for."""
     rows, columns = len(case.truth), len(case.truth[0])
-    places = range(series * columns, (series + 1) * columns)
-    yield (case.truth[place % rows][place // rows] for place in places)
+    indices = range(series * columns, (series + 1) * columns)
+    yield (case.truth[index % rows][index // rows] for index in indices)
 
 
 def _log_as_linear(case: Case, series: int) -> Iterator[Iterable[float]]:
@@ -137,7 +137,7 @@ def _zero_baseline(case: Case, series: int) -> Iterator[Iterable[float]]:
         near, far = sorted((axis.low, axis.high), key=abs)
         lengths = [value - near for value in case.truth[series]]
         yield (length * far / (far - near) for length in lengths)  # the axis stretched to start at zero
-        yield lengths  # the axis slid to start at zero
+        yield lengths  # the axis shifted to start at zero
 
 
 def _wrong_axis(case: Case, series: int) -> Iterator[Iterable[float]]:

@@ -75,7 +75,7 @@ PRESENTATION = Presentation(
     },
     mistakes={mistake.value: meaning for mistake, meaning in MEANINGS.items()},
     advice=ChartAdvice(),
-    sections=[Section("tolerance_curve", "Tolerance")],
+    sections=[Section("tolerance", key="tolerance_curve")],
     lists_main_slices=False,
     explain_score=_explain_score,
     contrasts=_effects,

@@ -24,9 +24,10 @@ class Mark:
 
 
 def mark_of(geometry: Geometry, row: int, column: int, true: float, read: float | None) -> Mark | None:
-    """A stacked segment, a waterfall's step and a pie's slice are drawn from their true start.
+    """The mark for one cell, or None if the axis cannot show the true value.
 
-    So each mark shows its own error, as it is scored. None where the axis cannot show the true value.
+    A stacked segment, a waterfall's step and a pie's slice are drawn from their true start, so each mark
+    shows only its own error, as it is scored.
     """
     axis, anchor = geometry.axes[geometry.axis_of[row]], geometry.anchors[row][column]
     try:
@@ -76,7 +77,7 @@ def _straight(
     )
 
 
-def _round_centre(axis: Axis, anchor: Point, true: float, shift: float | None) -> Mark:
+def _around_centre(axis: Axis, anchor: Point, true: float, shift: float | None) -> Mark:
     if shift is None:
         return Mark(kind=axis.kind, anchor=anchor, true_at=anchor, read_at=None)
     turn = min(max(shift, -_LONGEST_ARC), _LONGEST_ARC)
@@ -93,14 +94,14 @@ def _round_centre(axis: Axis, anchor: Point, true: float, shift: float | None) -
     )
 
 
-def _point(place: complex) -> Point:
-    return round(place.real, 1), round(place.imag, 1)
+def _point(point: complex) -> Point:
+    return round(point.real, 1), round(point.imag, 1)
 
 
 _PLACERS: dict[AxisKind, Callable[[Axis, Point, float, float | None], Mark]] = {
     AxisKind.X: _along_axis,
     AxisKind.Y: _along_axis,
     AxisKind.RADIUS: _along_spoke,
-    AxisKind.ANGLE: _round_centre,
+    AxisKind.ANGLE: _around_centre,
     AxisKind.COLOUR: _along_colour_bar,
 }

@@ -18,7 +18,7 @@ from _chartbench.analysis.wording import (
 from _chartbench.report.tables.table import Column, Table
 
 CAVEAT_NOTES = {
-    "mock": "Mock: replies that were made from the truth to test the set-up. They are no model's result.",
+    "mock": "Mock: replies that were made from the truth to test the set-up. They are not a model's result.",
     "incomplete": "Incomplete: some replies or judgements are missing. "
     "A missing reply counts as 0, and an unjudged one is left out.",
 }

@@ -30,6 +30,15 @@ def test_a_dataset_is_analyzed_without_decoding_an_image():
         assert analyze(REPLIES, form) == analyze(REPLIES, ROWS)
 
 
+def test_the_findings_name_the_weak_slice_with_its_cost_and_a_remedy():
+    rows = [ROWS[number % 2] | {"sample_id": str(number)} for number in range(40)]
+    replies = [row["values"] if row["chart_type"] == "line" else [[7, 9]] for row in rows]
+    first = analyze(replies, rows)["findings"][0]
+    assert (first["basis"], first["claim"], first["cost"]) == ("weak_slice", "Is weak on pie charts", 0.5)
+    assert first["slice"] == {"dimension": "chart_type", "value": "pie"}
+    assert first["remedy"]["command"].startswith("chartbench-e build --chart-types pie ")
+
+
 def test_several_replies_to_one_chart_are_its_repeats():
     assert analyze(REPLIES * 4, ROWS * 4)["n"] == 2
 

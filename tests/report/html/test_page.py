@@ -5,12 +5,14 @@ from random import Random
 
 from PIL import Image
 
+from _chartbench.analysis.findings import list_findings
+from _chartbench.analysis.read.advice import ChartAdvice
 from _chartbench.dataset.row import Row
-from _chartbench.report.html.page import render_page
+from _chartbench.report.html.page import render_page, top_findings
 from _chartbench.report.leaderboard import rank_models
 from _chartbench.runners.contract import Request
 from _chartbench.runners.store.digests import Digests
-from tests.report.runs import exact, off_by, tagged_rows, write_run
+from tests.report.runs import exact, off_by, scored, tagged_rows, write_run
 
 
 def page_of(run, **limits):
@@ -83,3 +85,16 @@ def test_a_run_without_a_reply_has_a_page_that_claims_nothing(tmp_path):
     page = page_of(write_run(tmp_path, tagged_rows(6), {"a": lambda row: None}))
     assert "nothing to find yet" in page
     assert "incomplete" in page
+
+
+def test_a_weakness_that_models_share_is_shown_once_for_the_model_it_costs_most():
+    rows, advice = tagged_rows(240), ChartAdvice()
+    readers = {
+        "exact": exact,
+        "slips": off_by(1.3, lambda row: row.axis_scale == "log" and row not in rows[:60]),
+        "fails": off_by(1.3, lambda row: row.axis_scale == "log"),
+    }
+    findings = {name: list_findings(*scored(rows, each), advice, "chart") for name, each in readers.items()}
+    first, second, _ = top_findings(findings, advice)
+    assert (first.model, first.also) == ("fails", ["slips"])
+    assert (second.model, second.finding.claim) == ("exact", "Gets all 240 charts right")

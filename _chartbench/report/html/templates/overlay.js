@@ -1,4 +1,4 @@
-// Draws a model's reading over a chart. marks.py has worked out the points, in the image's pixels.
+// Draws a model's reading over a chart. overlay.py has worked out the points, in the image's pixels.
 
 const RADIUS = 6;
 const CHIP = 18;
@@ -92,7 +92,7 @@ function legend(cells) {
   );
 }
 
-// Pointing at a value, in the image or in the table, lights it in both.
+// Pointing at a value, in the image or in the table, highlights it in both.
 function cellAttributes({ row, column }) {
   const light = (on) => () => {
     for (const element of document.querySelectorAll(`[data-cell="${row},${column}"]`)) {

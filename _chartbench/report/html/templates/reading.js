@@ -1,4 +1,4 @@
-// One reply in full: what the model was shown, what it said and what was made of that.
+// One reply in full: what the model was shown, what it said and how that was scored.
 
 function readingView(chart, reading) {
   const cells = reading.cells ?? [];
@@ -16,7 +16,7 @@ function readingView(chart, reading) {
   ].filter(Boolean);
 }
 
-// A part is a text, or the place of an image among the chart's pictures.
+// A part is a text, or the index of an image among the chart's pictures.
 function questionPart(chart, part, cells) {
   if (typeof part === "string") return html("pre", {}, part.trim());
   const picture = chart.pictures[part];
