@@ -252,7 +252,7 @@ def test_a_damaged_folder_is_bad_input(copied, file, content, message):
 
 @pytest.mark.parametrize("option", [{"device": "cuda:99"}, {"device": "gpu"}, {"dtype": "int3"}])
 def test_an_impossible_setting_names_the_possible_ones(qwen, option):
-    with pytest.raises(InputError, match=f"--{next(iter(option))} one of"):
+    with pytest.raises(InputError, match=f"`{next(iter(option))}` one of"):
         ask(qwen, [], **option)
 
 
