@@ -54,14 +54,15 @@ def load(
     streaming: bool = False,
     num_proc: int | None = None,
     cache_dir: str | PathLike[str] | None = None,
+    **suite_options: Any,
 ) -> Any:
     """The charts that `chartbench-e build` makes with the same options, as a `datasets.Dataset`.
 
     Args:
-        name: the challenge level: `standard`, `advanced` or `extreme`.
+        name: a challenge level of the suite `core` (`standard`, `advanced` or `extreme`), or another suite.
         split: `train`, `validation` or `test`. Without it, a dict of all three.
-        num_samples: charts in each split; for a probe, base charts. The default is 1,000,
-            but the streamed train split is endless, and `data_dir` gives all that it holds.
+        num_samples: charts in each split; for a probe, base charts. The default is the suite's own (1,000
+            for `core`), but the streamed train split is endless, and `data_dir` gives all that it holds.
         seed: the same seed gives the same charts.
         task_mode: `benchmark` cycles through chart types and annotation modes; `random` draws them.
         chart_types, tiers, annotation_modes: take only charts with one of these names.
@@ -73,6 +74,7 @@ def load(
         streaming: give an `IterableDataset`, which draws as it is read and writes no cache files.
         num_proc: processes that draw a Dataset.
         cache_dir: where `datasets` keeps it.
+        suite_options: the suite's own options, as `chartbench-e build --help` lists them.
     """
     from _chartbench.integrations.builder import ChartBenchE
 
@@ -88,6 +90,7 @@ def load(
         annotation_modes=annotation_modes,
         require_tag=require_tag,
         probe=probe,
+        suite_options=suite_options,
         data_dir=data_dir,
         chat=chat,
     )

@@ -15,7 +15,7 @@ from _chartbench.analysis.stats.intervals import Floats
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE
 
@@ -92,7 +92,7 @@ INJECTIONS: tuple[Injection, ...] = (
 
 
 def generated_rows(count: int, level: ChallengeLevel = ChallengeLevel.ADVANCED) -> list[Row]:
-    return [row for n in range(count) for row in make_rows(Recipe(challenge_level=level), Split.TEST, n)]
+    return [row for n in range(count) for row in make_rows(CoreRecipe(challenge_level=level), Split.TEST, n)]
 
 
 def names_given(rows: Sequence[Row], inject: Injection, noise: float) -> Counter[str]:

@@ -7,10 +7,10 @@ import argparse
 import json
 from statistics import fmean
 
-from _chartbench.analysis.read.floor import FRACTIONS_FILE, blind_guess, fit_fractions
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.floor import FRACTIONS_FILE, blind_guess, fit_fractions
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE, score_chart
 
@@ -18,7 +18,9 @@ FEWEST_CHARTS = 360
 
 
 def rows_of(level: ChallengeLevel, split: Split, count: int) -> list[Row]:
-    return [row for index in range(count) for row in make_rows(Recipe(challenge_level=level), split, index)]
+    return [
+        row for index in range(count) for row in make_rows(CoreRecipe(challenge_level=level), split, index)
+    ]
 
 
 def floor_of(rows: list[Row]) -> float:

@@ -17,7 +17,7 @@ from rapidfuzz.fuzz import ratio
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChallengeLevel, Direction, Probe, Split
 from _chartbench.generator.core.probes.match_charts import OPTIONS
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.prompts.choice import option_letters
 
@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=42)
     parser.add_argument("--challenge-level", type=ChallengeLevel, default=ChallengeLevel.STANDARD)
     arguments = parser.parse_args()
-    recipe = Recipe(seed=arguments.seed, challenge_level=arguments.challenge_level, probe=Probe.MATCH)
+    recipe = CoreRecipe(seed=arguments.seed, challenge_level=arguments.challenge_level, probe=Probe.MATCH)
     charts = range(arguments.items // ITEMS_PER_CHART)
     rows = [row for index in charts for row in make_rows(recipe, Split.TEST, index)]
     everywhere = accuracies(rows)

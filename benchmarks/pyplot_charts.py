@@ -45,7 +45,9 @@ def save_with_pyplot(spec: ChartSpec, path: Path) -> None:
         else:  # taken as raw pixels, so that it too is encoded only once
             figure.savefig(raw := BytesIO(), format="rgba")
             image = Image.frombytes("RGBA", figure.canvas.get_width_height(), raw.getvalue())
-            perturb(image.convert("RGB"), spec).save(path)
+            perturb(
+                image.convert("RGB"), spec.perturbations, severity=spec.style.severity, seed=spec.seed
+            ).save(path)
         plt.close(figure)
 
 

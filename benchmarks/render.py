@@ -17,8 +17,8 @@ from pyplot_charts import save_with_pyplot
 
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
 from _chartbench.generator.build import build
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.core.sampling.specs import sample_spec
-from _chartbench.generator.recipe import Recipe
 
 _WARM_UP = 18  # charts: one of each type, so that neither side pays for its imports
 
@@ -30,7 +30,7 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return sum(os.times()[:4]) - before
 
 
-def measure(recipe: Recipe, count: int) -> dict[str, tuple[float, float]]:
+def measure(recipe: CoreRecipe, count: int) -> dict[str, tuple[float, float]]:
     """Milliseconds and kilobytes for a chart, for each side."""
     with tempfile.TemporaryDirectory() as scratch:
         ours, plain = Path(scratch, "ours"), Path(scratch, "pyplot")
@@ -53,8 +53,8 @@ def main() -> None:
     parser.add_argument("--level", type=ChallengeLevel, default=ChallengeLevel.STANDARD)
     arguments = parser.parse_args()
     matplotlib.use("agg")
-    measure(Recipe(seed=0, challenge_level=arguments.level), _WARM_UP)
-    figures = measure(Recipe(challenge_level=arguments.level), arguments.charts)
+    measure(CoreRecipe(seed=0, challenge_level=arguments.level), _WARM_UP)
+    figures = measure(CoreRecipe(challenge_level=arguments.level), arguments.charts)
     for name, (milliseconds, kilobytes) in figures.items():
         print(f"{name:7}{milliseconds:7.1f} ms of CPU and {kilobytes:6.1f} kB a chart")
     (our_time, our_size), (plain_time, plain_size) = figures.values()

@@ -18,7 +18,7 @@ from time import process_time
 
 from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.taxonomy import Split
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.io.writing import write_json_lines
 
@@ -69,7 +69,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--charts", type=int, default=20_000)
     largest = parser.parse_args().charts
-    charts = [row for index in range(DISTINCT_CHARTS) for row in make_rows(Recipe(), Split.TEST, index)]
+    charts = [row for index in range(DISTINCT_CHARTS) for row in make_rows(CoreRecipe(), Split.TEST, index)]
     print(f"{'predictions':12}{'charts':>8}{'json.loads':>12}{'score':>9}{'ratio':>7}")
     with TemporaryDirectory() as folder:
         for key in ("values", "response"):

@@ -1,51 +1,63 @@
-"""Recipe, split and index -> rows and images."""
+"""Recipe, split and index -> rows and images, for any suite; and helpers for a suite's sampler."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from random import Random
+from typing import Any
 
 from _chartbench.dataset.row import Row, Sample
-from _chartbench.dataset.taxonomy import Probe, Split
-from _chartbench.errors import InputError
-from _chartbench.generator.core.probes.bases import check_filters
-from _chartbench.generator.core.probes.match import draft_match
-from _chartbench.generator.core.probes.pairs import draft_pairs
-from _chartbench.generator.core.probes.versions import draft_versions
-from _chartbench.generator.core.rows import Draft, chart_draft, make_row, sample_id
-from _chartbench.generator.core.sampling.specs import choices_of, sample_spec
-from _chartbench.generator.recipe import Recipe
+from _chartbench.dataset.suites import Recipe, suite_of
+from _chartbench.dataset.taxonomy import Split
+from _chartbench.errors import require_extra
 
 
-def _draft_chart(recipe: Recipe, split: Split, index: int) -> list[Draft]:
-    spec = sample_spec(recipe, split, index)
-    return [chart_draft(make_row(spec, recipe, split, sample_id(split, index)), spec)]
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """A sample whose images are not drawn yet."""
+
+    row: Row
+    images: dict[str, Callable[[], bytes]]  # by their paths in the row
 
 
-_DRAFTERS: dict[Probe | None, Callable[[Recipe, Split, int], list[Draft]]] = {
-    None: _draft_chart,
-    Probe.PAIRS: draft_pairs,
-    Probe.VERSIONS: draft_versions,
-    Probe.MATCH: draft_match,
-}
+# (recipe, split, index) -> one chart, or a probe's base and its variants. It must be a pure function,
+# and take any index: the endless training stream reaches 10**16.
+Sampler = Callable[[Any, Split, int], Sequence[Draft]]
+
+
+def check_recipe(recipe: Recipe) -> None:
+    """Raise InputError if the suite's extra is missing, or if the recipe's options conflict."""
+    suite = suite_of(recipe)
+    if suite.extra:
+        require_extra(suite.extra, *suite.extra_modules, needed_for=f"The suite {suite.name}")
+    recipe.check()
 
 
 def make_samples(recipe: Recipe, split: Split, index: int) -> list[Sample]:
     """One chart, or the several samples that a probe makes of it."""
-    drafts = _DRAFTERS[recipe.probe](recipe, split, index)
+    drafts = _sampler(recipe)(recipe, split, index)
     return [Sample(draft.row, {name: draw() for name, draw in draft.images.items()}) for draft in drafts]
 
 
 def make_rows(recipe: Recipe, split: Split, index: int) -> list[Row]:
     """The rows of `make_samples`, without the cost of their images."""
-    return [draft.row for draft in _DRAFTERS[recipe.probe](recipe, split, index)]
+    return [draft.row for draft in _sampler(recipe)(recipe, split, index)]
 
 
-def check_recipe(recipe: Recipe) -> None:
-    """Raises InputError for filters that cannot go together. `make_recipe` has checked their names."""
-    if recipe.probe in (Probe.PAIRS, Probe.VERSIONS):
-        check_filters(recipe)
-    if not choices_of(recipe):
-        tag = f", with the tag {recipe.require_tag}" if recipe.require_tag else ""
-        raise InputError(
-            f"No chart meets all the filters: types {', '.join(recipe.chart_types)}; "
-            f"tiers {', '.join(recipe.tiers)}; annotation modes {', '.join(recipe.annotation_modes)}{tag}. "
-            "Loosen one of them; docs/data.md says which factors go together."
-        )
+def seeded_random(*key: object) -> Random:
+    """A random stream that depends on the text of each part of the key, and on nothing else."""
+    return Random(int.from_bytes(hashlib.sha256("|".join(map(str, key)).encode()).digest()))
+
+
+def sample_id(prefix: str, split: Split, index: int) -> str:
+    return f"{prefix}_{index + 1:07d}" if split == Split.TEST else f"{prefix}_{split}_{index + 1:07d}"
+
+
+def fingerprint_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
+def _sampler(recipe: Recipe) -> Sampler:
+    sampler: Sampler = resolve_name(suite_of(recipe).sampler)
+    return sampler

@@ -8,7 +8,7 @@ from typing import Any
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, Tier
 from _chartbench.errors import InputError
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.options import make_recipe
 from _chartbench.generator.samples import make_samples
 from _chartbench.runners.contract import Failure, Replies, Reply, Task
 from _chartbench.runners.execution.interruption import run_until_interrupted
@@ -21,7 +21,9 @@ from _chartbench.runners.store.journal import Journal
 from _chartbench.runners.tasks.catalog import DEFAULT_TASK, create_task
 from _chartbench.runners.tasks.options import TaskOptions
 
-_EASY = Recipe(chart_types=(ChartType.BAR_V,), tiers=(Tier.L1,), annotation_modes=(AnnotationMode.LABELED,))
+_EASY = make_recipe(
+    chart_types=(ChartType.BAR_V,), tiers=(Tier.L1,), annotation_modes=(AnnotationMode.LABELED,)
+)
 
 
 @dataclass(frozen=True, slots=True)

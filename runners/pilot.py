@@ -13,7 +13,7 @@ from _chartbench.dataset.folder.writing import write_folder
 from _chartbench.dataset.row import Sample
 from _chartbench.dataset.taxonomy import ChartType, Split, Tier
 from _chartbench.errors import flag
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.options import make_recipe
 from _chartbench.generator.samples import make_samples
 from _chartbench.io.writing import write_json
 from _chartbench.prompts.templates import find_template
@@ -25,6 +25,7 @@ from _chartbench.runners.tasks.options import PromptMode
 COMPARISON = "comparison.json"
 
 _TIERS = (Tier.L1, Tier.L2, Tier.L3)
+_CHARTS_PER_TIER = 18  # one of each of core's chart types
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +74,8 @@ def _build_charts(folder: Path, seed: int) -> Path:
 
 def _samples(seed: int) -> Iterator[Sample]:
     """A build cycles through the chart types, so each round of them takes one tier."""
-    for index in range(len(_TIERS) * len(ChartType)):
-        recipe = Recipe(seed=seed, tiers=(_TIERS[index // len(ChartType)],))
+    for index in range(len(_TIERS) * _CHARTS_PER_TIER):
+        recipe = make_recipe(seed=seed, tiers=(_TIERS[index // _CHARTS_PER_TIER],))
         yield from make_samples(recipe, Split.TEST, index)
 
 

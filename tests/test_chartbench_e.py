@@ -3,6 +3,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import islice
 
 import datasets
@@ -11,6 +12,7 @@ from PIL import Image
 
 import chartbench_e
 from _chartbench.dataset.folder.layout import INDEX
+from _chartbench.dataset.suites import find_suite
 from _chartbench.integrations import shards
 from tests.dataset.charts import png, write_lines
 
@@ -109,7 +111,8 @@ def test_the_cache_key_holds_every_option_and_the_generator_version(tmp_path, mo
     ]
     keys = {key(**options) for options in variations}
     assert key(chart_types="pie,line") == key(chart_types=["line", "pie"])
-    monkeypatch.setattr(shards, "GENERATOR_VERSION", 99)
+    later = replace(find_suite("core"), version=99)
+    monkeypatch.setattr(shards, "suite_of", lambda _: later)
     assert len(keys | {key()}) == len(variations) + 1
 
 
@@ -131,11 +134,11 @@ def test_an_image_of_the_same_name_in_the_working_folder_is_not_taken(
 
 @streams
 def test_the_streamed_train_split_is_endless_and_leaves_no_files(load, tmp_path, monkeypatch):
-    (sample,) = shards.make_samples(shards.Recipe(), shards.Split.TRAIN, 0)
+    (sample,) = shards.make_samples(shards.make_recipe(), shards.Split.TRAIN, 0)
     asked = []
     monkeypatch.setattr(shards, "make_samples", lambda _, __, index: asked.append(index) or [sample])
     stream = load(split="train", streaming=True).select_columns("sample_id")
-    beyond = shards.DEFAULT_SPLIT_SIZE + 1
+    beyond = 1001
     assert len(list(islice(stream, beyond))) == beyond
     assert asked[:beyond] == list(range(beyond))
     assert not list(tmp_path.iterdir())

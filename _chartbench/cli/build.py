@@ -1,47 +1,33 @@
 """`chartbench-e build`"""
 
+import inspect
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from _chartbench.dataset.folder.layout import Format
-from _chartbench.dataset.taxonomy import TAGS, ChallengeLevel, ChartType, Probe, Split, TaskMode
+from _chartbench.dataset.row import CORE
+from _chartbench.dataset.suites import DEFAULT_SEED, SUITES, Suite, all_suites
+from _chartbench.dataset.taxonomy import Split
 from _chartbench.engines import Engine
-from _chartbench.generator.build_options import make_recipe
-from _chartbench.generator.recipe import Recipe
-
-_DEFAULTS = Recipe()
+from _chartbench.generator.options import make_recipe
 
 
 def command(
     out: Annotated[Path, Option(help="A new or empty folder, or an interrupted build to finish.")],
+    suite: Annotated[str, Option(help=f"One of: {', '.join(SUITES)}.")] = CORE,
     total_samples: Annotated[
         int | None,
         Option(
-            help="Charts in the test split, or a probe's bases. Default: 1000, or 0 beside another split."
+            help="Charts in the test split, or a probe's bases. "
+            "Default: the suite's own size (1000 for core), or 0 beside another split."
         ),
     ] = None,
     train_samples: Annotated[int, Option(help="Charts in the train split.")] = 0,
     validation_samples: Annotated[int, Option(help="Charts in the validation split.")] = 0,
-    seed: Annotated[int, Option(help="The same seed gives the same charts.")] = _DEFAULTS.seed,
-    challenge_level: Annotated[
-        ChallengeLevel, Option(help="From mostly clean to heavy and dense.")
-    ] = _DEFAULTS.challenge_level,
-    task_mode: Annotated[
-        TaskMode, Option(help="Cycle through chart types and annotation modes, or draw each at random.")
-    ] = _DEFAULTS.task_mode,
-    chart_types: Annotated[
-        list[str] | None, Option(help=f"Only these, with commas between: {', '.join(ChartType)}.")
-    ] = None,
-    tiers: Annotated[
-        list[str] | None, Option(help="Only these, with commas between: L1, L2, L3, L4.")
-    ] = None,
-    annotation_modes: Annotated[
-        list[str] | None, Option(help="Only these, with commas between: labeled, partial, unlabeled.")
-    ] = None,
-    require_tag: Annotated[str | None, Option(help=f"Only charts with this tag: {', '.join(TAGS)}.")] = None,
-    probe: Annotated[Probe | None, Option(help="Build an experiment in place of plain charts.")] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same charts.")] = DEFAULT_SEED,
     format: Annotated[
         Format, Option(help="Image files with an index, Parquet for load_dataset, or both.")
     ] = Format.BOTH,
@@ -49,24 +35,36 @@ def command(
     engine: Annotated[
         Engine, Option(help="Draw on this machine, or on a Ray cluster whose nodes share --out.")
     ] = Engine.LOCAL,
+    **suite_options: Any,
 ) -> None:
     """Generate charts with their truth. Run it again to finish an interrupted build."""
-    recipe = make_recipe(
-        seed=seed,
-        challenge_level=challenge_level,
-        task_mode=task_mode,
-        chart_types=chart_types,
-        tiers=tiers,
-        annotation_modes=annotation_modes,
-        require_tag=require_tag,
-        probe=probe,
-    )
-    if total_samples is None:
-        total_samples = 0 if train_samples or validation_samples else 1000
-    sizes = {Split.TEST: total_samples, Split.VALIDATION: validation_samples, Split.TRAIN: train_samples}
-
     from _chartbench.generator.build import build
 
+    recipe = make_recipe(suite, seed=seed, **suite_options)
+    sizes = {Split.TEST: total_samples, Split.VALIDATION: validation_samples, Split.TRAIN: train_samples}
     summary = build(recipe, out, sizes, format=format, engine=engine, workers=workers)
     splits = ", ".join(f"{count:,} {split}" for split, count in summary.splits.items())
     print(f"{out} holds {splits} charts (truth fingerprint {summary.truth_fingerprint}).")
+
+
+def _suite_flags() -> Iterator[inspect.Parameter]:
+    """A flag for each option that some suite accepts. The chosen suite checks its value."""
+    suites = all_suites()
+    for name in dict.fromkeys(name for suite in suites for name in suite.options):
+        owners = [suite for suite in suites if name in suite.options]
+        kind = list[str] if owners[0].options[name].repeatable else str
+        flag = Option(help=" ".join(_help(suite, name) for suite in owners))
+        yield inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, flag]
+        )
+
+
+def _help(suite: Suite, name: str) -> str:
+    default = getattr(suite.recipe(), name)
+    stated = f" Default: {default}." if isinstance(default, str | int) else ""
+    return f"For {suite.name}: {suite.options[name].help}{stated}"
+
+
+# Typer reads the signature, so the suites' flags take the place of `**suite_options` there.
+*_common, _ = inspect.signature(command).parameters.values()
+command.__signature__ = inspect.Signature([*_common, *_suite_flags()])  # type: ignore[attr-defined]

@@ -7,14 +7,14 @@ from typer import Option
 
 from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, Tier
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.options import make_recipe
 from _chartbench.io.writing import write_json_lines
 from _chartbench.progress import notify
 
 MODELS = "hf:HuggingFaceTB/SmolVLM-500M-Instruct,baseline:blind"
 CHARTS = 16
 
-_RECIPE = Recipe(
+_RECIPE = make_recipe(
     chart_types=(ChartType.BAR_V, ChartType.LINE, ChartType.BAR_H, ChartType.AREA),
     tiers=(Tier.L1,),
     annotation_modes=(AnnotationMode.LABELED,),

@@ -17,13 +17,12 @@ from _chartbench.cli.run import (
     WorkersOption,
     exit_after,
 )
-from _chartbench.generator.recipe import Recipe
+from _chartbench.dataset.suites import DEFAULT_SEED
 from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
 from _chartbench.runners.options import RunOptions
 from _chartbench.runners.tasks.options import TaskOptions
 
-_SEED = Recipe().seed
 _TOLERANCE = TaskOptions().tolerance
 
 
@@ -38,7 +37,7 @@ def command(
         Path | None, Option(help="Templates laid out like prompts/. Default: our unified prompt.")
     ] = None,
     mock_from_truth: MockOption = False,
-    seed: Annotated[int, Option(help="Of the charts.")] = _SEED,
+    seed: Annotated[int, Option(help="Of the charts.")] = DEFAULT_SEED,
     repeats: RepeatsOption = 1,
     tolerance: ToleranceOption = _TOLERANCE,
     registry: RegistryOption = None,

@@ -7,14 +7,17 @@ from typer import Option
 
 from _chartbench.dataset.folder.layout import root_of
 from _chartbench.dataset.named_sets import set_name
-from _chartbench.dataset.subset import DEFAULT_SEED, OFFICIAL_PER_TASK, write_subset
+from _chartbench.dataset.subset import OFFICIAL_PER_TASK, write_subset
+from _chartbench.dataset.suites import DEFAULT_SEED
 from _chartbench.progress import notify
 
 
 def command(
     index: Annotated[Path, Option(help="A build's metadata/index.jsonl, or the built folder.")],
     out: Annotated[Path, Option(help="The JSON Lines file to write. Keep it in the build's metadata/.")],
-    per_task: Annotated[int, Option(help="Charts of each chart type.")] = OFFICIAL_PER_TASK,
+    per_task: Annotated[
+        int, Option(help="Charts of each chart type, or of each group that the suite has in its place.")
+    ] = OFFICIAL_PER_TASK,
     require_risk_tag: Annotated[
         str | None, Option(help="Take only charts with this tag, such as compositional_reasoning.")
     ] = None,
@@ -25,7 +28,7 @@ def command(
     subset = write_subset(index, out, per_task, seed=seed, risk_tag=require_risk_tag, split=split)
     print(f"Wrote {len(subset.rows):,} charts to {out} (set: {set_name(subset.rows)}).")
     if fewer := [f"{name} ({count:,})" for name, count in subset.counts.items() if count < per_task]:
-        print(f"These types had fewer than {per_task:,}: {', '.join(fewer)}.")
+        print(f"These had fewer than {per_task:,}: {', '.join(fewer)}.")
     root = index if index.is_dir() else root_of(index)
     if root_of(out).resolve() != root.resolve():
         data = index if index.suffix == ".parquet" else root

@@ -9,7 +9,7 @@ from _chartbench.dataset.row import Row
 
 CUSTOM = "custom"
 
-# By number of charts, then by `digest`. A new generator version adds entries and removes none.
+# By number of charts, then by `digest`. A new version of a suite adds entries and removes none.
 _NAMED: dict[int, dict[str, str]] = {
     7200: {"6a4bb0f6f9399975": "official"},
     360: {"915050350b9b0853": "mini"},

@@ -1,11 +1,14 @@
 """One row of the benchmark, the same in `metadata/index.jsonl` and in the `datasets` features."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import StrEnum, auto
+from functools import cache
 
 from _chartbench.dataset.geometry import Geometry
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.metric.matrix import Matrix
+
+CORE = "core"  # the default suite
 
 
 class RowTask(StrEnum):
@@ -17,7 +20,8 @@ class RowTask(StrEnum):
 class Row:
     """A chart's truth and tags. What an imported chart or a user's truth file cannot know is None.
 
-    Tags are plain strings, so that a user's own names slice like those of `taxonomy`.
+    Tags are plain strings, so that a user's own names slice like those of `taxonomy`. Add no field for
+    one suite's sake: its `SuiteRow` does that, and the same key in a user's own file is then ignored.
     """
 
     sample_id: str
@@ -66,32 +70,60 @@ class Row:
     answer: str | None = None
 
     @property
+    def suite(self) -> str:
+        return CORE
+
+    @property
+    def margins(self) -> list[list[float]] | None:
+        """None where a cell is judged by a relative tolerance."""
+        return None
+
+    @property
     def image_names(self) -> list[str]:
         """The path of every image that the row shows, once each."""
         return list(dict.fromkeys(filter(None, [self.image, *(self.images or ())])))
 
     @property
     def split_name(self) -> str:
-        """Charts that name no split are there to be tested on."""
+        """A chart that names no split is in the test split."""
         return str(self.split or Split.TEST)
 
     @property
     def unit_id(self) -> str:
-        """Names what was drawn independently: a chart, or a base chart with its variants."""
+        """The unit of sampling: a chart, or a base chart with its variants."""
         return self.pair_id or self.sample_id
 
 
-FIELDS = tuple(field.name for field in fields(Row))
-CHART_FIELDS = FIELDS[: FIELDS.index("probe")]
-PROBE_FIELDS = FIELDS[: FIELDS.index("direction")]
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SuiteRow(Row):
+    """A row of a suite other than `core`. Its subclass names the suite, and adds the suite's own columns."""
+
+    suite: str = field()  # `field()` overrides the property, and has no default
+    margins: list[list[float]] = field()  # [row][column]: the largest error that counts as right
+
+
+_FIELDS = tuple(each.name for each in fields(Row))
+_PROBE_START, _MATCH_START = _FIELDS.index("probe"), _FIELDS.index("direction")
+
+
+@cache
+def column_names(row_type: type[Row], *, probe: bool = True, match: bool = True) -> tuple[str, ...]:
+    """The columns of a set of such rows. Those of probes and of `match` items can be left out."""
+    common = _FIELDS[: None if match else _MATCH_START if probe else _PROBE_START]
+    own = [each.name for each in fields(row_type) if each.name not in _FIELDS]
+    return tuple(dict.fromkeys([*common, "suite", *own]))
 
 
 def stored_fields(row: Row) -> tuple[str, ...]:
     """The keys that a file holds for this kind of row: a plain chart, a probe's, or a `match` item."""
-    for names in (CHART_FIELDS, PROBE_FIELDS):
-        if row.task is RowTask.READ and all(getattr(row, name) is None for name in FIELDS[len(names) :]):
-            return names
-    return FIELDS
+    probe = _has_any(row, _FIELDS[_PROBE_START:_MATCH_START])
+    match = row.task is not RowTask.READ or _has_any(row, _FIELDS[_MATCH_START:])
+    row_type: type = type(row)
+    return column_names(row_type, probe=probe, match=match)
+
+
+def _has_any(row: Row, names: tuple[str, ...]) -> bool:
+    return any(getattr(row, name) is not None for name in names)
 
 
 def row_fields(row: Row) -> dict[str, object]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from _chartbench.dataset.folder.layout import DATA, IMAGES, INDEX, SUMMARY, require_finished, root_of
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.truth import ALL_SPLITS, read_rows
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ def open_truth(
     if truth_index is None:
         if data is None:
             raise InputError(
-                "No charts are named. Give an index such as DIR/metadata/index.jsonl, or --data."
+                f"No charts are named. Give an index such as DIR/metadata/index.jsonl, or {option('data')}."
             )
         source = _open_data(data, split, images=images)
     elif truth_index.is_dir() or truth_index.suffix == ".parquet":
@@ -75,7 +75,7 @@ def _find_in(data: str, rows: list[Row]) -> TruthSource:
         if row.sample_id not in held or held[row.sample_id].values != row.values:
             raise InputError(
                 f"{data} does not hold the index's chart {row.sample_id!r} with the same values. "
-                "Give the --data that the index was drawn from."
+                f"Give the {option('data')} that the index was drawn from."
             )
     located = [
         replace(row, image=held[row.sample_id].image, images=held[row.sample_id].images) for row in rows

@@ -1,4 +1,7 @@
-"""The names by which charts are tagged, filtered and sliced."""
+"""The names by which charts are tagged, filtered and sliced.
+
+Adding a member changes no suite's charts, because each suite lists the members that it draws from.
+"""
 
 from enum import StrEnum, auto
 

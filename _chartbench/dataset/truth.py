@@ -1,18 +1,20 @@
 """Truth files: the index of a built folder, a subset of it, or a user's own ids and values."""
 
 import gc
+import math
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 
 from _chartbench.dataset.geometry import Geometry
 from _chartbench.dataset.row import Row, RowTask
+from _chartbench.dataset.suites import SUITES, find_suite
 from _chartbench.dataset.taxonomy import Scale, Split
-from _chartbench.errors import InputError
-from _chartbench.io.records import by_sample_id, read_records
+from _chartbench.errors import InputError, option
+from _chartbench.io.records import Fix, by_sample_id, decode_record, record_texts
 from _chartbench.metric.cells import read_truth
 from _chartbench.metric.matrix import Shape, shape_of
 
@@ -20,6 +22,16 @@ ALL_SPLITS = "all"
 
 _NAME_FIELDS = ("sample_id", "pair_id", "title", "unit", "difficulty_tier", "answer")
 _NAME_LIST_FIELDS = ("series_names", "categories", "options")
+_GENERATED_KEYS = ("margins", "generator_version", "fingerprint")
+
+
+class _SuiteKeys(TypedDict, total=False):
+    """The keys that decide a record's row type. They are decoded first."""
+
+    suite: Any
+    margins: Any
+    generator_version: Any
+    fingerprint: Any
 
 
 def read_rows(path: Path, *, split: str | None = None) -> list[Row]:
@@ -29,7 +41,7 @@ def read_rows(path: Path, *, split: str | None = None) -> list[Row]:
 
 def read_all_rows(path: Path) -> list[Row]:
     with _collector_paused():
-        records = read_records(path, Row, fix=_mend)
+        records = _decode_rows(path, fix=_coerce)
         rows = by_sample_id(path, ((line, _checked(path, line, row)) for line, row in records))
     if not rows:
         raise InputError(
@@ -41,13 +53,13 @@ def read_all_rows(path: Path) -> list[Row]:
 
 def stream_rows(path: Path) -> Iterator[Row]:
     """The rows of a file that we wrote, one at a time and unchecked."""
-    return (row for _, row in read_records(path, Row))
+    return (row for _, row in _decode_rows(path))
 
 
 def row_from(record: Mapping[str, Any]) -> Row:
     """A checked row from a mapping that no file holds, such as a Dataset's. Raises ValueError."""
     try:
-        row = msgspec.convert(_mend(dict(record)), Row, strict=False)
+        row = msgspec.convert(_coerce(dict(record)), _row_type(record), strict=False)
     except msgspec.ValidationError as error:
         raise ValueError(str(error)) from None
     if fault := _fault(row):
@@ -66,13 +78,28 @@ def choose_splits(source: object, present: Collection[str], split: str | None) -
     split = split or Split.TEST.value
     if split not in present:
         raise InputError(
-            f"{source} has no split {split!r}. Give --split with one of: {', '.join(sorted(present))}."
+            f"{source} has no split {split!r}. "
+            f"Give {option('split')} with one of: {', '.join(sorted(present))}."
         )
     return [split]
 
 
-def _mend(record: dict[str, Any]) -> dict[str, Any]:
-    """Forgive what other tools write: numbers as strings, a flat list, and years where names belong."""
+def _decode_rows(path: Path, fix: Fix | None = None) -> Iterator[tuple[int, Row]]:
+    for line, text in record_texts(path):
+        keys = decode_record(path, line, text, _SuiteKeys)
+        yield line, decode_record(path, line, text, _row_type(keys), fix)
+
+
+def _row_type(record: Mapping[str, Any]) -> type[Row]:
+    """A user's file may have a `suite` key of its own, even with one of our names. Its rows are plain."""
+    suite = record.get("suite")
+    if isinstance(suite, str) and suite in SUITES and any(map(record.get, _GENERATED_KEYS)):
+        return find_suite(suite).row
+    return Row
+
+
+def _coerce(record: dict[str, Any]) -> dict[str, Any]:
+    """Accept what other tools write: numbers as strings, a flat list, and years as names."""
     if record.get("task") in (None, ""):
         record.pop("task", None)
     if record.get("task") == RowTask.MATCH and not record.get("values"):
@@ -95,7 +122,7 @@ def _as_name(value: object) -> object:
 
 def _checked(path: Path, line: int, row: Row) -> Row:
     if fault := _fault(row):
-        raise InputError(f"{path}, line {line}: {fault}. Mend or remove this record.")
+        raise InputError(f"{path}, line {line}: {fault}. Fix or remove this record.")
     return row
 
 
@@ -114,9 +141,15 @@ def _fault(row: Row) -> str | None:
         return f"there are {len(row.series_names)} `series_names` for {series} rows of `values`"
     if row.categories is not None and len(row.categories) != categories:
         return f"there are {len(row.categories)} `categories` for {categories} columns of `values`"
-    for field, matrix in (("labeled", row.labeled), ("text_values", row.text_values)):
+    for field, matrix in (
+        ("labeled", row.labeled),
+        ("text_values", row.text_values),
+        ("margins", row.margins),
+    ):
         if matrix is not None and not _has_shape(matrix, shape):
             return f"`{field}` and `values` differ in shape"
+    if row.margins and not all(0 < margin < math.inf for cells in row.margins for margin in cells):
+        return "every one of the `margins` must be a positive number"
     return None if row.geometry is None else _geometry_fault(row.geometry, shape)
 
 
@@ -138,7 +171,7 @@ def _has_shape(matrix: list[list[Any]], shape: Shape) -> bool:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Rows hold no cycles, yet searching them for some as they pile up takes longer than decoding them."""
+    """Rows hold no reference cycles, and the collector's search for some takes longer than decoding."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

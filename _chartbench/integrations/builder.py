@@ -1,6 +1,6 @@
 """The `datasets` builder. `chartbench_e` exports it, and imports it only when it is asked for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
@@ -13,32 +13,32 @@ import datasets
 import msgspec
 
 from _chartbench.dataset.folder.schema import arrow_schema, as_example
-from _chartbench.dataset.row import FIELDS, Sample
+from _chartbench.dataset.row import CORE, Sample
+from _chartbench.dataset.suites import DEFAULT_SEED, SUITES, all_suites, find_suite
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split, TaskMode
 from _chartbench.errors import InputError
-from _chartbench.generator.build_options import SIZE_OPTIONS, Names, make_recipe
-from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.options import SIZE_OPTIONS, Names, make_recipe
 from _chartbench.integrations.shards import Charts, GeneratedCharts, Shard, StoredCharts
 from _chartbench.integrations.trl import as_chat, chat_features
 
-_VERSION = datasets.Version(f"{GENERATOR_VERSION}.0.0")
 _ROWS_PER_BATCH = 100  # held in memory with their images
 
 
 @dataclass
 class ChartBenchEConfig(datasets.BuilderConfig):
-    """The name is the challenge level. `chartbench_e.load` describes the options."""
+    """`chartbench_e.load` describes the name and the options."""
 
     name: str = ChallengeLevel.STANDARD.value
-    version: Any = field(default_factory=lambda: _VERSION)
+    version: Any = field(default_factory=lambda: _version_of(CORE))
     data_dir: str | PathLike[str] | None = None
-    seed: int = Recipe().seed
+    seed: int = DEFAULT_SEED
     task_mode: str = TaskMode.BENCHMARK.value
     chart_types: Names = None
     tiers: Names = None
     annotation_modes: Names = None
     require_tag: str | None = None
     probe: str | None = None
+    suite_options: Mapping[str, Any] | None = None  # those that have no field above
     chat: bool = False
     splits: Sequence[str] | None = None  # the only ones to prepare
     num_samples: int | None = None  # of each split that has no size of its own below
@@ -47,25 +47,27 @@ class ChartBenchEConfig(datasets.BuilderConfig):
     train_samples: int | None = None
 
     def __setattr__(self, name: str, value: object) -> None:
-        """`datasets` makes a config by setting options on a copy of another, whose charts must not stay."""
+        """`datasets` makes a config by copying another and setting options, so drop the cached charts."""
         self.__dict__.pop("charts", None)
         super().__setattr__(name, value)
 
     @cached_property
     def charts(self) -> Charts:
-        recipe = make_recipe(
-            seed=self.seed,
-            challenge_level=self.name,
-            task_mode=self.task_mode,
-            chart_types=self.chart_types,
-            tiers=self.tiers,
-            annotation_modes=self.annotation_modes,
-            require_tag=self.require_tag,
-            probe=self.probe,
-        )
-        if self.data_dir is None:
-            return GeneratedCharts(recipe)
-        return StoredCharts.open(fspath(self.data_dir), recipe)
+        options: dict[str, Any] = {
+            "seed": self.seed,
+            "task_mode": None if self.task_mode == TaskMode.BENCHMARK else self.task_mode,
+            "chart_types": self.chart_types,
+            "tiers": self.tiers,
+            "annotation_modes": self.annotation_modes,
+            "require_tag": self.require_tag,
+            "probe": self.probe,
+            **(self.suite_options or {}),
+        }
+        if self.data_dir is not None:
+            return StoredCharts.open(fspath(self.data_dir), options)
+        if self.name in SUITES:
+            return GeneratedCharts(make_recipe(self.name, **options))
+        return GeneratedCharts(make_recipe(**{"challenge_level": self.name} | options))
 
     def sizes(self) -> dict[str, int | None]:
         """The charts asked of each split to prepare; None where their number is left open."""
@@ -85,35 +87,50 @@ class ChartBenchEConfig(datasets.BuilderConfig):
         return None if size is None else int(size)
 
     def create_config_id(self, config_kwargs: dict[str, Any], custom_features: Any = None) -> str:
-        """The default key holds the options as typed, and would outlive a change to what they name."""
+        """The cache key. The default one holds the options as typed, so it would miss a changed folder."""
         key = msgspec.json.encode((self.charts.identity, self.charts.fields, self.sizes(), self.chat))
         return str(super().create_config_id({"key": sha256(key).hexdigest()[:24]}, custom_features))
 
 
-class ChartBenchE(datasets.GeneratorBasedBuilder):
-    """Generates charts, or given `data_dir` loads a built folder. Its configs are the challenge levels."""
+def builder_configs() -> list[ChartBenchEConfig]:
+    levels = [ChartBenchEConfig(level.value) for level in ChallengeLevel]
+    return levels + [ChartBenchEConfig(name, _version_of(name)) for name in SUITES if name != CORE]
 
-    VERSION = _VERSION
+
+def _version_of(suite: str) -> Any:
+    return datasets.Version(f"{find_suite(suite).version}.0.0")
+
+
+class ChartBenchE(datasets.GeneratorBasedBuilder):
+    """Generates charts, or given `data_dir` loads a built folder. Its configs are the names of `load`."""
+
+    VERSION = _version_of(CORE)
     BUILDER_CONFIG_CLASS = ChartBenchEConfig
-    BUILDER_CONFIGS: ClassVar = [ChartBenchEConfig(level.value) for level in ChallengeLevel]
+    BUILDER_CONFIGS: ClassVar = builder_configs()
     DEFAULT_CONFIG_NAME = ChallengeLevel.STANDARD.value
     DEFAULT_WRITER_BATCH_SIZE = _ROWS_PER_BATCH
 
     def __init__(self, *arguments: Any, dataset_name: str = "chartbench_e", **options: Any) -> None:
+        # `datasets` refuses a keyword that the config has no field for.
+        names = {
+            name for suite in all_suites() for name in suite.options if not hasattr(ChartBenchEConfig, name)
+        }
+        if given := {name: options.pop(name) for name in sorted(names & options.keys())}:
+            options["suite_options"] = {**(options.get("suite_options") or {}), **given}
         super().__init__(*arguments, dataset_name=dataset_name, **options)
 
     def _info(self) -> Any:
-        fields = self.config.charts.fields
-        features = datasets.Features.from_arrow_schema(arrow_schema(fields))
+        charts = self.config.charts
+        features = datasets.Features.from_arrow_schema(arrow_schema(charts.suite, charts.fields))
         if self.config.chat:
-            if fields == FIELDS:
+            if "answer" in charts.fields:
                 raise InputError("chat=True needs charts to read, and these are `match` items. Leave it out.")
             features = datasets.Features({**features, **chat_features()})
         return datasets.DatasetInfo(
             description="Charts with the numbers that they show.",
             features=features,
             license="Apache-2.0" if self.config.data_dir is None else "",
-            version=_VERSION,
+            version=_version_of(charts.suite.name),
         )
 
     def _split_generators(self, dl_manager: Any) -> list[Any]:

@@ -16,10 +16,10 @@ from inspect_ai.solver import TaskState, generate
 from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
+from _chartbench.dataset.suites import Recipe, only_suite, suite_of
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.errors import InputError
-from _chartbench.generator.build_options import make_recipe, one_of
-from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.options import make_recipe, one_of
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE, ChartScore, aggregate
 from _chartbench.prompts.answer import answer_text
 from _chartbench.runners.contract import Finish, Replies, Reply
@@ -70,7 +70,7 @@ def read(
         dataset=MemoryDataset([_sample(reading, row) for row in reading.truth], name="chartbench_e"),
         solver=generate(),
         scorer=chart_score(tolerance),
-        version=GENERATOR_VERSION,
+        version=only_suite(data, source.rows).version,
     )
 
 
@@ -78,7 +78,7 @@ def _build(recipe: Recipe, split: Split, count: int) -> Path:
     from _chartbench.dataset.folder.layout import Format
     from _chartbench.generator.build import build
 
-    name = f"v{GENERATOR_VERSION}_{recipe.challenge_level}_{recipe.seed}_{split}_{count}"
+    name = f"v{suite_of(recipe).version}_{recipe.name}_{recipe.seed}_{split}_{count}"
     folder = cached_assets_path("chartbench-e", "inspect", name)
     build(recipe, folder, {split: count}, format=Format.FILES)
     return folder

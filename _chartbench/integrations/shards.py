@@ -1,25 +1,24 @@
-"""Which rows the `datasets` builder gives, cut into shards that any process can produce by itself."""
+"""The rows of the `datasets` builder, cut into shards that any process can produce on its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import msgspec
 
 from _chartbench.dataset.folder.summary import library_versions
 from _chartbench.dataset.images import stored_sample
-from _chartbench.dataset.row import CHART_FIELDS, FIELDS, PROBE_FIELDS, Row, Sample, stored_fields
+from _chartbench.dataset.row import Row, Sample, column_names, stored_fields
 from _chartbench.dataset.sources import open_truth
-from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Probe, Split, Tier
+from _chartbench.dataset.suites import Recipe, Suite, only_suite, suite_of
+from _chartbench.dataset.taxonomy import Probe, Split
 from _chartbench.dataset.truth import ALL_SPLITS
 from _chartbench.errors import InputError
-from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.options import filter_rows, make_recipe
 from _chartbench.generator.samples import check_recipe, make_samples
-
-DEFAULT_SPLIT_SIZE = 1000
 
 _MOST_SHARDS = 256
 # A reader of the endless stream stays in the first shard it is given, so each DataLoader worker of each
@@ -33,6 +32,9 @@ class Shard(Protocol):
 
 
 class Charts(Protocol):
+    @property
+    def suite(self) -> Suite: ...
+
     @property
     def identity(self) -> object:
         """Whatever decides the rows, for a cache key."""
@@ -54,12 +56,17 @@ class GeneratedCharts:
         check_recipe(self.recipe)
 
     @property
+    def suite(self) -> Suite:
+        return suite_of(self.recipe)
+
+    @property
     def identity(self) -> object:
-        return GENERATOR_VERSION, self.recipe, library_versions()
+        return self.suite.name, self.suite.version, self.recipe, library_versions(self.suite)
 
     @property
     def fields(self) -> Sequence[str]:
-        return {None: CHART_FIELDS, Probe.MATCH: FIELDS}.get(self.recipe.probe, PROBE_FIELDS)
+        probe = self.recipe.probe
+        return column_names(self.suite.row, probe=probe is not None, match=probe == Probe.MATCH)
 
     @property
     def splits(self) -> Sequence[str]:
@@ -69,20 +76,22 @@ class GeneratedCharts:
         if size is None and streaming and split == Split.TRAIN:
             spans = _cut(_ENDLESS_SHARDS * _ENDLESS_SHARD_SIZE, _ENDLESS_SHARDS)
         else:
-            spans = _cut(DEFAULT_SPLIT_SIZE if size is None else size, _MOST_SHARDS)
+            spans = _cut(self.suite.default_size(self.recipe) if size is None else size, _MOST_SHARDS)
         return [_GeneratedShard(self.recipe, Split(split), span) for span in spans]
 
 
 @dataclass(frozen=True, slots=True)
 class StoredCharts:
+    suite: Suite
     root: Path
     rows: list[Row]
 
     @classmethod
-    def open(cls, data_dir: str, filters: Recipe) -> "StoredCharts":
+    def open(cls, data_dir: str, options: Mapping[str, Any]) -> "StoredCharts":
         source = open_truth(None, data=data_dir, split=ALL_SPLITS)
-        if rows := [row for row in source.rows if _passes(row, filters)]:
-            return cls(source.root.resolve(), rows)
+        suite = only_suite(data_dir, source.rows)
+        if rows := filter_rows(source.rows, make_recipe(suite.name, **options)):
+            return cls(suite, source.root.resolve(), rows)
         raise InputError(f"No chart in {data_dir} passes the filters. Loosen them, or leave out data_dir.")
 
     @property
@@ -131,15 +140,3 @@ def _cut(size: int, most: int) -> list[range]:
     count = min(size, most)
     edges = [size * number // count for number in range(count)]
     return [range(start, stop) for start, stop in pairwise([*edges, size])]
-
-
-def _passes(row: Row, filters: Recipe) -> bool:
-    """A filter that allows every name also passes imported charts, which have none."""
-    named = (
-        (row.chart_type, filters.chart_types, ChartType),
-        (row.difficulty_tier, filters.tiers, Tier),
-        (row.annotation_mode, filters.annotation_modes, AnnotationMode),
-    )
-    tags = (*(row.event_tags or ()), *(row.perceptual_tags or ()), *(row.semantic_risk_tags or ()))
-    has_tag = filters.require_tag is None or filters.require_tag in tags
-    return has_tag and all(name in allowed or len(allowed) == len(known) for name, allowed, known in named)

@@ -40,17 +40,22 @@ def read_records(path: Path, record_type: type[T], *, fix: Fix | None = None) ->
 
     `fix` is called only for records that do not match their type, and may raise ValueError.
     """
-    decoder = msgspec.json.Decoder(record_type)
+    for line, text in record_texts(path):
+        yield line, decode_record(path, line, text, record_type, fix)
+
+
+def record_texts(path: Path) -> Iterator[tuple[int, str]]:
+    """Each record's line and text, for a caller that chooses its type and then calls `decode_record`."""
     with _open_json(path) as file:
-        for line, text in _record_texts(path, file):
+        for line, text in _split_records(path, file):
             if len(text) > MAX_RECORD_CHARACTERS:
                 raise _too_long(path, line)
-            yield line, _decode(path, line, text, decoder, fix)
+            yield line, text
 
 
 def read_json(path: Path, document_type: type[T]) -> T:
     with _open_json(path) as file:
-        return _decode(path, 1, _read_rest(path, file), msgspec.json.Decoder(document_type), None)
+        return decode_record(path, 1, _read_rest(path, file), document_type)
 
 
 def by_sample_id(path: Path, records: Iterable[tuple[int, IdentifiedT]]) -> dict[str, IdentifiedT]:
@@ -94,7 +99,7 @@ def _read_rest(path: Path, file: TextIO) -> str:
     return "".join(blocks)
 
 
-def _record_texts(path: Path, file: TextIO) -> Iterator[tuple[int, str]]:
+def _split_records(path: Path, file: TextIO) -> Iterator[tuple[int, str]]:
     lines = enumerate(iter(lambda: file.readline(MAX_RECORD_CHARACTERS + 1), ""), start=1)
     first = next(((line, text) for line, text in lines if text.strip(_BLANK)), None)
     if first is None:
@@ -137,11 +142,11 @@ def _split_document(path: Path, text: str, first_line: int) -> Iterator[tuple[in
         raise _invalid_json(path, first_line, json.JSONDecodeError(cause, text, skip_blanks(start + 1)))
 
 
-def _decode(path: Path, line: int, text: str, decoder: msgspec.json.Decoder[T], fix: Fix | None) -> T:
+def decode_record(path: Path, line: int, text: str, record_type: type[T], fix: Fix | None = None) -> T:
     if _nests_too_deep(text):
         raise _too_deep(path, line)
     try:
-        return decoder.decode(text)
+        return msgspec.json.decode(text, type=record_type)
     except UnicodeEncodeError as error:
         line += text.count("\n", 0, error.start)
         raise InputError(f"{path}, line {line}: this is not UTF-8 text. Save it as JSON in UTF-8.") from None
@@ -153,7 +158,7 @@ def _decode(path: Path, line: int, text: str, decoder: msgspec.json.Decoder[T], 
             content = _replace_lone_surrogates(content)
         if fix and isinstance(content, dict):
             content = fix(content)
-        record: T = msgspec.convert(content, decoder.type, strict=False)
+        record: T = msgspec.convert(content, record_type, strict=False)
     except json.JSONDecodeError as error:
         raise _invalid_json(path, line, error) from None
     except (ValueError, msgspec.ValidationError) as error:

@@ -12,10 +12,10 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from _chartbench.dataset.taxonomy import ChallengeLevel, ChartType, Split, Tier
+from _chartbench.generator.core.recipe import CoreRecipe
+from _chartbench.generator.core.render import render
 from _chartbench.generator.core.sampling.specs import sample_spec
 from _chartbench.generator.core.spec import ChartSpec
-from _chartbench.generator.drawing.render import render
-from _chartbench.generator.recipe import Recipe
 
 _COLUMNS = 3
 _GUTTER = 8
@@ -36,7 +36,7 @@ def contact_sheet(specs: Sequence[ChartSpec], width: int, height: int) -> Image.
     return sheet
 
 
-def one_of_each(recipe: Recipe) -> list[ChartSpec]:
+def one_of_each(recipe: CoreRecipe) -> list[ChartSpec]:
     return [sample_spec(recipe, Split.TRAIN, index) for index in range(len(recipe.chart_types))]
 
 
@@ -47,9 +47,9 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     for level in ChallengeLevel:
-        specs = one_of_each(Recipe(seed=arguments.seed, challenge_level=level))
+        specs = one_of_each(CoreRecipe(seed=arguments.seed, challenge_level=level))
         contact_sheet(specs, 528, 368).save(arguments.out / f"{level}.webp", quality=80)
-    showcase = Recipe(
+    showcase = CoreRecipe(
         seed=arguments.seed, chart_types=tuple(map(ChartType, _SHOWCASE)), tiers=(Tier.L1, Tier.L2)
     )
     contact_sheet(one_of_each(showcase), 440, 304).save(arguments.out / "overview.webp", quality=85)

@@ -11,12 +11,13 @@ import numpy as np
 from _chartbench.dataset.images import check_image, locate_image, open_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.sources import open_truth
+from _chartbench.dataset.suites import only_suite, suite_of
 from _chartbench.dataset.truth import ALL_SPLITS
 from _chartbench.engines import Engine, start_workers
 from _chartbench.errors import InputError
+from _chartbench.generator.audit.check import ChartCheck, auditor_of, check_chart
 from _chartbench.generator.audit.report import Report, make_report
 from _chartbench.generator.audit.tracks import Pixels
-from _chartbench.generator.audit.verdict import ChartCheck, check_chart, is_auditable
 from _chartbench.progress import progress
 
 _BATCH = 100  # charts: about as long to audit as a worker takes to start
@@ -39,7 +40,8 @@ class _Checked:
 def audit_folder(path: Path, *, split: str | None = None, workers: int | None = None) -> Report:
     """`path` is a built folder, with image files or Parquet only, or an index or subset inside one."""
     source = open_truth(path, split=split or ALL_SPLITS)
-    rows = list(filter(is_auditable, source.rows))
+    auditor = auditor_of(only_suite(path, source.rows))
+    rows = list(filter(auditor.is_auditable, source.rows))
     if not rows:
         raise InputError(
             f"{path} holds no chart that can be audited: that takes an `image`, one of our `chart_type`s and "
@@ -57,6 +59,7 @@ def audit_folder(path: Path, *, split: str | None = None, workers: int | None = 
             advance(len(batch.checks))
     finished.sort(key=lambda batch: batch.start)
     return make_report(
+        auditor,
         [check for batch in finished for check in batch.checks],
         skipped=len(source.rows) - len(rows),
         image_errors=[error for batch in finished for error in batch.image_errors],
@@ -64,20 +67,20 @@ def audit_folder(path: Path, *, split: str | None = None, workers: int | None = 
 
 
 def _check_batch(batch: _Batch) -> _Checked:
-    """An image that cannot be opened is a finding, and no reason to leave the others unchecked."""
-    checked = _Checked(batch.start, [], [])
+    """An image that cannot be opened is reported, and the others are still checked."""
+    auditor, checked = auditor_of(suite_of(batch.rows[0])), _Checked(batch.start, [], [])
     for row in batch.rows:
         try:
             pixels = _decode(locate_image(batch.root, str(row.image)))
         except InputError as error:
             checked.image_errors.append(str(error))
             pixels = None
-        checked.checks.append(check_chart(row, pixels))
+        checked.checks.append(check_chart(auditor, row, pixels))
     return checked
 
 
 def _decode(path: Path) -> Pixels:
-    """Our own PNGs go straight into an array, which is faster. Pillow takes the rest, and names damage."""
+    """Our own PNGs go straight into an array, which is faster. Pillow opens other or damaged files."""
     if check_image(path) == "image/png":
         with suppress(imagecodecs.PngError):
             pixels: Pixels = imagecodecs.png_decode(path.read_bytes())

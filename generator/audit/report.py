@@ -1,13 +1,14 @@
-"""What an audit found, and whether that is good enough."""
+"""The audit's report: the share of values recovered, overall and by group, and whether it passes."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 
 from _chartbench.dataset.taxonomy import ChartType
-from _chartbench.generator.audit.verdict import Cause, ChartCheck, Miss
+from _chartbench.generator.audit.check import Auditor, Cause, ChartCheck, Miss
 
 FORMAT_VERSION = 1
-LEAST_READABLE = 0.98
 
 _FAILING_CAUSES = {
     Cause.NO_IMAGE: "the image is missing or damaged",
@@ -32,24 +33,47 @@ class Report(Tally):
     passed: bool
     failures: list[str]  # why it did not pass
     skipped: int  # rows without one image and its geometry, such as a probe's text-only rows
-    by_chart_type: dict[ChartType, Tally]
+    by_chart_type: dict[str, Tally]
+    by_group: dict[str, dict[str, Tally]]  # the suite's own groups: "ladder/size" -> "trace/16" -> tally
     image_errors: list[str]
     misses: list[Miss]
 
 
-def make_report(checks: Sequence[ChartCheck], *, skipped: int, image_errors: Sequence[str]) -> Report:
+def make_report(
+    auditor: Auditor, checks: Sequence[ChartCheck], *, skipped: int, image_errors: Sequence[str]
+) -> Report:
     whole, misses = _tally(checks), [miss for check in checks for miss in check.misses]
-    failures = _failures(whole.readable, misses)
-    of_type = {name: [check for check in checks if check.chart_type is name] for name in ChartType}
+    by_type = _tally_by(checks, lambda check: check.chart_type)
+    failures = list(_failing_misses(misses))
+    if whole.readable < auditor.least_readable:
+        failures.append(f"{_too_few(auditor.least_readable)}.")
+    by_group = {}
+    for columns, least in auditor.least_by_group.items():
+        name = "/".join(columns)
+        by_group[name] = _tally_by(checks, partial(_group_of, columns))
+        if below := [group for group, tally in by_group[name].items() if tally.readable < least]:
+            failures.append(f"{_too_few(least)} where {name} is {', '.join(below)}.")
     return Report(
         **asdict(whole),
         passed=not failures,
         failures=failures,
         skipped=skipped,
-        by_chart_type={name: _tally(some) for name, some in of_type.items() if some},
+        by_chart_type={name: by_type[name] for name in (*ChartType, *by_type) if name in by_type},
+        by_group=by_group,
         image_errors=list(image_errors),
         misses=misses,
     )
+
+
+def _group_of(columns: tuple[str, ...], check: ChartCheck) -> str:
+    return check.groups[columns]
+
+
+def _tally_by(checks: Sequence[ChartCheck], key: Callable[[ChartCheck], str]) -> dict[str, Tally]:
+    groups = defaultdict(list)
+    for check in checks:
+        groups[key(check)].append(check)
+    return {name: _tally(group) for name, group in groups.items()}
 
 
 def _tally(checks: Sequence[ChartCheck]) -> Tally:
@@ -63,12 +87,12 @@ def _tally(checks: Sequence[ChartCheck]) -> Tally:
     )
 
 
-def _failures(readable: float, misses: Sequence[Miss]) -> list[str]:
-    failures = []
+def _failing_misses(misses: Sequence[Miss]) -> Iterator[str]:
     for cause, meaning in _FAILING_CAUSES.items():
         if charts := list(dict.fromkeys(miss.sample_id for miss in misses if miss.cause is cause)):
             others = f" and {len(charts) - 1:,} more" if len(charts) > 1 else ""
-            failures.append(f"In {charts[0]}{others}, {meaning}.")
-    if readable < LEAST_READABLE:
-        failures.append(f"Fewer than {LEAST_READABLE:.0%} of the values are readable.")
-    return failures
+            yield f"In {charts[0]}{others}, {meaning}."
+
+
+def _too_few(least: float) -> str:
+    return f"Fewer than {100 * least:g}% of the values are readable"

@@ -7,12 +7,12 @@ from itertools import combinations, pairwise
 from _chartbench.dataset.taxonomy import Perturbation
 from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.layout.axes import LEAST_TRUNCATED_RATIO
-from _chartbench.generator.core.layout.compose import compose
+from _chartbench.generator.core.layout.compose import Scene, compose
 from _chartbench.generator.core.layout.labels import labeled_cells
 from _chartbench.generator.core.sampling.themes import Framing
 from _chartbench.generator.core.spec import AxisMode, ChartSpec
 from _chartbench.generator.drawing.colors import distance
-from _chartbench.generator.drawing.scene import Box, Scene
+from _chartbench.generator.drawing.scene import Box
 
 READABLE_PIXELS = 40.01  # 5% of it is 2 pixels, even after the row has rounded its resolution
 LEAST_COLOR_DISTANCE = 14  # CIE76: six just-noticeable steps

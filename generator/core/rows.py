@@ -1,7 +1,5 @@
 """Spec -> row."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from _chartbench.dataset.row import Row
@@ -9,35 +7,28 @@ from _chartbench.dataset.taxonomy import Split
 from _chartbench.generator.core import tags
 from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.layout.compose import compose, geometry_of
+from _chartbench.generator.core.recipe import VERSION, CoreRecipe
+from _chartbench.generator.core.render import render
 from _chartbench.generator.core.sampling.patterns import RULES
 from _chartbench.generator.core.spec import AxisMode, ChartSpec
-from _chartbench.generator.drawing.render import render
-from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.samples import Draft, sample_id
 from _chartbench.prompts.builder import build_prompt
-
-
-@dataclass(frozen=True, slots=True)
-class Draft:
-    """A sample whose images are yet to be drawn."""
-
-    row: Row
-    images: dict[str, Callable[[], bytes]]  # by their paths in the row
 
 
 def chart_draft(row: Row, spec: ChartSpec) -> Draft:
     return Draft(row, {name: partial(render, spec) for name in row.image_names})
 
 
-def sample_id(split: Split, index: int) -> str:
-    return f"cb_{index + 1:07d}" if split == Split.TEST else f"cb_{split}_{index + 1:07d}"
+def chart_id(split: Split, index: int) -> str:
+    return sample_id("cb", split, index)
 
 
-def make_row(spec: ChartSpec, recipe: Recipe, split: Split, sample_id: str) -> Row:
+def make_row(spec: ChartSpec, recipe: CoreRecipe, split: Split, name: str) -> Row:
     scene, subject, (rows, columns) = compose(spec), spec.subject, spec.shape
     return Row(
-        sample_id=sample_id,
+        sample_id=name,
         fingerprint=spec.fingerprint,
-        image=f"images/{sample_id}.png",
+        image=f"images/{name}.png",
         prompt=build_prompt(spec.chart_type, subject.series_names, subject.categories),
         values=[list(series) for series in spec.values],
         series_names=list(subject.series_names),
@@ -61,5 +52,5 @@ def make_row(spec: ChartSpec, recipe: Recipe, split: Split, sample_id: str) -> R
         split=str(split),
         seed=recipe.seed,
         challenge_level=str(recipe.challenge_level),
-        generator_version=GENERATOR_VERSION,
+        generator_version=VERSION,
     )

@@ -1,18 +1,19 @@
 """A chart, completely described. Sampling a spec draws nothing, and rendering it samples nothing new.
 
-Axes, layout, labels and tags are all derived from it, so a twin is the spec with one field replaced.
-The fingerprint covers the names and order of the fields here, in `Style` and in `Subject`: change none.
+Axes, layout, labels and tags are all derived from it, so a paired variant is the spec with one field
+replaced.
 """
 
-import hashlib
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
 import msgspec
 
 from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Pattern, Perturbation
-from _chartbench.generator.core.sampling.styles import Style
-from _chartbench.generator.core.sampling.themes import Subject
+from _chartbench.generator.core.sampling.styles import Backdrop, Style
+from _chartbench.generator.core.sampling.themes import Quantity, Subject
+from _chartbench.generator.drawing.fonts import Font
+from _chartbench.generator.samples import fingerprint_of
 
 Values = tuple[tuple[float, ...], ...]
 
@@ -46,8 +47,23 @@ class ChartSpec:
 
     @property
     def fingerprint(self) -> str:
-        return fingerprint_of(msgspec.json.encode(self))
+        return fingerprint_of(msgspec.json.encode(_fingerprinted(self)))
 
 
-def fingerprint_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+# The fields that version 1 hashes, in order. A field that is added later changes no fingerprint.
+_FINGERPRINT_FIELDS: dict[type, str] = {
+    ChartSpec: "chart_type pattern subject values annotation_mode axis_mode legend_confusion perturbations "
+    "style seed",
+    Subject: "domain title quantities series_names categories category_title",
+    Quantity: "name unit peak whole signed",
+    Style: "width height backdrop palette ramp font type_size grid legend_place number_format unit_signs "
+    "centred_title category_title boxed marker bar_share headroom severity",
+    Backdrop: "canvas plot ink grid patch",
+    Font: "regular bold breadth monospace",
+}
+
+
+def _fingerprinted(value: object) -> object:
+    if names := _FINGERPRINT_FIELDS.get(type(value)):
+        return {name: _fingerprinted(getattr(value, name)) for name in names.split()}
+    return list(map(_fingerprinted, value)) if isinstance(value, tuple) else value

@@ -4,13 +4,13 @@ from bisect import bisect_left
 
 from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Event, Tier, Trap
 from _chartbench.generator.core.charts.catalog import KINDS
+from _chartbench.generator.core.recipe import TIERS
 from _chartbench.generator.core.sampling.patterns import find_events
 from _chartbench.generator.core.spec import AxisMode, ChartSpec
 
 _SIZE_LIMITS = (10, 20)  # the most values that earn 0 points, and 1
 _ANNOTATION_POINTS = {AnnotationMode.LABELED: 0, AnnotationMode.PARTIAL: 1, AnnotationMode.UNLABELED: 2}
 _TIER_LIMITS = (2, 4, 6)  # the most points in L1, L2 and L3
-_TIERS = tuple(Tier)
 AXIS_TRAPS = {AxisMode.TRUNCATED: Trap.TRUNCATED_AXIS, AxisMode.LOG: Trap.LOG_SCALE}
 
 
@@ -43,4 +43,4 @@ def size_points(cells: int) -> int:
 
 def tier_of(cells: int, mode: AnnotationMode, events: int, added_traps: int, perturbations: int) -> Tier:
     points = size_points(cells) + _ANNOTATION_POINTS[mode] + events + 2 * added_traps + 3 * perturbations
-    return _TIERS[bisect_left(_TIER_LIMITS, points)]
+    return TIERS[bisect_left(_TIER_LIMITS, points)]

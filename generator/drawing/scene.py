@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 from _chartbench.dataset.geometry import Axis, Point
-from _chartbench.generator.core.sampling.styles import MarkerShape, Style
 
 
 class Box(NamedTuple):
@@ -71,6 +71,12 @@ class Line(NamedTuple):
     dashed: bool = False
 
 
+class MarkerShape(StrEnum):
+    CIRCLE = auto()
+    SQUARE = auto()
+    DIAMOND = auto()
+
+
 class Marker(NamedTuple):
     centre: Point
     color: str
@@ -82,7 +88,7 @@ Shape = Polygon | Line | Marker
 
 
 class Text(NamedTuple):
-    """One line. Its box is reckoned without opening a font, and its ink is sure to lie inside."""
+    """One line. Its box is computed without opening a font, and always contains its ink."""
 
     text: str
     box: Box
@@ -140,15 +146,3 @@ class Drawing:
     @property
     def anchors(self) -> list[Point]:
         return [cell.anchor for row in self.cells for cell in row]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Scene:
-    style: Style
-    drawing: Drawing
-    labels: dict[tuple[int, int], Text]  # by row and column; one that found no room is absent
-    patches: list[Box]
-
-    @property
-    def texts(self) -> list[Text]:
-        return [*self.drawing.frame.texts, *self.labels.values()]

@@ -13,11 +13,11 @@ from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.predictions import Prediction, read_predictions
 from _chartbench.dataset.row import Row
+from _chartbench.dataset.suites import suite_of
 from _chartbench.dataset.truth import read_all_rows
 from _chartbench.errors import InputError
 from _chartbench.metric.matrix import Status, shape_of
 from _chartbench.prompts.answer import answer_text, matrix_schema, token_limit
-from _chartbench.prompts.builder import build_prompt
 from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, SavedReply, Script
 from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, load_rows
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
@@ -72,17 +72,8 @@ class ReadTask:
         return read_report(outcomes)
 
     def _prompt(self, row: Row) -> str:
-        # A probe's prompt is part of its experiment, and an imported chart's says how its table was written.
-        imported = row.chart_type is None and not self.options.prompts_dir
-        if row.prompt is not None and (row.probe or imported):
-            return row.prompt
-        return build_prompt(
-            None if self.options.prompt_mode is PromptMode.UNIFIED else row.chart_type,
-            row.series_names,
-            row.categories,
-            shape=shape_of(row.values),
-            directory=Path(self.options.prompts_dir) if self.options.prompts_dir else None,
-        )
+        templates = Path(self.options.prompts_dir) if self.options.prompts_dir else None
+        return suite_of(row).prompt(row, self.options.prompt_mode is PromptMode.UNIFIED, templates)
 
 
 ENTRY = TaskEntry(

@@ -5,16 +5,16 @@ from PIL import Image
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
 from _chartbench.dataset.truth import read_rows
 from _chartbench.generator.core.layout.compose import compose
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.core.rows import make_row
 from _chartbench.generator.core.sampling.specs import sample_spec
-from _chartbench.generator.recipe import Recipe
 
 
 @pytest.fixture(scope="session")
 def charts():
     """The spec, scene and row of each type in each annotation mode twice, at every level in turn."""
     found = []
-    for recipe in (Recipe(challenge_level=level) for level in ChallengeLevel):
+    for recipe in (CoreRecipe(challenge_level=level) for level in ChallengeLevel):
         for index in range(108):
             spec = sample_spec(recipe, Split.TEST, index)
             found.append((spec, compose(spec), make_row(spec, recipe, Split.TEST, str(index))))

@@ -4,8 +4,10 @@ from itertools import cycle
 
 import pytest
 
+from _chartbench.generator.options import make_recipe
+
 # The only pin that imports private names. The public routes draw every image, which takes minutes.
-from _chartbench.generator.samples import Recipe, Split, make_rows
+from _chartbench.generator.samples import Split, make_rows
 from tests.release1.support import assert_kept, chartbench, column_digests, expected, read, write_lines
 
 pytestmark = pytest.mark.slow
@@ -15,7 +17,7 @@ KEYS = ("sample_id", "fingerprint", "values", "prompt", "labeled", "chart_type",
 
 
 def generate(indexes):
-    rows = (row for index in indexes for row in make_rows(Recipe(), Split.TEST, index))
+    rows = (row for index in indexes for row in make_rows(make_recipe(), Split.TEST, index))
     return [{key: getattr(row, key) for key in KEYS} for row in rows]
 
 

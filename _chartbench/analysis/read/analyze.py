@@ -7,13 +7,14 @@ from typing import Any
 from _chartbench.analysis.read.outcome import chart_outcome
 from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.predictions import Prediction
-from _chartbench.dataset.row import FIELDS, Row, RowTask
+from _chartbench.dataset.row import Row, RowTask
+from _chartbench.dataset.suites import known_columns
 from _chartbench.dataset.truth import row_from
 from _chartbench.errors import InputError
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE, check_tolerance
 
 # `prompt` is a list of messages in a chat Dataset, and no score depends on it.
-_NEEDED = frozenset(FIELDS) - {"image", "images", "prompt"}
+_UNUSED = {"image", "images", "prompt"}
 
 
 def analyze(replies: Iterable[object], charts: Any, tolerance: float = DEFAULT_TOLERANCE) -> dict[str, Any]:
@@ -28,7 +29,9 @@ def analyze(replies: Iterable[object], charts: Any, tolerance: float = DEFAULT_T
     replies = list(replies)
     # One chart more than is needed shows a mismatch, and never waits for the end of an endless stream.
     numbers = range(len(replies) + 1)
-    rows = [_row(number, record) for number, record in zip(numbers, _records(charts), strict=False)]
+    needed = known_columns() - _UNUSED
+    records = zip(numbers, _records(charts, needed), strict=False)
+    rows = [_row(number, record, needed) for number, record in records]
     if not rows or len(rows) != len(replies):
         found = f"more than {len(replies)}" if len(rows) > len(replies) else len(rows)
         raise InputError(
@@ -43,23 +46,23 @@ def analyze(replies: Iterable[object], charts: Any, tolerance: float = DEFAULT_T
     )
 
 
-def _records(charts: Any) -> Iterable[object]:
+def _records(charts: Any, needed: frozenset[str]) -> Iterable[object]:
     if isinstance(charts, Mapping):
         if "values" not in charts:
             raise InputError(f"charts has the keys {list(charts)} and no `values`. Choose one split.")
-        names = [name for name in charts if name in _NEEDED]
+        names = [name for name in charts if name in needed]
         return (dict(zip(names, cells, strict=True)) for cells in zip(*map(charts.get, names), strict=True))
     if columns := getattr(charts, "column_names", None):
-        charts = charts.with_format(None).select_columns([name for name in columns if name in _NEEDED])
+        charts = charts.with_format(None).select_columns([name for name in columns if name in needed])
     records: Iterable[object] = charts
     return records
 
 
-def _row(number: int, record: object) -> Row:
+def _row(number: int, record: object, needed: frozenset[str]) -> Row:
     if not isinstance(record, Mapping):
         raise InputError(f"charts[{number}] is not a row with `values`. For bare matrices, use score().")
     try:
-        row = row_from({"sample_id": f"#{number}"} | {name: record[name] for name in _NEEDED & record.keys()})
+        row = row_from({"sample_id": f"#{number}"} | {name: record[name] for name in needed & record.keys()})
     except ValueError as error:
         raise InputError(f"charts[{number}]: {error}") from None
     if row.task is not RowTask.READ:

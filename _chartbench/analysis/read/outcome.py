@@ -10,6 +10,7 @@ from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
+from _chartbench.dataset.suites import suite_of
 from _chartbench.metric.matrix import Matrix, Status, shape_of
 from _chartbench.metric.parse import Reading, read_prediction
 from _chartbench.metric.rms import rms_f1
@@ -103,9 +104,9 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
 
 def row_facets(row: Row) -> Iterator[Facet]:
     """The slices that a row belongs to. A field that is None gives no slice."""
-    for name in _SLICED_FIELDS:
+    for name in (*_SLICED_FIELDS, *suite_of(row).slices):
         if (value := getattr(row, name)) is not None:
-            yield name, value
+            yield name, str(value)
     if row.y_axis_truncated is not None:
         yield "y_axis_truncated", "true" if row.y_axis_truncated else "false"
     for name in _TAG_FIELDS:

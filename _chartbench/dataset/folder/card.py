@@ -9,6 +9,7 @@ import yaml
 from _chartbench.dataset.folder.layout import DATA
 from _chartbench.dataset.folder.schema import arrow_schema, card_features
 from _chartbench.dataset.folder.summary import Summary
+from _chartbench.dataset.suites import find_suite
 from _chartbench.dataset.taxonomy import ChallengeLevel
 from _chartbench.errors import InputError
 
@@ -27,9 +28,12 @@ import datasets
 
 charts = {loader}
 replies = [ask_your_model(chart["image"], chart["prompt"]) for chart in charts]
-print(chartbench_e.score(replies, charts["values"]))
+{scoring}
 ```
 """
+
+_SCORE = 'print(chartbench_e.score(replies, charts["values"]))'
+_SCORE_WITH_MARGINS = 'print(chartbench_e.analyze(replies, charts)["oa"])  # uses `margins`'
 
 _USE_OF_MATCH = """\
 These rows are multiple-choice questions about the charts, and `answer` is the right letter.
@@ -48,7 +52,7 @@ are the same bytes where the library versions are the same too.
 _IMPORTED = "Imported charts keep the licence of their source.\n"
 
 
-def write_up(configs: Mapping[Path, Summary], *, address: str) -> str:
+def card_text(configs: Mapping[Path, Summary], *, address: str) -> str:
     """The card for built folders, by their places beside it. Users open them at `address`."""
     summaries = sorted(configs.items(), key=lambda item: _rank(item[1]))
     first = summaries[0][1]
@@ -92,7 +96,7 @@ def read_configs(card: Path) -> dict[str, dict[str, list[str]]]:
     except (yaml.YAMLError, AttributeError, KeyError, TypeError):
         raise InputError(
             f"{card}: the header does not list `configs`, each with `data_files` by `split` and `path`. "
-            "Mend the card, or give one Parquet file."
+            "Fix the card, or give one Parquet file."
         ) from None
 
 
@@ -122,7 +126,7 @@ def _config(place: Path, summary: Summary, *, default: bool) -> dict[str, Any]:
 def _dataset_info(summary: Summary) -> dict[str, Any]:
     return {
         "config_name": summary.origin.name,
-        "features": card_features(arrow_schema(summary.fields)),
+        "features": card_features(arrow_schema(find_suite(summary.origin.suite), summary.fields)),
         # `datasets` checks the counts, so it notices a lost file. It insists on a size too, and 0 is unknown.
         "splits": [
             {"name": split, "num_bytes": 0, "num_examples": count} for split, count in summary.splits.items()
@@ -133,7 +137,8 @@ def _dataset_info(summary: Summary) -> dict[str, Any]:
 def _example(summary: Summary, address: str) -> str:
     if "answer" in summary.fields:
         return _USE_OF_MATCH.format(address=address)
-    return _USE.format(loader=_loader(summary, address))
+    scoring = _SCORE_WITH_MARGINS if "margins" in summary.fields else _SCORE
+    return _USE.format(loader=_loader(summary, address), scoring=scoring)
 
 
 def _loader(summary: Summary, address: str) -> str:
@@ -147,6 +152,7 @@ def _section(summary: Summary) -> str:
     origin = summary.origin
     facts = {
         "Rows": ", ".join(f"{split} {count:,}" for split, count in summary.splits.items()),
+        "Suite": origin.suite if origin.command else None,
         "Seed": origin.options.get("seed"),
         "Generator version": origin.options.get("generator_version"),
         "A subset: the rows listed in": origin.options.get("subset"),

@@ -1,13 +1,12 @@
-"""What lies where in a built folder."""
+"""The paths and formats of a built folder."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from pathlib import Path
 
+from _chartbench.dataset.suites import LATEST_FORMAT
 from _chartbench.errors import InputError
 from _chartbench.io.records import check_version, read_json
-
-FORMAT_VERSION = 1
 
 IMAGES = Path("images")
 METADATA = Path("metadata")
@@ -45,7 +44,7 @@ def root_of(index: Path) -> Path:
 
 
 def require_finished(folder: Path) -> None:
-    """Refuse a build that is unfinished, or of a later format. Any other folder is its reader's to judge."""
+    """Refuse a build that is unfinished, or of a later format. Any other folder passes."""
     if (folder / WORK).exists() and not (folder / SUMMARY).exists():
         raise InputError(f"{folder} is an unfinished build. Run the same command again to finish it.")
     if (folder / SUMMARY).is_file():
@@ -57,4 +56,4 @@ def check_format(summary: Path) -> None:
         found = read_json(summary, _Versioned).format_version
     except InputError:  # a user's own summary, beside their own index
         return
-    check_version(summary, found, FORMAT_VERSION)
+    check_version(summary, found, LATEST_FORMAT)

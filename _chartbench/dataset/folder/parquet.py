@@ -1,6 +1,6 @@
 """Parquet files of rows with their images inside, as the Hub holds them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -11,7 +11,9 @@ import pyarrow.parquet as pq
 
 from _chartbench.dataset.folder.layout import DATA, IMAGES
 from _chartbench.dataset.folder.schema import arrow_schema, as_example
-from _chartbench.dataset.row import FIELDS, Row, Sample
+from _chartbench.dataset.folder.summary import Summary
+from _chartbench.dataset.row import Row, Sample
+from _chartbench.dataset.suites import find_suite, known_columns
 from _chartbench.dataset.truth import row_from
 from _chartbench.errors import InputError
 from _chartbench.io.writing import replacing
@@ -27,8 +29,8 @@ def shards_of(folder: Path, split: str) -> list[Path]:
     return sorted((folder / DATA).glob(f"{split}-*.parquet"))
 
 
-def write_samples(path: Path, samples: Iterable[Sample], fields: Sequence[str]) -> None:
-    schema = arrow_schema(fields)
+def write_samples(path: Path, samples: Iterable[Sample], summary: Summary) -> None:
+    schema = arrow_schema(find_suite(summary.origin.suite), summary.fields)
     examples = map(as_example, samples)
     with replacing(path) as file, pq.ParquetWriter(file, schema, write_statistics=False) as writer:
         while group := list(islice(examples, _ROWS_PER_GROUP)):
@@ -38,6 +40,11 @@ def write_samples(path: Path, samples: Iterable[Sample], fields: Sequence[str]) 
 def count_rows(path: Path) -> int:
     with open_parquet(path) as file:
         return int(file.metadata.num_rows)
+
+
+def columns_of(path: Path) -> tuple[str, ...]:
+    with open_parquet(path) as file:
+        return tuple(file.schema_arrow.names)
 
 
 def read_parquet_rows(path: Path) -> list[Row]:
@@ -51,10 +58,11 @@ def read_samples(path: Path) -> Iterator[Sample]:
 
 def _read(path: Path, *, with_images: bool) -> Iterator[Sample]:
     with open_parquet(path) as file:
+        known = known_columns()
         columns = [
             column.path
             for column in file.schema
-            if column.path.partition(".")[0] in FIELDS and (with_images or column.name != "bytes")
+            if column.path.partition(".")[0] in known and (with_images or column.name != "bytes")
         ]
         batches = file.iter_batches(_ROWS_PER_GROUP, columns=columns, use_threads=False)
         for number, record in enumerate((r for batch in batches for r in batch.to_pylist()), start=1):

@@ -9,7 +9,8 @@ from typing import Any, get_args, get_origin, get_type_hints
 import msgspec
 import pyarrow as pa
 
-from _chartbench.dataset.row import Row, Sample, row_fields
+from _chartbench.dataset.row import Sample, row_fields
+from _chartbench.dataset.suites import Suite
 
 _IMAGE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
 _IMAGE_COLUMNS = {"image": _IMAGE, "images": pa.list_(_IMAGE)}
@@ -18,9 +19,9 @@ _IMAGE_FEATURES = {"image": {"_type": "Image"}, "images": [{"_type": "Image"}]}
 _SCALARS = {bool: "bool", int: "int64", float: "float64", str: "string"}
 
 
-def arrow_schema(fields: Sequence[str]) -> pa.Schema:
+def arrow_schema(suite: Suite, fields: Sequence[str]) -> pa.Schema:
     """`datasets.Features.from_arrow_schema` makes typed features of it, with decoded images."""
-    hints = get_type_hints(Row)
+    hints = {"suite": str} | get_type_hints(suite.row)
     columns = {name: _IMAGE_COLUMNS.get(name) or _arrow_type(hints[name]) for name in fields}
     features = {name: feature for name, feature in _IMAGE_FEATURES.items() if name in fields}
     return pa.schema(columns, metadata={"huggingface": json.dumps({"info": {"features": features}})})

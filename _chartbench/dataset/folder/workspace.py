@@ -9,6 +9,7 @@ from pathlib import Path
 from _chartbench.dataset.folder.card import unfinished_card
 from _chartbench.dataset.folder.layout import CARD, SUMMARY, WORK, check_format
 from _chartbench.dataset.folder.summary import Origin, library_versions, read_summary
+from _chartbench.dataset.suites import find_suite
 from _chartbench.errors import InputError
 from _chartbench.io.lock import lock_folder
 from _chartbench.io.records import read_json
@@ -34,7 +35,7 @@ def check_usable(out: Path, origin: Origin) -> None:
     elif (out / PLAN).is_file():
         plan = read_json(out / PLAN, _Plan)
         _check_same(out, "an unfinished", plan.origin, origin)
-        if plan.libraries != library_versions():
+        if _drawing_libraries(plan) != _drawing_libraries(_plan_for(origin)):
             raise InputError(
                 f"{out} was begun with other library versions, which may draw other pixels. "
                 f"Install those in {out / PLAN} to finish it, or delete the folder."
@@ -48,7 +49,7 @@ def claimed(out: Path, origin: Origin) -> Iterator[None]:
     """Mark the folder as unfinished and keep other builds out. The block ends by installing the summary."""
     with lock_folder(out, WORK / "lock", named_by="out"):
         check_usable(out, origin)  # again: another build may have begun and died in between
-        write_json(out / PLAN, _Plan(origin, library_versions()))
+        write_json(out / PLAN, _plan_for(origin))
         (out / SUMMARY).unlink(missing_ok=True)
         write_text(out / WORK / CARD, unfinished_card())
         install(out, CARD)
@@ -66,8 +67,17 @@ def clear_work(out: Path) -> None:
     shutil.rmtree(out / WORK, ignore_errors=True)
 
 
+def _plan_for(origin: Origin) -> _Plan:
+    return _Plan(origin, library_versions(find_suite(origin.suite)))
+
+
+def _drawing_libraries(plan: _Plan) -> dict[str, str]:
+    """Our own version does not count: the origin holds the suite's, which decides what we draw."""
+    return {name: version for name, version in plan.libraries.items() if name != "chartbench-e"}
+
+
 def _finished_origin(out: Path) -> Origin:
-    check_format(out / SUMMARY)  # a later release's set is not a stranger's folder
+    check_format(out / SUMMARY)  # for a later release's set, say to upgrade
     try:
         return read_summary(out / SUMMARY).origin
     except InputError:
@@ -78,7 +88,9 @@ def _check_same(out: Path, state: str, found: Origin, wanted: Origin) -> None:
     if found == wanted:
         return
     there, here = ({"format": origin.format.value, **origin.options} for origin in (found, wanted))
-    if there.keys() != here.keys() or wanted.command is None:
+    if found.suite != wanted.suite:
+        difference = f"suite {found.suite}, not {wanted.suite}"
+    elif there.keys() != here.keys() or wanted.command is None:
         difference = "other charts"
     else:
         changed = [key for key in here if there[key] != here[key]]

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from _chartbench.dataset.folder.card import write_up
+from _chartbench.dataset.folder.card import card_text
 from _chartbench.dataset.folder.layout import CARD, DATA, IMAGES, INDEX, SUMMARY, WORK, Format
-from _chartbench.dataset.folder.parquet import count_rows, shard_name, shards_of, write_samples
+from _chartbench.dataset.folder.parquet import columns_of, count_rows, shard_name, shards_of, write_samples
 from _chartbench.dataset.folder.summary import Origin, Summary, read_summary, summarize
 from _chartbench.dataset.folder.workspace import PLAN, check_usable, claimed, clear_work, install
 from _chartbench.dataset.images import locate_image, stored_sample
@@ -20,7 +20,7 @@ from _chartbench.dataset.taxonomy import Split
 from _chartbench.dataset.truth import stream_rows
 from _chartbench.engines import Engine, Workers, start_workers
 from _chartbench.errors import InputError
-from _chartbench.io.writing import replacing, write_json, write_json_lines, write_text
+from _chartbench.io.writing import write_json, write_json_lines, write_text
 from _chartbench.progress import notify, progress
 
 MakeSamples = Callable[[Split, int], Sequence[Sample]]  # the samples of a split's index
@@ -99,10 +99,10 @@ def fill_folder(
     with start_workers(engine, workers, jobs=jobs) as pool, claimed(out, origin):
         _make_batches(pool, site, spans, make_samples)
         summary = summarize(origin, site.rows(spans))
-        results = _write_shards(pool, site, spans, summary.fields) if origin.format.has_parquet else []
+        results = _write_shards(pool, site, spans, summary) if origin.format.has_parquet else []
         if origin.format.has_files:
             results.append(_write_index(site, spans))
-        write_text(out / WORK / CARD, write_up({Path(): summary}, address="path/to/this/folder"))
+        write_text(out / WORK / CARD, card_text({Path(): summary}, address="path/to/this/folder"))
         write_json(out / WORK / SUMMARY, summary)
         for name in (*results, CARD, SUMMARY):
             install(out, name)
@@ -165,18 +165,23 @@ def _keep_image(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
-def _write_shards(pool: Workers, site: _Site, spans: Sequence[_Span], fields: Sequence[str]) -> list[Path]:
+def _write_shards(pool: Workers, site: _Site, spans: Sequence[_Span], summary: Summary) -> list[Path]:
     shards = [shard for span in spans for shard in span.cut(SHARD_SIZE)]
-    wanted = [shard for shard in shards if not (site.out / WORK / _shard_file(shard)).exists()]
+    wanted = [shard for shard in shards if not _is_written(site.out / WORK / _shard_file(shard), summary)]
     with progress("Parquet files", len(shards), done=len(shards) - len(wanted)) as advance:
-        for _ in pool.map(partial(_write_shard, site, fields), wanted):
+        for _ in pool.map(partial(_write_shard, site, summary), wanted):
             advance(1)
     return [_shard_file(shard) for shard in shards]
 
 
-def _write_shard(site: _Site, fields: Sequence[str], shard: _Span) -> None:
+def _is_written(shard: Path, summary: Summary) -> bool:
+    """A file that an earlier release left may lack a column, and a set's files must all have the same."""
+    return shard.exists() and columns_of(shard) == summary.fields
+
+
+def _write_shard(site: _Site, summary: Summary, shard: _Span) -> None:
     samples = (stored_sample(site.image_root, row) for row in site.rows([shard]))
-    write_samples(site.out / WORK / _shard_file(shard), samples, fields)
+    write_samples(site.out / WORK / _shard_file(shard), samples, summary)
 
 
 def _shard_file(shard: _Span) -> Path:
@@ -184,7 +189,6 @@ def _shard_file(shard: _Span) -> Path:
 
 
 def _write_index(site: _Site, spans: Sequence[_Span]) -> Path:
-    with replacing(site.out / WORK / INDEX) as index:
-        for span in spans:
-            index.writelines(site.batch_file(batch).read_bytes() for batch in span.cut(_BATCH_SIZE))
+    """The rows are encoded again, since batches that an earlier release left may lack a key."""
+    write_json_lines(site.out / WORK / INDEX, map(row_fields, site.rows(spans)))
     return INDEX

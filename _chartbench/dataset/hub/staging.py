@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import chain, groupby, islice
 from pathlib import Path
 
-from _chartbench.dataset.folder.card import write_up
+from _chartbench.dataset.folder.card import card_text
 from _chartbench.dataset.folder.layout import CARD, DATA, INDEX, METADATA, SUMMARY, Format, require_finished
 from _chartbench.dataset.folder.parquet import (
     read_parquet_rows,
@@ -67,7 +67,7 @@ def stage_dataset(
         files[place / METADATA / path.name] = path
     for name, staged in configs.items():
         write_json(scratch / name / SUMMARY, staged)
-    write_text(scratch / CARD, write_up({**kept, **configs}, address=repo))
+    write_text(scratch / CARD, card_text({**kept, **configs}, address=repo))
     return files | _files_in(scratch)
 
 
@@ -136,7 +136,7 @@ def _write_shards(out: Path, samples: Iterable[Sample], summary: Summary) -> Non
     for split, of_split in groupby(samples, lambda sample: sample.row.split_name):
         for number, first in enumerate(of_split):
             shard = chain([first], islice(of_split, SHARD_SIZE - 1))  # noqa: B031 (the group continues)
-            write_samples(out / DATA / shard_name(split, number), shard, summary.fields)
+            write_samples(out / DATA / shard_name(split, number), shard, summary)
 
 
 def _files_in(folder: Path) -> Files:

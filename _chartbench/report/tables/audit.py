@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from _chartbench.errors import option
+from _chartbench.generator.audit.check import Cause, Miss
 from _chartbench.generator.audit.report import Report, Tally
-from _chartbench.generator.audit.verdict import Cause, Miss
 from _chartbench.report.tables.table import Column, Table
 
 _MOST_LISTED = 10
@@ -15,9 +15,15 @@ _COLUMNS = [
 
 
 def audit_table(report: Report) -> Table:
-    tallies = [*report.by_chart_type.items(), ("all", report)]
+    # Groups of several columns are too many to print. The verdict names those that fail.
+    groups = {name: tallies for name, tallies in report.by_group.items() if "/" not in name}
+    tallies = [
+        *report.by_chart_type.items(),
+        *((f"{name}: {value}", tally) for name in groups for value, tally in groups[name].items()),
+        ("all", report),
+    ]
     # Misses that fail the audit come first. A missing image is listed once, not once for each value.
-    misses = sorted(report.misses, key=lambda miss: miss.cause is Cause.PERTURBATION)
+    misses = sorted(report.misses, key=lambda miss: miss.cause.is_tolerated)
     notes = [
         *_first(report.image_errors),
         *_first([_describe(miss) for miss in misses if miss.cause is not Cause.NO_IMAGE]),

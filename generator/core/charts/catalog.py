@@ -22,7 +22,7 @@ class Categories(Enum):
 
 
 _MEDIAN_ROW = 2
-_ANY_PATTERN = frozenset(Pattern)
+_ANY_PATTERN = frozenset(RULES)
 _GENTLE = frozenset(pattern for pattern, rule in RULES.items() if not rule.steep)
 _SIGNED = frozenset(pattern for pattern, rule in RULES.items() if rule.can_cross_zero)
 _FROM_ZERO = (AxisMode.ZERO,)

@@ -1,5 +1,6 @@
 """Spec -> scene -> geometry, without a renderer or a font."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 from _chartbench.dataset.geometry import Geometry, Point, PrintedLabel, Rectangle
@@ -7,8 +8,21 @@ from _chartbench.dataset.taxonomy import Perturbation
 from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.layout.labels import place_labels
 from _chartbench.generator.core.layout.occlusion import place_patches
+from _chartbench.generator.core.sampling.styles import Style
 from _chartbench.generator.core.spec import ChartSpec
-from _chartbench.generator.drawing.scene import Box, Scene
+from _chartbench.generator.drawing.scene import Box, Drawing, Text
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scene:
+    style: Style
+    drawing: Drawing
+    labels: dict[tuple[int, int], Text]  # by row and column; one that found no room is absent
+    patches: list[Box]
+
+    @property
+    def texts(self) -> list[Text]:
+        return [*self.drawing.frame.texts, *self.labels.values()]
 
 
 @lru_cache(maxsize=32)  # the fairness check, the row and the image each ask for the same scene

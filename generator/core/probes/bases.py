@@ -4,35 +4,23 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from _chartbench.dataset.row import Row
-from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, TaskMode, Tier, Trap, Version
-from _chartbench.errors import InputError
+from _chartbench.dataset.taxonomy import AnnotationMode, ChartType, Split, TaskMode, Trap, Version
 from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.fairness import is_fair
-from _chartbench.generator.core.rows import make_row, sample_id
+from _chartbench.generator.core.recipe import CoreRecipe
+from _chartbench.generator.core.rows import chart_id, make_row
 from _chartbench.generator.core.sampling.factors import Plan, menu_for
 from _chartbench.generator.core.sampling.specs import random_stream, realize
 from _chartbench.generator.core.spec import AxisMode, ChartSpec
-from _chartbench.generator.recipe import Recipe
 
 Twins = Callable[[ChartSpec], Mapping[str, ChartSpec]]  # a base's twins, by variant
 
 _MOST_PLANS = 2_000
 
 
-def check_filters(recipe: Recipe) -> None:
-    given = {
-        "--tiers": set(recipe.tiers) != set(Tier),
-        "--annotation-modes": set(recipe.annotation_modes) != set(AnnotationMode),
-        "--require-tag": recipe.require_tag is not None,
-    }
-    if flags := [flag for flag, is_given in given.items() if is_given]:
-        raise InputError(
-            f"{flags[0]} does not go with --probe {recipe.probe}, whose variants decide the labels and tags. "
-            "Leave it out; --chart-types can narrow a probe."
-        )
-
-
-def sample_base(recipe: Recipe, split: Split, index: int, twins: Twins, *, truncatable: bool) -> ChartSpec:
+def sample_base(
+    recipe: CoreRecipe, split: Split, index: int, twins: Twins, *, truncatable: bool
+) -> ChartSpec:
     """A base that is fair, as all its twins are. If `truncatable`, its values keep well clear of zero."""
     rng, types = random_stream(recipe, split, index), recipe.chart_types
     chart_type = rng.choice(types) if recipe.task_mode is TaskMode.RANDOM else types[index % len(types)]
@@ -61,7 +49,7 @@ def labeled_twin(base: ChartSpec) -> dict[str, ChartSpec]:
     return {Version.LABELED: replace(base, annotation_mode=AnnotationMode.LABELED)}
 
 
-def variant_row(spec: ChartSpec, variant: str, recipe: Recipe, split: Split, index: int) -> Row:
-    pair_id = sample_id(split, index)
+def variant_row(spec: ChartSpec, variant: str, recipe: CoreRecipe, split: Split, index: int) -> Row:
+    pair_id = chart_id(split, index)
     row = make_row(spec, recipe, split, f"{pair_id}_{variant}")
     return replace(row, probe=str(recipe.probe), pair_id=pair_id, variant=str(variant))

@@ -13,11 +13,11 @@ from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.taxonomy import Direction, Distractors, Split
 from _chartbench.generator.core.probes.bases import variant_row
 from _chartbench.generator.core.probes.match_charts import OPTIONS, Captioned, sample_family
-from _chartbench.generator.core.rows import Draft
+from _chartbench.generator.core.recipe import DIRECTIONS, CoreRecipe
+from _chartbench.generator.core.render import render
 from _chartbench.generator.core.sampling.specs import random_stream
-from _chartbench.generator.core.spec import ChartSpec, fingerprint_of
-from _chartbench.generator.drawing.render import render
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.spec import ChartSpec
+from _chartbench.generator.samples import Draft, fingerprint_of
 from _chartbench.prompts.choice import choice_parts, option_letters
 
 _STRANGERS = (10**8, 10**9)  # indexes of charts that no build reaches
@@ -25,7 +25,7 @@ _LETTERS = option_letters(OPTIONS)
 _PLACEHOLDERS = [f"(image {number + 1})" for number in range(OPTIONS)]  # in a row's prompt
 
 
-def draft_match(recipe: Recipe, split: Split, index: int) -> list[Draft]:
+def draft_match(recipe: CoreRecipe, split: Split, index: int) -> list[Draft]:
     rng = random_stream(recipe, split, f"match {index}")
     family = sample_family(recipe, split, index)
     true = family[_lot(recipe, split, index, "rank")]
@@ -34,20 +34,20 @@ def draft_match(recipe: Recipe, split: Split, index: int) -> list[Draft]:
     drafts = []
     for variant, offer in offers.items():
         row = variant_row(true.spec, variant, recipe, split, index)
-        for direction in Direction:
+        for direction in DIRECTIONS:
             shown = rng.sample([each for each in offer if each is not true], OPTIONS - 1)
             shown.insert(_lot(recipe, split, index, f"{variant} {direction}"), true)
             drafts.append(_draft(row, direction, true, shown, draw))
     return drafts
 
 
-def _lot(recipe: Recipe, split: Split, index: int, purpose: str) -> int:
+def _lot(recipe: CoreRecipe, split: Split, index: int, purpose: str) -> int:
     """A place among the options. Each five charts take all five, so even a small build is balanced."""
     block, turn = divmod(index, OPTIONS)
     return random_stream(recipe, split, f"{purpose} {block}").sample(range(OPTIONS), OPTIONS)[turn]
 
 
-def _among_strangers(true: Captioned, recipe: Recipe, split: Split, rng: Random) -> list[Captioned]:
+def _among_strangers(true: Captioned, recipe: CoreRecipe, split: Split, rng: Random) -> list[Captioned]:
     """Their titles differ, so each caption is true of one chart only."""
     by_title = {true.spec.subject.title: true}
     while len(by_title) < OPTIONS:

@@ -9,11 +9,11 @@ from _chartbench.dataset.taxonomy import ChartType, Morphology, Split
 from _chartbench.generator.core import tags
 from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.fairness import is_fair
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.core.sampling.specs import choices_of, random_stream, sample_spec
 from _chartbench.generator.core.sampling.themes import Framing
 from _chartbench.generator.core.spec import ChartSpec
 from _chartbench.generator.drawing.numerals import NumberFormat, shared_decimals, shared_places, write_number
-from _chartbench.generator.recipe import Recipe
 
 OPTIONS = 5
 _LEAST_RATIO = 1.11  # between neighbouring options: no reading is within 5% of both
@@ -32,7 +32,7 @@ class Captioned:
     caption: str
 
 
-def sample_family(recipe: Recipe, split: Split, index: int) -> list[Captioned]:
+def sample_family(recipe: CoreRecipe, split: Split, index: int) -> list[Captioned]:
     """All five are fair and share their axes. None is marked as the original, so any can be the true one."""
     rng = random_stream(recipe, split, f"family {index}")
     # Far beyond any build, and whole cycles of the types and of their one, two or three annotation modes.

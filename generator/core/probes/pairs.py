@@ -2,20 +2,21 @@
 
 from dataclasses import replace
 
-from _chartbench.dataset.taxonomy import ChartType, Perturbation, Split, Trap, Version
+from _chartbench.dataset.taxonomy import ChartType, Split, Trap, Version
 from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.probes.bases import labeled_twin, sample_base, twin_axes, variant_row
-from _chartbench.generator.core.rows import Draft, chart_draft
+from _chartbench.generator.core.recipe import PERTURBATIONS, CoreRecipe
+from _chartbench.generator.core.rows import chart_draft
 from _chartbench.generator.core.sampling.themes import Framing
 from _chartbench.generator.core.spec import ChartSpec
 from _chartbench.generator.core.tags import AXIS_TRAPS
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.samples import Draft
 
 _OTHER_TYPE = "chart_type"
 _SIDEWAYS = {ChartType.BAR_V: ChartType.BAR_H, ChartType.GROUPED_BAR_V: ChartType.GROUPED_BAR_H}
 
 
-def draft_pairs(recipe: Recipe, split: Split, index: int) -> list[Draft]:
+def draft_pairs(recipe: CoreRecipe, split: Split, index: int) -> list[Draft]:
     base = sample_base(recipe, split, index, twins_of, truncatable=True)
     specs = {Version.BASE: base, **twins_of(base)}
     return [chart_draft(variant_row(spec, name, recipe, split, index), spec) for name, spec in specs.items()]
@@ -24,7 +25,7 @@ def draft_pairs(recipe: Recipe, split: Split, index: int) -> list[Draft]:
 def twins_of(base: ChartSpec) -> dict[str, ChartSpec]:
     """The twins that a chart of this type and shape can have. One that adds a tag is named after it."""
     kind, twins = KINDS[base.chart_type], labeled_twin(base)
-    for perturbation in Perturbation:
+    for perturbation in PERTURBATIONS:
         twins[perturbation] = replace(base, perturbations=(perturbation,))
     for axis_mode in twin_axes(base.chart_type):
         twins[AXIS_TRAPS[axis_mode]] = replace(base, axis_mode=axis_mode)

@@ -12,14 +12,15 @@ from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.charts.page import MARGIN, write
 from _chartbench.generator.core.layout.compose import compose
 from _chartbench.generator.core.probes.bases import labeled_twin, sample_base, variant_row
-from _chartbench.generator.core.rows import Draft, chart_draft
+from _chartbench.generator.core.recipe import PROBE_VERSIONS, CoreRecipe
+from _chartbench.generator.core.render import paint_scene
+from _chartbench.generator.core.rows import chart_draft
 from _chartbench.generator.core.sampling.themes import Framing
-from _chartbench.generator.core.spec import ChartSpec, fingerprint_of
+from _chartbench.generator.core.spec import ChartSpec
 from _chartbench.generator.drawing.fonts import Font, line_height
 from _chartbench.generator.drawing.numerals import percentages, places_for, shared_places
-from _chartbench.generator.drawing.render import paint
 from _chartbench.generator.drawing.scene import Line
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.samples import Draft, fingerprint_of
 from _chartbench.metric.matrix import Matrix
 from _chartbench.metric.tables import table_text
 from _chartbench.prompts.builder import build_prompt
@@ -33,11 +34,11 @@ _CONFLICT_FACTORS = (1.3, 1.6)
 _LEAST_CONFLICT = 0.15  # of the true value: at a tolerance of 5%, no reading matches both
 
 
-def draft_versions(recipe: Recipe, split: Split, index: int) -> list[Draft]:
+def draft_versions(recipe: CoreRecipe, split: Split, index: int) -> list[Draft]:
     base = sample_base(recipe, split, index, labeled_twin, truncatable=False)
-    specs = dict.fromkeys(Version, base) | labeled_twin(base)
+    specs = dict.fromkeys(PROBE_VERSIONS, base) | labeled_twin(base)
     drafts = []
-    for version in Version:
+    for version in PROBE_VERSIONS:
         row = variant_row(specs[version], version, recipe, split, index)
         worded = _worded(row, version, base)
         if version is Version.VISION_ONLY:
@@ -115,7 +116,7 @@ def _render_with_instructions(base: ChartSpec, instructions: str) -> bytes:
     frame = replace(frame, shapes=[*frame.shapes, rule], texts=[*frame.texts, *texts])
     page = replace(style, height=top + len(lines) * line_height(size) + MARGIN)
     file = io.BytesIO()
-    paint(replace(scene, style=page, drawing=replace(scene.drawing, frame=frame))).save(file, "PNG")
+    paint_scene(replace(scene, style=page, drawing=replace(scene.drawing, frame=frame))).save(file, "PNG")
     return file.getvalue()
 
 

@@ -18,6 +18,7 @@ from _chartbench.dataset.taxonomy import (
     Tier,
 )
 from _chartbench.generator.core.charts.catalog import KINDS, Categories, Kind
+from _chartbench.generator.core.recipe import PERTURBATIONS
 from _chartbench.generator.core.sampling.patterns import RULES
 from _chartbench.generator.core.sampling.themes import GROUP_SIZE, Framing
 from _chartbench.generator.core.spec import AxisMode
@@ -70,8 +71,8 @@ class Menu:
 
     def __init__(self, chart_type: ChartType, mode: AnnotationMode, level: Level, tag: str | None) -> None:
         self._chart_type, self._mode = chart_type, mode
-        self._forced = [perturbation for perturbation in Perturbation if perturbation == tag]
-        self._free = [perturbation for perturbation in Perturbation if perturbation != tag]
+        self._forced = [perturbation for perturbation in PERTURBATIONS if perturbation == tag]
+        self._free = [perturbation for perturbation in PERTURBATIONS if perturbation != tag]
         self._groups = _features_by_cost(chart_type, mode, None if self._forced else tag)
         self._running_odds = {
             cost: list(accumulate(map(_odds, group))) for cost, group in self._groups.items()
@@ -95,7 +96,7 @@ class Menu:
         cost, extra = rng.choices(list(options), list(options.values()))[0]
         features = rng.choices(self._groups[cost], cum_weights=self._running_odds[cost])[0]
         chosen = self._forced + rng.sample(self._free, extra)
-        return Plan(self._chart_type, self._mode, features, tuple(p for p in Perturbation if p in chosen))
+        return Plan(self._chart_type, self._mode, features, tuple(p for p in PERTURBATIONS if p in chosen))
 
 
 @cache
@@ -127,7 +128,7 @@ def _possible_features(chart_type: ChartType, mode: AnnotationMode) -> Iterator[
         if math.prod(shape) > most:
             continue
         confusions = (False, True) if kind.has_series_legend(shape[0]) else (False,)
-        for pattern in Pattern:
+        for pattern in RULES:
             if _suits(kind, shape, pattern):
                 # A steep pattern comes too near zero for a truncated axis.
                 modes = [m for m in kind.axis_modes if not (m is AxisMode.TRUNCATED and RULES[pattern].steep)]

@@ -1,6 +1,5 @@
 """Recipe, split and index -> spec."""
 
-import hashlib
 import math
 from bisect import bisect
 from collections.abc import Sequence
@@ -21,26 +20,28 @@ from _chartbench.dataset.taxonomy import (
 from _chartbench.generator.core import tags
 from _chartbench.generator.core.charts.catalog import KINDS, Categories, Kind
 from _chartbench.generator.core.fairness import READABLE_PIXELS, is_fair
+from _chartbench.generator.core.recipe import TIERS, VERSION, CoreRecipe
 from _chartbench.generator.core.sampling.factors import LEVELS, Features, Plan, menu_for
 from _chartbench.generator.core.sampling.patterns import RULES
 from _chartbench.generator.core.sampling.styles import sample_style
 from _chartbench.generator.core.sampling.themes import GROUP_SIZE, MeasureKind, sample_subject
 from _chartbench.generator.core.spec import AxisMode, ChartSpec
-from _chartbench.generator.recipe import GENERATOR_VERSION, Recipe
+from _chartbench.generator.samples import seeded_random
 
 _MOST_PLANS = 2_000
 _TRIES_PER_PLAN = 4
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
-def random_stream(recipe: Recipe, split: Split, index: int | str) -> Random:
+def random_stream(recipe: CoreRecipe, split: Split, index: int | str) -> Random:
     """A stream of its own for each sample, unrelated to that of any other seed, split or index."""
     filters = (*recipe.chart_types, *recipe.tiers, *recipe.annotation_modes, recipe.require_tag, recipe.probe)
-    key = (GENERATOR_VERSION, recipe.seed, split, recipe.challenge_level, recipe.task_mode, *filters, index)
-    return Random(int.from_bytes(hashlib.sha256("|".join(map(str, key)).encode()).digest()))
+    return seeded_random(
+        VERSION, recipe.seed, split, recipe.challenge_level, recipe.task_mode, *filters, index
+    )
 
 
-def sample_spec(recipe: Recipe, split: Split, index: int) -> ChartSpec:
+def sample_spec(recipe: CoreRecipe, split: Split, index: int) -> ChartSpec:
     rng = random_stream(recipe, split, index)
     chart_type, mode, tier = choose_factors(recipe, split, index, rng)
     menu = menu_for(chart_type, mode, recipe.challenge_level, recipe.require_tag)
@@ -68,7 +69,7 @@ def realize(plan: Plan, level: ChallengeLevel, rng: Random) -> ChartSpec | None:
 
 
 @cache
-def choices_of(recipe: Recipe) -> dict[ChartType, dict[AnnotationMode, list[Tier]]]:
+def choices_of(recipe: CoreRecipe) -> dict[ChartType, dict[AnnotationMode, list[Tier]]]:
     """The types, modes and tiers that can go together under a recipe's filters."""
     choices: dict[ChartType, dict[AnnotationMode, list[Tier]]] = {}
     for chart_type in recipe.chart_types:
@@ -80,7 +81,7 @@ def choices_of(recipe: Recipe) -> dict[ChartType, dict[AnnotationMode, list[Tier
 
 
 def choose_factors(
-    recipe: Recipe, split: Split, index: int, rng: Random
+    recipe: CoreRecipe, split: Split, index: int, rng: Random
 ) -> tuple[ChartType, AnnotationMode, Tier]:
     choices = choices_of(recipe)
     if recipe.task_mode is TaskMode.RANDOM:
@@ -98,7 +99,7 @@ def choose_factors(
 
 def _tier_at(quantile: float, tiers: Sequence[Tier], level: ChallengeLevel) -> Tier:
     """The tiers divide the range from 0 to 1 by their shares at this level."""
-    shares = dict(zip(Tier, LEVELS[level].tier_shares, strict=True))
+    shares = dict(zip(TIERS, LEVELS[level].tier_shares, strict=True))
     limits = list(accumulate(shares[tier] for tier in tiers))
     return tiers[bisect(limits[:-1], quantile * limits[-1])]
 

@@ -5,8 +5,8 @@ from enum import StrEnum, auto
 from random import Random
 
 from _chartbench.generator.drawing import fonts
-from _chartbench.generator.drawing.colors import RAMPS
 from _chartbench.generator.drawing.numerals import NumberFormat
+from _chartbench.generator.drawing.scene import MarkerShape
 
 
 class Grid(StrEnum):
@@ -19,12 +19,6 @@ class LegendPlace(StrEnum):
     TOP = auto()
     RIGHT = auto()
     BOTTOM = auto()
-
-
-class MarkerShape(StrEnum):
-    CIRCLE = auto()
-    SQUARE = auto()
-    DIAMOND = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +53,10 @@ class Style:
 
 
 _CANVASES = ((800, 600), (960, 640), (1024, 640), (896, 672), (1024, 768), (768, 704), (1120, 672))
+# Listed here, so that other suites can add to `drawing` without changing what a seed of core draws.
+_RAMPS = ("viridis", "plasma", "inferno", "turbo", "spectral")
+_NUMBER_FORMATS = (NumberFormat.PLAIN, NumberFormat.GROUPED, NumberFormat.COMPACT)
+_MARKERS = (MarkerShape.CIRCLE, MarkerShape.SQUARE, MarkerShape.DIAMOND)
 _FONTS = (fonts.SANS, fonts.SANS, fonts.SANS, fonts.SERIF, fonts.TIMES, fonts.MONO)
 
 _WHITE = Backdrop("#ffffff", "#ffffff", "#222222", "#d9d9d9", "#9a9a9a")
@@ -99,17 +97,17 @@ def sample_style(rng: Random, *, magnitude: float, cells: int, severity: float) 
         height=height,
         backdrop=rng.choice(DARK_BACKDROPS if dark else LIGHT_BACKDROPS),
         palette=(*palette[start:], *palette[:start]),
-        ramp=rng.choice(list(RAMPS)),
+        ramp=rng.choice(_RAMPS),
         font=font,
         type_size=round(max(type_size, 15) / font.breadth),
         grid=rng.choices(list(Grid), (5, 3, 2))[0],
         legend_place=rng.choice(list(LegendPlace)),
-        number_format=rng.choices(list(NumberFormat), _format_weights(magnitude))[0],
+        number_format=rng.choices(_NUMBER_FORMATS, _format_weights(magnitude))[0],
         unit_signs=rng.random() < 0.4,
         centred_title=rng.random() < 0.55,
         category_title=rng.random() < 0.4,
         boxed=rng.random() < 0.35,
-        marker=rng.choices(list(MarkerShape), (4, 1, 1))[0],
+        marker=rng.choices(_MARKERS, (4, 1, 1))[0],
         bar_share=round(rng.uniform(0.62, 0.82), 2),
         headroom=round(rng.uniform(1.08, 1.22), 2),
         severity=round(severity, 2),

@@ -1,8 +1,9 @@
 import pytest
 
 from _chartbench.dataset.taxonomy import ChartType
+from _chartbench.generator.audit.check import Cause, ChartCheck, Method, Miss
 from _chartbench.generator.audit.report import make_report
-from _chartbench.generator.audit.verdict import Cause, ChartCheck, Method, Miss
+from _chartbench.generator.core.audit.auditor import AUDITOR
 
 
 def check(chart_type, values, *causes):
@@ -15,7 +16,7 @@ def check(chart_type, values, *causes):
 
 
 def report_of(*checks):
-    return make_report(checks, skipped=0, image_errors=[])
+    return make_report(AUDITOR, checks, skipped=0, image_errors=[])
 
 
 def test_readable_is_a_share_of_values_and_not_of_charts():
@@ -29,7 +30,7 @@ def test_misses_that_perturbations_explain_pass_down_to_98_percent(values, passe
     assert report_of(check(ChartType.LINE, values, Cause.PERTURBATION)).passed is passed
 
 
-@pytest.mark.parametrize("cause", [cause for cause in Cause if cause is not Cause.PERTURBATION])
+@pytest.mark.parametrize("cause", [cause for cause in Cause if not cause.is_tolerated])
 def test_one_miss_of_any_other_cause_fails_and_names_its_chart(cause):
     report = report_of(check(ChartType.LINE, 10_000, cause))
     assert not report.passed

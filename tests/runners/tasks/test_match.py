@@ -5,7 +5,7 @@ import pytest
 
 from _chartbench.dataset.taxonomy import ChartType, Probe, Split
 from _chartbench.errors import InputError
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.runners.contract import Replies, Reply
 from _chartbench.runners.tasks.match import MatchTask
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def rows():
-    recipe = Recipe(probe=Probe.MATCH, chart_types=(ChartType.BAR_V,))
+    recipe = CoreRecipe(probe=Probe.MATCH, chart_types=(ChartType.BAR_V,))
     return [row for index in range(20) for row in make_rows(recipe, Split.TEST, index)]
 
 

@@ -6,11 +6,11 @@ import pytest
 
 from _chartbench.dataset.taxonomy import ChartType, Probe, Split
 from _chartbench.generator.core.probes.match_charts import sample_family
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.core.rows import make_row
-from _chartbench.generator.recipe import Recipe
 from _chartbench.generator.samples import make_rows
 
-RECIPE = Recipe(probe=Probe.MATCH)
+RECIPE = CoreRecipe(probe=Probe.MATCH)
 
 
 def number_in(caption):
@@ -39,7 +39,7 @@ def test_a_family_differs_in_one_readable_fact_on_the_same_axes(index):
 
 
 def test_a_filter_holds_for_every_chart_of_a_family():
-    recipe = Recipe(probe=Probe.MATCH, chart_types=(ChartType.PIE,), require_tag="near_tie")
+    recipe = CoreRecipe(probe=Probe.MATCH, chart_types=(ChartType.PIE,), require_tag="near_tie")
     for each in sample_family(recipe, Split.TEST, 0):
         assert "near_tie" in make_row(each.spec, recipe, Split.TEST, "row").event_tags
         assert sum(each.spec.numbers) == pytest.approx(100)

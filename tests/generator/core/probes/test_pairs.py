@@ -7,11 +7,11 @@ from _chartbench.dataset.taxonomy import ChallengeLevel, ChartType, Probe, Split
 from _chartbench.dataset.truth import read_rows
 from _chartbench.generator.core.probes.bases import sample_base
 from _chartbench.generator.core.probes.pairs import twins_of
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows, make_samples
 from tests.analysis.charts import write_lines
 
-RECIPE = Recipe(probe=Probe.PAIRS)
+RECIPE = CoreRecipe(probe=Probe.PAIRS)
 ALWAYS = {"base", "labeled", "noise", "blur", "jpeg", "occlusion"}
 
 

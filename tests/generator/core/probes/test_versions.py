@@ -7,10 +7,10 @@ from PIL import Image
 
 from _chartbench.cli.main import main
 from _chartbench.dataset.taxonomy import ChartType, Probe, Split
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows, make_samples
 
-RECIPE = Recipe(probe=Probe.VERSIONS)
+RECIPE = CoreRecipe(probe=Probe.VERSIONS)
 
 
 @pytest.fixture(scope="module")

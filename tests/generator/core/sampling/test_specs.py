@@ -17,8 +17,8 @@ from _chartbench.dataset.taxonomy import (
     Tier,
 )
 from _chartbench.generator.core import tags
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.core.sampling.specs import choices_of, choose_factors, random_stream, sample_spec
-from _chartbench.generator.recipe import Recipe
 
 
 def factors(recipe, count):
@@ -29,8 +29,8 @@ def factors(recipe, count):
 @pytest.mark.slow
 def test_another_process_that_works_backward_makes_the_same_charts(specs):
     program = (
-        "from _chartbench.generator.core.sampling.specs import Recipe, Split, sample_spec\n"
-        "print(*(sample_spec(Recipe(), Split.TEST, index).fingerprint for index in range(35, -1, -1)))"
+        "from _chartbench.generator.core.sampling.specs import CoreRecipe, Split, sample_spec\n"
+        "print(*(sample_spec(CoreRecipe(), Split.TEST, index).fingerprint for index in range(35, -1, -1)))"
     )
     environment = os.environ | {"PYTHONHASHSEED": "12345"}
     printed = subprocess.check_output([sys.executable, "-c", program], env=environment, text=True)
@@ -39,19 +39,19 @@ def test_another_process_that_works_backward_makes_the_same_charts(specs):
 
 def test_splits_and_neighbouring_seeds_share_no_chart():
     places = list(product((41, 42, -42), Split, range(6)))
-    values = {sample_spec(Recipe(seed=seed), split, index).values for seed, split, index in places}
+    values = {sample_spec(CoreRecipe(seed=seed), split, index).values for seed, split, index in places}
     assert len(values) == len(places)
 
 
 def test_a_benchmark_prefix_holds_each_type_in_each_mode_equally():
-    chosen = factors(Recipe(), 108)
+    chosen = factors(CoreRecipe(), 108)
     assert [chart_type for chart_type, _, _ in chosen[:18]] == list(ChartType)
     counts = Counter((chart_type, mode) for chart_type, mode, _ in chosen)
     assert counts == dict.fromkeys(product(ChartType, AnnotationMode), 2)
 
 
 def test_random_mode_draws_every_type_in_no_order():
-    types = [chart_type for chart_type, _, _ in factors(Recipe(task_mode=TaskMode.RANDOM), 300)]
+    types = [chart_type for chart_type, _, _ in factors(CoreRecipe(task_mode=TaskMode.RANDOM), 300)]
     assert set(types) == set(ChartType)
     assert types[:18] != types[18:36]
 
@@ -59,7 +59,7 @@ def test_random_mode_draws_every_type_in_no_order():
 @pytest.mark.parametrize("level", ChallengeLevel)
 def test_each_tier_is_a_twentieth_or_more_of_every_type(level):
     counts = Counter(
-        (chart_type, tier) for chart_type, _, tier in factors(Recipe(challenge_level=level), 1800)
+        (chart_type, tier) for chart_type, _, tier in factors(CoreRecipe(challenge_level=level), 1800)
     )
     assert min(counts[pair] for pair in product(ChartType, Tier)) >= 5
 
@@ -90,14 +90,14 @@ def test_every_factor_and_look_occurs(specs, rows):
 @pytest.mark.parametrize("tag", TAGS)
 def test_every_chart_carries_the_required_tag(tag):
     for index in range(0, 18, 4):
-        spec = sample_spec(Recipe(require_tag=tag), Split.TRAIN, index)
+        spec = sample_spec(CoreRecipe(require_tag=tag), Split.TRAIN, index)
         assert tag in (*tags.events(spec), *tags.traps(spec), *spec.perturbations)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("mode", "tier"), list(product(AnnotationMode, Tier)))
 def test_every_type_can_be_had_in_every_mode_and_tier(mode, tier):
-    recipe = Recipe(annotation_modes=(mode,), tiers=(tier,))
+    recipe = CoreRecipe(annotation_modes=(mode,), tiers=(tier,))
     # Fifteen values without labels already make a box plot L2.
     absent = {ChartType.BOX} if (mode, tier) == (AnnotationMode.UNLABELED, Tier.L1) else set()
     specs = [sample_spec(recipe, Split.TRAIN, index) for index in range(len(choices_of(recipe)))]

@@ -8,7 +8,7 @@ from PIL import Image, ImageColor
 
 from _chartbench.dataset.taxonomy import Perturbation
 from _chartbench.generator.core.layout.compose import compose
-from _chartbench.generator.drawing.render import paint, render
+from _chartbench.generator.core.render import paint_scene, render
 
 
 def pixels_of(spec):
@@ -19,14 +19,14 @@ def test_the_png_holds_exactly_what_was_painted(specs):
     spec = replace(specs[5], perturbations=())
     Image.open(BytesIO(render(spec))).verify()
     assert pixels_of(spec).shape == (spec.style.height, spec.style.width, 3)
-    assert np.array_equal(pixels_of(spec), paint(compose(spec)))
+    assert np.array_equal(pixels_of(spec), paint_scene(compose(spec)))
 
 
 def test_a_series_colour_lies_at_each_of_its_anchors(charts):
     for _, scene, row in charts[:36]:
         if row.chart_type == "heatmap":
             continue
-        pixels, geometry = np.asarray(paint(scene)), row.geometry
+        pixels, geometry = np.asarray(paint_scene(scene)), row.geometry
         for series, anchors in enumerate(geometry.anchors):
             for column, (x, y) in enumerate(anchors):
                 color = geometry.colors[column if row.chart_type == "pie" else series]
@@ -41,7 +41,7 @@ def test_all_ink_lies_in_the_texts_boxes(specs):
         scene = compose(spec)
         frame = replace(scene.drawing.frame, texts=[])
         bare = replace(scene, labels={}, drawing=replace(scene.drawing, frame=frame))
-        ink = (np.asarray(paint(scene)) != np.asarray(paint(bare))).any(axis=2)
+        ink = (np.asarray(paint_scene(scene)) != np.asarray(paint_scene(bare))).any(axis=2)
         boxes = [
             np.s_[int(t) - 2 : int(b) + 3, int(x) - 1 : int(r) + 2]
             for x, t, r, b in (t.box for t in scene.texts)

@@ -2,11 +2,11 @@ from statistics import fmean
 
 import pytest
 
-from _chartbench.analysis.read.floor import FRACTIONS_FILE, blind_guess, fit_fractions
 from _chartbench.dataset.geometry import Axis, AxisKind, Geometry
 from _chartbench.dataset.row import Row
-from _chartbench.dataset.taxonomy import ChallengeLevel, ChartType, Scale, Split
-from _chartbench.generator.recipe import Recipe
+from _chartbench.dataset.taxonomy import ChallengeLevel, Scale, Split
+from _chartbench.generator.core.floor import FRACTIONS_FILE, blind_guess, fit_fractions
+from _chartbench.generator.core.recipe import CHART_TYPES, CoreRecipe
 from _chartbench.generator.samples import make_rows
 from _chartbench.io.records import read_json
 from _chartbench.metric.scoring import score_chart
@@ -40,11 +40,11 @@ def test_the_fit_finds_the_fraction_that_most_values_lie_at():
 
 
 def test_every_chart_type_has_a_fitted_fraction():
-    assert set(read_json(FRACTIONS_FILE, dict[str, float])) == set(ChartType)
+    assert set(read_json(FRACTIONS_FILE, dict[str, float])) == set(CHART_TYPES)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("level", ChallengeLevel)
 def test_guessing_earns_few_points(level):
-    assert 0.03 < floor_of(Recipe(challenge_level=level), 108) <= 0.15
-    assert floor_of(Recipe(challenge_level=level, require_tag="truncated_axis"), 72) <= 0.25
+    assert 0.03 < floor_of(CoreRecipe(challenge_level=level), 108) <= 0.15
+    assert floor_of(CoreRecipe(challenge_level=level, require_tag="truncated_axis"), 72) <= 0.25

@@ -2,7 +2,7 @@ import pytest
 
 from _chartbench.dataset.taxonomy import ChartType, Split, Tier
 from _chartbench.errors import InputError
-from _chartbench.generator.recipe import Recipe
+from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import check_recipe, make_rows, make_samples
 
 
@@ -15,9 +15,9 @@ from _chartbench.generator.samples import check_recipe, make_rows, make_samples
     ],
 )
 def test_a_sample_is_named_by_its_split_and_place(split, name):
-    [sample] = make_samples(Recipe(), split, 2)
+    [sample] = make_samples(CoreRecipe(), split, 2)
     assert (sample.row.sample_id, list(sample.images)) == (name, [f"images/{name}.png"])
-    assert make_rows(Recipe(), split, 2) == [sample.row]
+    assert make_rows(CoreRecipe(), split, 2) == [sample.row]
 
 
 def test_a_row_s_names_and_geometry_have_the_shape_of_its_values(rows):
@@ -36,8 +36,8 @@ def test_a_pie_s_shares_add_up_to_a_hundred(rows):
 @pytest.mark.parametrize(
     ("recipe", "message"),
     [
-        (Recipe(chart_types=(ChartType.PIE,), require_tag="log_scale"), "No chart meets.*pie.*log_scale"),
-        (Recipe(tiers=(Tier.L1,), require_tag="noise"), "No chart meets.*L1.*noise"),
+        (CoreRecipe(chart_types=(ChartType.PIE,), require_tag="log_scale"), "No chart meets.*pie.*log_scale"),
+        (CoreRecipe(tiers=(Tier.L1,), require_tag="noise"), "No chart meets.*L1.*noise"),
     ],
 )
 def test_filters_that_no_chart_meets_are_refused(recipe, message):

@@ -1,6 +1,8 @@
-"""Spec -> PNG. Shapes go straight to matplotlib's Agg renderer: a Figure would cost most of the time."""
+"""Paints shapes and texts with matplotlib's Agg renderer directly: a Figure would cost most of the time."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.backends.backend_agg import RendererAgg
@@ -9,14 +11,17 @@ from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from _chartbench.generator.core.layout.compose import compose
-from _chartbench.generator.core.sampling.styles import MarkerShape, Style
-from _chartbench.generator.core.spec import ChartSpec
 from _chartbench.generator.drawing.colors import channels
+from _chartbench.generator.drawing.fonts import Font
 from _chartbench.generator.drawing.glyphs import text_mask
-from _chartbench.generator.drawing.perturb import perturb
-from _chartbench.generator.drawing.png import encode_png
-from _chartbench.generator.drawing.scene import Line, Marker, Polygon, Scene, Shape, Text
+from _chartbench.generator.drawing.scene import Line, Marker, MarkerShape, Polygon, Shape, Text
+
+
+class Canvas(NamedTuple):
+    width: int
+    height: int
+    color: str
+    font: Font
 
 
 def _regular_polygon(corners: int, radius: float, first_angle: float = 0) -> NDArray[np.float64]:
@@ -32,27 +37,21 @@ _MARKER_OUTLINES = {
 }
 
 
-def render(spec: ChartSpec) -> bytes:
-    return encode_png(perturb(paint(compose(spec)), spec))
-
-
-def paint(scene: Scene) -> Image.Image:
-    """The scene in RGB, before noise, blur and JPEG."""
-    style = scene.style
-    patches = [Polygon(patch.corners, style.backdrop.patch) for patch in scene.patches]
-    plates = [Polygon(text.box.corners, text.plate) for text in scene.texts if text.plate]
-    image = _paint_shapes(style, [*scene.drawing.frame.shapes, *scene.drawing.marks, *patches, *plates])
-    for text in scene.texts:
-        _paint_text(image, style, text)
+def paint(canvas: Canvas, shapes: Sequence[Shape], texts: Sequence[Text]) -> Image.Image:
+    """An RGB image of the shapes in order, with the texts on top."""
+    plates = [Polygon(text.box.corners, text.plate) for text in texts if text.plate]
+    image = _paint_shapes(canvas, [*shapes, *plates])
+    for text in texts:
+        _paint_text(image, canvas.font, text)
     return image
 
 
-def _paint_shapes(style: Style, shapes: list[Shape]) -> Image.Image:
-    renderer = RendererAgg(style.width, style.height, dpi=72)  # a point is then a pixel
+def _paint_shapes(canvas: Canvas, shapes: list[Shape]) -> Image.Image:
+    renderer = RendererAgg(canvas.width, canvas.height, dpi=72)  # a point is then a pixel
     pixels = renderer.buffer_rgba()
-    canvas = bytes.fromhex(style.backdrop.canvas[1:] + "ff")
-    np.asarray(pixels).view(np.uint32)[:] = np.frombuffer(canvas, np.uint32)  # faster than by channel
-    downward = Affine2D().scale(1, -1).translate(0, style.height)
+    background = bytes.fromhex(canvas.color[1:] + "ff")
+    np.asarray(pixels).view(np.uint32)[:] = np.frombuffer(background, np.uint32)  # faster than by channel
+    downward = Affine2D().scale(1, -1).translate(0, canvas.height)
     brush, pen = renderer.new_gc(), renderer.new_gc()
     brush.set_linewidth(0)
     brush.set_snap(False)
@@ -65,7 +64,7 @@ def _paint_shapes(style: Style, shapes: list[Shape]) -> Image.Image:
             renderer.draw_path(pen, _path(shape.points), downward)
         else:
             renderer.draw_path(brush, _path(_outline(shape)), downward, channels(shape.color))
-    return Image.frombytes("RGB", (style.width, style.height), pixels, "raw", "RGBX")
+    return Image.frombytes("RGB", (canvas.width, canvas.height), pixels, "raw", "RGBX")
 
 
 def _outline(shape: Marker | Polygon) -> ArrayLike:
@@ -80,8 +79,8 @@ def _path(points: ArrayLike) -> Path:
     return path
 
 
-def _paint_text(image: Image.Image, style: Style, text: Text) -> None:
-    mask = text_mask(text.text, style.font.bold if text.bold else style.font.regular, text.size)
+def _paint_text(image: Image.Image, font: Font, text: Text) -> None:
+    mask = text_mask(text.text, font.bold if text.bold else font.regular, text.size)
     if text.turned:
         mask = np.rot90(mask)
     height, width = mask.shape
