@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, fields
 from enum import StrEnum, auto
 from functools import cache
+from typing import cast
 
 from _chartbench.dataset.geometry import Geometry
 from _chartbench.dataset.taxonomy import Split
@@ -106,20 +107,22 @@ _FIELDS = tuple(each.name for each in fields(Row))
 _PROBE_START, _MATCH_START = _FIELDS.index("probe"), _FIELDS.index("direction")
 
 
-@cache
 def column_names(row_type: type[Row], *, probe: bool = True, match: bool = True) -> tuple[str, ...]:
     """The columns of a set of such rows. Those of probes and of `match` items can be left out."""
     common = _FIELDS[: None if match else _MATCH_START if probe else _PROBE_START]
-    own = [each.name for each in fields(row_type) if each.name not in _FIELDS]
-    return tuple(dict.fromkeys([*common, "suite", *own]))
+    return common + _suite_columns(cast(type, row_type))
+
+
+@cache
+def _suite_columns(row_type: type) -> tuple[str, ...]:
+    return "suite", *(each.name for each in fields(row_type) if each.name not in (*_FIELDS, "suite"))
 
 
 def stored_fields(row: Row) -> tuple[str, ...]:
     """The keys that a file holds for this kind of row: a plain chart, a probe's, or a `match` item."""
     probe = _has_any(row, _FIELDS[_PROBE_START:_MATCH_START])
     match = row.task is not RowTask.READ or _has_any(row, _FIELDS[_MATCH_START:])
-    row_type: type = type(row)
-    return column_names(row_type, probe=probe, match=match)
+    return column_names(type(row), probe=probe, match=match)
 
 
 def _has_any(row: Row, names: tuple[str, ...]) -> bool:

@@ -67,7 +67,8 @@ class ChartBenchEConfig(datasets.BuilderConfig):
             return StoredCharts.open(fspath(self.data_dir), options)
         if self.name in SUITES:
             return GeneratedCharts(make_recipe(self.name, **options))
-        return GeneratedCharts(make_recipe(**{"challenge_level": self.name} | options))
+        options.setdefault("challenge_level", self.name)
+        return GeneratedCharts(make_recipe(CORE, **options))
 
     def sizes(self) -> dict[str, int | None]:
         """The charts asked of each split to prepare; None where their number is left open."""

@@ -63,7 +63,7 @@ def test_spread_takes_the_types_in_turn():
     assert [row.chart_type for row in spread(rows, 99)] == list("abcaba")
     assert spread(rows, 4) == spread(rows, 5)[:4]
     assert spread(rows, None) == rows
-    with pytest.raises(InputError, match="--max-samples is 0"):
+    with pytest.raises(InputError, match="`max_samples` is 0"):
         spread(rows, 0)
 
 

@@ -174,9 +174,29 @@ def test_another_build_is_left_alone_whether_whole_or_not(tmp_path):
 def test_a_build_is_not_finished_with_other_libraries(tmp_path, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         fill(tmp_path, stop_at_chart_14)
-    monkeypatch.setattr(workspace, "library_versions", lambda: {"pillow": "99"})
+    monkeypatch.setattr(workspace, "library_versions", lambda _: {"pillow": "99"})
     with pytest.raises(InputError, match="other library versions"):
         fill(tmp_path)
+
+
+def test_a_build_is_finished_by_a_later_release_of_ours(tmp_path, monkeypatch):
+    with pytest.raises(KeyboardInterrupt):
+        fill(tmp_path, stop_at_chart_14)
+    versions = workspace.library_versions
+    monkeypatch.setattr(workspace, "library_versions", lambda suite: versions(suite) | {"chartbench-e": "99"})
+    assert fill(tmp_path).splits == SIZES
+
+
+def test_pieces_that_lack_the_suite_column_are_brought_up_to_date(tmp_path, monkeypatch):
+    """Release 1 wrote no `suite`, and may have been killed with batches and a Parquet file done."""
+    fill(tmp_path / "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr("_chartbench.dataset.row._suite_columns", lambda _: ())
+        patch.setattr("_chartbench.dataset.folder.writing._write_index", None)
+        with pytest.raises(TypeError):
+            fill(tmp_path / "resumed")
+    fill(tmp_path / "resumed", make_samples=None)
+    assert contents(tmp_path / "resumed") == contents(tmp_path / "whole")
 
 
 def test_two_builds_never_write_one_folder(tmp_path):

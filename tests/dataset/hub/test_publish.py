@@ -182,7 +182,7 @@ def test_a_repository_that_lost_a_file_is_refused(cli, hub, built, monkeypatch):
 
 def test_a_repository_of_a_later_format_asks_for_an_upgrade(cli, hub, built):
     cli("publish", built(), *REPO)
-    hub.repositories["datasets/org/name"].files["standard/metadata/summary.json"] = b'{"format_version": 2}'
+    hub.repositories["datasets/org/name"].files["standard/metadata/summary.json"] = b'{"format_version": 3}'
     with pytest.raises(InputError, match="Upgrade chartbench-e"):
         open_truth(None, data="org/name")
 
