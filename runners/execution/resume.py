@@ -6,6 +6,7 @@ from pathlib import Path
 
 from _chartbench.dataset.named_sets import set_name
 from _chartbench.dataset.row import Row
+from _chartbench.dataset.suites import suite_of
 from _chartbench.errors import InputError, option
 from _chartbench.runners.contract import Item, ModelSpec, Script
 from _chartbench.runners.execution.plan import ItemRequest, RunState
@@ -59,6 +60,7 @@ def merged_config(state: RunState, truth: Sequence[Item]) -> RunConfig:
         command=command_line(plan.options),
         date=now(),
         versions=installed_versions(),
+        format_version=max((suite_of(row).format_version for row in rows), default=1),
         run_id=state.folder.name,
         task=plan.task.name,
         set_name=set_name(rows) if rows else None,

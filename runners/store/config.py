@@ -8,14 +8,13 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
+from _chartbench.dataset.suites import LATEST_FORMAT
 from _chartbench.errors import InputError
 from _chartbench.io.records import check_version, read_json
 from _chartbench.io.writing import write_json
 from _chartbench.runners.contract import Prices
 from _chartbench.runners.store.folder import CONFIG, model_key
 from _chartbench.runners.tasks.options import TaskOptions
-
-FORMAT_VERSION = 1
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,7 +44,7 @@ class Invocation:
 class RunConfig(Invocation):
     """The command, date and versions are those of the latest invocation."""
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1  # that of the charts' suite
     run_id: str
     task: str
     set_name: str | None = None  # official, mini or custom; None where the items are not our charts
@@ -63,14 +62,14 @@ class RunConfig(Invocation):
 
 @dataclass(frozen=True, slots=True)
 class _Versioned:
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
 
 
 def read_config(folder: Path) -> RunConfig:
     path = folder / CONFIG
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {CONFIG}. Name the folder of one run.")
-    check_version(path, read_json(path, _Versioned).format_version, FORMAT_VERSION)
+    check_version(path, read_json(path, _Versioned).format_version, LATEST_FORMAT)
     return read_json(path, RunConfig)
 
 

@@ -10,7 +10,6 @@ from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.metric.matrix import Status
 from _chartbench.runners.contract import Failure, Reply
 from _chartbench.runners.execution.cost import cost_of
-from _chartbench.runners.store.config import FORMAT_VERSION
 from _chartbench.runners.store.folder import (
     ANSWERS,
     PREDICTIONS,
@@ -92,7 +91,7 @@ def _write_scores(run: Run, model: ModelRun) -> dict[str, Any]:
 def _run_summary(run: Run) -> dict[str, Any]:
     judge, usage = run.config.judge, run.judge_usage
     return {
-        "format_version": FORMAT_VERSION,
+        "format_version": run.config.format_version,
         "run_id": run.config.run_id,
         "task": run.task.name,
         "headline": run.task.headline,

@@ -179,6 +179,7 @@ def test_a_run_asks_the_suite_s_own_prompt_and_refuses_another(build, cli, tmp_p
     run = ("run", "--data", build(), "--models", "baseline:blind", "--out", tmp_path / "runs")
     assert cli(*run, "--run-eval", "--run-id", "toy").code == 0
     assert read_rows(tmp_path / "runs/toy/truth_subset.jsonl") == read_rows(tmp_path / "toy" / INDEX)
+    assert json.loads((tmp_path / "runs/toy/run_config.json").read_text())["format_version"] == 2
     refused = cli(*run, "--prompt-mode", "unified")
     assert (refused.code, "does not apply to the suite toy" in refused.stderr) == (2, True)
 
