@@ -15,7 +15,7 @@ from itertools import islice
 from threading import Thread, active_count
 from typing import Any, Protocol, TypeVar
 
-from _chartbench.errors import InputError, option, require_extra
+from _chartbench.errors import InputError, option, require_extra, with_same_naming
 
 JobT = TypeVar("JobT")
 ResultT = TypeVar("ResultT")
@@ -90,7 +90,7 @@ class _Processes:
     count: int
 
     def map(self, function: Callable[[JobT], ResultT], jobs: Iterable[JobT]) -> Iterator[ResultT]:
-        waiting = iter(jobs)
+        function, waiting = with_same_naming(function), iter(jobs)
         running: set[Future[ResultT]] = set()
         try:
             while True:
@@ -114,7 +114,7 @@ class _RayTasks:
 
     def map(self, function: Callable[[JobT], ResultT], jobs: Iterable[JobT]) -> Iterator[ResultT]:
         task = self.ray.remote(max_retries=_RAY_RETRIES)(_run_job)
-        waiting = iter(jobs)
+        function, waiting = with_same_naming(function), iter(jobs)
         running: list[Any] = []
         while True:
             room = max(0, self._capacity() - len(running))

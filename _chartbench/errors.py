@@ -1,9 +1,13 @@
 """The error that users see, and how messages name the options that caused it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from importlib.util import find_spec
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 _on_command_line = ContextVar("on_command_line", default=False)
 
@@ -42,6 +46,16 @@ def naming_flags() -> Iterator[None]:
         yield
     finally:
         _on_command_line.reset(token)
+
+
+def with_same_naming(function: Callable[..., T]) -> Callable[..., T]:
+    """The function, for another process to call: its messages name options as this process's do."""
+    return partial(_call_naming_flags, function) if _on_command_line.get() else function
+
+
+def _call_naming_flags(function: Callable[..., T], *arguments: Any) -> T:
+    with naming_flags():
+        return function(*arguments)
 
 
 def require_extra(extra: str, *modules: str, needed_for: str) -> None:
