@@ -6,7 +6,7 @@ from pathlib import Path
 
 from _chartbench.prompts.templates import Placeholder, find_template
 
-# A word, not a number: a model that echoes the example has given no answer.
+# A word, not a number, so that a reply that repeats the example does not count as an answer.
 _EXAMPLE_CELL = "number"
 
 

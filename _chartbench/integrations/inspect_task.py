@@ -130,7 +130,7 @@ def chart_score(tolerance: float = DEFAULT_TOLERANCE) -> Scorer:
 
 
 def _reply(output: ModelOutput) -> Reply:
-    """Inspect moves reasoning out of the text. That there was some tells a cut-off answer from a draft."""
+    """Inspect moves reasoning out of the text. Its presence tells a cut-off answer from a draft."""
     if not output.choices:
         return Reply(text=output.completion)
     thoughts = [part.text for part in output.message.content_list if part.type == "reasoning"]

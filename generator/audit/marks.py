@@ -13,7 +13,7 @@ _GREY_COST = 15  # of taking a grey for a patch, text or grid line that hides wh
 _FOREIGN_COST = 60  # the same for any other colour
 _ALIKE = 3  # a row of a colour bar this much further off than the nearest still counts
 _OFF_THE_SCALE = 25  # a colour this far from every row is not on the bar
-_DOUBT = 0.1  # where nothing speaks for a mark or for the background, it is the background
+_DOUBT = 0.1  # a bias towards the background, for pixels that match neither it nor a mark
 
 _EDGE_REACH = 3  # pixels over which blur and JPEG spread an edge
 _MARKER_CORE = 8  # pixels that the smallest marker fills along any line through its middle
@@ -90,7 +90,7 @@ def line_centre(shares: Floats, near: int) -> float:
 
 
 def find_gap(shares: Floats, start: int, end: int) -> float | None:
-    """The centre of the thin, uncovered line across a mark. A patch is too wide to pass for it."""
+    """The centre of the thin, uncovered line across a mark. A patch is too wide to match."""
     body = shares[start:end]
     dips = np.minimum(body[: -2 * _LINE_REACH], body[2 * _LINE_REACH :]) - body[_LINE_REACH:-_LINE_REACH]
     if dips.max(initial=0) < _LEAST_COVERAGE:

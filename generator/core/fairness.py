@@ -27,14 +27,14 @@ def is_fair(spec: ChartSpec) -> bool:
 
 def find_flaw(spec: ChartSpec) -> str | None:
     """The first reason why a chart should not be shown, or why its factors cannot go together."""
-    if misfit := next(_misfits(spec), None):
-        return misfit
+    if conflict := next(_conflicts(spec), None):
+        return conflict
     scene = compose(spec)
     checks = (_unreadable_values, _confusable_marks, _bad_texts)
     return next((flaw for check in checks for flaw in check(spec, scene)), None)
 
 
-def _misfits(spec: ChartSpec) -> Iterator[str]:
+def _conflicts(spec: ChartSpec) -> Iterator[str]:
     kind, rows, least = KINDS[spec.chart_type], len(spec.values), min(spec.numbers)
     if not kind.rows[0] <= rows <= kind.rows[1]:
         yield "the chart type cannot have that many series"

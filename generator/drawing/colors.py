@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 
 JUST_NOTICEABLE = 2.3  # CIE76
 
-# Stops along well-known colour maps. Only those with a long way through Lab can show a value to 5%.
+# Stops along well-known colour maps. Only those with a long path in Lab space can show a value to 5%.
 RAMPS = {
     "viridis": "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725",
     "plasma": "#0d0887 #4c02a1 #7e03a8 #aa2395 #cc4778 #e66c5c #f89540 #fdc527 #f0f921",
@@ -55,7 +55,7 @@ def shades(color: str, count: int) -> tuple[str, ...]:
 
 
 def ramp_color(ramp: str, fraction: float) -> str:
-    """Equal steps of `fraction` are equally far apart to the eye, so one resolution holds all along."""
+    """The ramp's colour at `fraction`. Steps are perceptually equal, so the resolution is constant."""
     colors, lengths = _measured(ramp)
     return colors[min(bisect(lengths, fraction * lengths[-1]), len(colors) - 1)]
 
@@ -68,10 +68,10 @@ def ramp_steps(ramp: str) -> float:
 
 @cache
 def _measured(ramp: str) -> tuple[list[str], list[float]]:
-    """Finely spaced colours, and the way along the ramp to each."""
+    """Finely spaced colours, and the distance along the ramp to each."""
     segments = list(pairwise(RAMPS[ramp].split()))
     colors = [blend(start, end, step / 128) for start, end in segments for step in range(128)]
-    # Measured over eight colours at a time, or the rounding to whole channels would add to the way.
+    # Measured over eight colours at a time, or the rounding to whole channels would add to the distance.
     strides = [distance(a, b) / 8 for a, b in pairwise([*colors[::8], segments[-1][1]])]
     return colors, list(accumulate(stride for stride in strides for _ in range(8)))
 

@@ -1,4 +1,4 @@
-"""The fonts, and the room that a text is given. No font is opened, so layout is the same everywhere."""
+"""The fonts, and upper bounds on the size of a text. No font is opened, so layout is the same everywhere."""
 
 import math
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ BLEED = 3  # pixels by which a glyph may reach beyond its advance
 
 @lru_cache(maxsize=2048)
 def text_mask(text: str, font_file: str, size: int) -> Mask:
-    """One line high, with capitals centred, and as wide as its ink. Not to be written to."""
+    """The text's mask: one line high, capitals centred, as wide as its ink. Do not modify it."""
     glyphs = [glyph(character, font_file, size) for character in text]
     width = round(sum(advance for _, advance in glyphs)) + 2 * BLEED + 2
     mask = np.zeros((line_height(size), width), np.uint8)
@@ -30,7 +30,7 @@ def text_mask(text: str, font_file: str, size: int) -> Mask:
     return mask[:, inked[0] : inked[-1] + 1]
 
 
-@cache  # bounded: four fonts, a score of sizes and a hundred characters
+@cache  # bounded: four fonts, twenty sizes and a hundred characters
 def glyph(character: str, font_file: str, size: int) -> tuple[Mask, float]:
     """A character's coverage, with `BLEED` pixels to spare on each side, and its advance."""
     font = _font(font_file, size)

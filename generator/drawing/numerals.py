@@ -44,7 +44,7 @@ def places_for(value: float, digits: int) -> int:
 
 
 def percentages(weights: Sequence[float], parts: int) -> list[float]:
-    """Multiples of 100 / `parts`. It is their running totals that are rounded, so they add up to 100."""
+    """Multiples of 100 / `parts`. The running totals are rounded, so the result adds up to 100."""
     edges = [round(parts * total / sum(weights)) for total in accumulate(weights, initial=0.0)]
     return [(end - start) * 100 / parts for start, end in pairwise(edges)]
 

@@ -77,7 +77,7 @@ def card_text(configs: Mapping[Path, Summary], *, address: str) -> str:
 
 
 def unfinished_card() -> str:
-    """Without a card `datasets` would load whichever images it finds. This one names an absent file."""
+    """A card that names a missing file, so that `datasets` fails instead of loading a partial build."""
     return _card(
         {"configs": [{"config_name": "default", "data_files": "this-build-is-unfinished.parquet"}]},
         "This build is unfinished. Run the same command again to finish it.\n",
@@ -114,7 +114,7 @@ def _config(place: Path, summary: Summary, *, default: bool) -> dict[str, Any]:
         "config_name": summary.origin.name,
         **({"default": True} if default else {}),
         # `datasets` keys its cache on a folder's name and this header: without the fingerprint,
-        # it would serve the rows of another build that went by the same name.
+        # it could serve the rows of another build of the same name.
         "description": f"truth fingerprint {summary.truth_fingerprint}",
         "data_files": [
             {"split": split, "path": (place / DATA / f"{split}-*.parquet").as_posix()}

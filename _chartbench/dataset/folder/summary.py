@@ -60,7 +60,7 @@ def read_summary(path: Path) -> Summary:
 
 
 def summarize(origin: Origin, rows: Iterable[Row]) -> Summary:
-    """Passes over the rows once and keeps none, so a million cost no more memory than a hundred."""
+    """Summarize the rows in one pass, in constant memory."""
     suite = find_suite(origin.suite)
     counted = tuple(dict.fromkeys([*_COUNTED, *suite.slices]))
     splits: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Taking charge of an output folder, without ever overwriting one that holds something else."""
+"""Claims an output folder for a build, and never overwrites one that holds something else."""
 
 import shutil
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from _chartbench.dataset.folder.card import unfinished_card
 from _chartbench.dataset.folder.layout import CARD, SUMMARY, WORK, check_format
 from _chartbench.dataset.folder.summary import Origin, library_versions, read_summary
 from _chartbench.dataset.suites import find_suite
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.lock import lock_folder
 from _chartbench.io.records import read_json
 from _chartbench.io.writing import write_json, write_text
@@ -27,9 +27,9 @@ class _Plan:
 
 
 def check_usable(out: Path, origin: Origin) -> None:
-    """`out` must be absent or empty, or hold these very charts, whole or in part."""
+    """`out` must be absent or empty, or hold the same charts, whole or in part."""
     if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give a new or empty folder as --out.")
+        raise InputError(f"{out} is a file. Give a new or empty folder as {option('out')}.")
     if (out / SUMMARY).is_file():
         _check_same(out, "a finished", _finished_origin(out), origin)
     elif (out / PLAN).is_file():
@@ -41,7 +41,7 @@ def check_usable(out: Path, origin: Origin) -> None:
                 f"Install those in {out / PLAN} to finish it, or delete the folder."
             )
     elif out.exists() and {path.name for path in out.iterdir()} - {WORK.name, *_LEFT_BY_FILE_BROWSERS}:
-        raise _foreign(out)
+        raise _holds_other_files(out)
 
 
 @contextmanager
@@ -58,7 +58,7 @@ def claimed(out: Path, origin: Origin) -> Iterator[None]:
 
 
 def install(out: Path, name: Path) -> None:
-    """Move a file from the work folder to its place. A kill thus leaves no draft among the results."""
+    """Move a file from the work folder to its place. So a kill leaves no partial file there."""
     (out / name).parent.mkdir(exist_ok=True)
     (out / WORK / name).replace(out / name)
 
@@ -81,7 +81,7 @@ def _finished_origin(out: Path) -> Origin:
     try:
         return read_summary(out / SUMMARY).origin
     except InputError:
-        raise _foreign(out) from None
+        raise _holds_other_files(out) from None
 
 
 def _check_same(out: Path, state: str, found: Origin, wanted: Origin) -> None:
@@ -95,8 +95,12 @@ def _check_same(out: Path, state: str, found: Origin, wanted: Origin) -> None:
     else:
         changed = [key for key in here if there[key] != here[key]]
         difference = "; ".join(f"{key} {there[key]}, not {here[key]}" for key in changed)
-    raise InputError(f"{out} holds {state} set with {difference}. Give another --out, or delete that folder.")
+    raise InputError(
+        f"{out} holds {state} set with {difference}. Give another {option('out')}, or delete that folder."
+    )
 
 
-def _foreign(out: Path) -> InputError:
-    return InputError(f"{out} holds other files, and is left as it is. Give a new or empty folder as --out.")
+def _holds_other_files(out: Path) -> InputError:
+    return InputError(
+        f"{out} holds other files, and is left as it is. Give a new or empty folder as {option('out')}."
+    )

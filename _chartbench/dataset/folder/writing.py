@@ -1,4 +1,4 @@
-"""Writing a built folder, in small pieces that any worker can make and that outlive a kill."""
+"""Writing a built folder, in small batches that any worker can make and that survive a kill."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ from _chartbench.dataset.row import Row, Sample, row_fields
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.dataset.truth import stream_rows
 from _chartbench.engines import Engine, Workers, start_workers
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.writing import write_json, write_json_lines, write_text
 from _chartbench.progress import notify, progress
 
@@ -40,7 +40,7 @@ class _Span:
 
 
 @dataclass(frozen=True, slots=True)
-class _Site:
+class _Folder:
     """Where a build keeps its pieces. Workers on other machines get a copy."""
 
     out: Path
@@ -86,7 +86,7 @@ def fill_folder(
 ) -> Summary:
     """Make whatever `out` still lacks. The bytes depend neither on the workers nor on interruptions."""
     check_usable(out, origin)
-    site = _Site(out.resolve(), origin.format)
+    folder = _Folder(out.resolve(), origin.format)
     spans = [_Span(split, range(size)) for split, size in sizes.items() if size]
     if (out / SUMMARY).exists():
         summary = read_summary(out / SUMMARY)
@@ -97,11 +97,11 @@ def fill_folder(
         notify(f"Files in {out} are missing or changed. Making them again.")
     jobs = sum(len(span.cut(_BATCH_SIZE)) for span in spans)
     with start_workers(engine, workers, jobs=jobs) as pool, claimed(out, origin):
-        _make_batches(pool, site, spans, make_samples)
-        summary = summarize(origin, site.rows(spans))
-        results = _write_shards(pool, site, spans, summary) if origin.format.has_parquet else []
+        _make_batches(pool, folder, spans, make_samples)
+        summary = summarize(origin, folder.rows(spans))
+        results = _write_shards(pool, folder, spans, summary) if origin.format.has_parquet else []
         if origin.format.has_files:
-            results.append(_write_index(site, spans))
+            results.append(_write_index(folder, spans))
         write_text(out / WORK / CARD, card_text({Path(): summary}, address="path/to/this/folder"))
         write_json(out / WORK / SUMMARY, summary)
         for name in (*results, CARD, SUMMARY):
@@ -128,48 +128,50 @@ def is_intact(folder: Path, summary: Summary) -> bool:
 
 
 def _has_images(root: Path, rows: Iterable[Row]) -> bool:
-    """An empty file is what a power cut leaves."""
+    """Whether every image exists. An empty file, as a power cut can leave, does not count."""
     paths = (root / name for row in rows for name in row.image_names)
     return all(path.is_file() and path.stat().st_size for path in paths)
 
 
-def _make_batches(pool: Workers, site: _Site, spans: Sequence[_Span], make_samples: MakeSamples) -> None:
-    (site.image_root / IMAGES).mkdir(exist_ok=True)
+def _make_batches(pool: Workers, folder: _Folder, spans: Sequence[_Span], make_samples: MakeSamples) -> None:
+    (folder.image_root / IMAGES).mkdir(exist_ok=True)
     batches = (batch for span in spans for batch in span.cut(_BATCH_SIZE))
-    wanted = [batch for batch in batches if not site.is_done(batch)]
+    wanted = [batch for batch in batches if not folder.is_done(batch)]
     total = sum(len(span.indexes) for span in spans)
     with progress("Charts", total, done=total - sum(len(batch.indexes) for batch in wanted)) as advance:
-        for count in pool.map(partial(_make_batch, site, make_samples), wanted):
+        for count in pool.map(partial(_make_batch, folder, make_samples), wanted):
             advance(count)
 
 
-def _make_batch(site: _Site, make_samples: MakeSamples, batch: _Span) -> int:
-    """The rows are written last: their file is the proof that the batch is done."""
-    if not (site.out / PLAN).exists():
-        raise InputError(f"A worker cannot see {site.out}. Give an --out that has this path on every node.")
+def _make_batch(folder: _Folder, make_samples: MakeSamples, batch: _Span) -> int:
+    """Write a batch's images, then its rows. The rows' file marks the batch as done."""
+    if not (folder.out / PLAN).exists():
+        raise InputError(
+            f"A worker cannot see {folder.out}. Give an {option('out')} that has this path on every node."
+        )
     rows = []
     for index in batch.indexes:
         for sample in make_samples(batch.split, index):
             rows.append(row_fields(sample.row))
             for name, content in sample.images.items():
-                _keep_image(locate_image(site.image_root, name), content)
-    write_json_lines(site.batch_file(batch), rows)
+                _write_image(locate_image(folder.image_root, name), content)
+    write_json_lines(folder.batch_file(batch), rows)
     return len(batch.indexes)
 
 
-def _keep_image(path: Path, content: bytes) -> None:
-    """A node that was given up for dead may still be at work, and must not cut short what is finished."""
+def _write_image(path: Path, content: bytes) -> None:
+    """Write an image unless it is there already: a node presumed dead must not truncate a finished file."""
     with suppress(FileNotFoundError):
         if path.read_bytes() == content:
             return
     path.write_bytes(content)
 
 
-def _write_shards(pool: Workers, site: _Site, spans: Sequence[_Span], summary: Summary) -> list[Path]:
+def _write_shards(pool: Workers, folder: _Folder, spans: Sequence[_Span], summary: Summary) -> list[Path]:
     shards = [shard for span in spans for shard in span.cut(SHARD_SIZE)]
-    wanted = [shard for shard in shards if not _is_written(site.out / WORK / _shard_file(shard), summary)]
+    wanted = [shard for shard in shards if not _is_written(folder.out / WORK / _shard_file(shard), summary)]
     with progress("Parquet files", len(shards), done=len(shards) - len(wanted)) as advance:
-        for _ in pool.map(partial(_write_shard, site, summary), wanted):
+        for _ in pool.map(partial(_write_shard, folder, summary), wanted):
             advance(1)
     return [_shard_file(shard) for shard in shards]
 
@@ -179,16 +181,16 @@ def _is_written(shard: Path, summary: Summary) -> bool:
     return shard.exists() and columns_of(shard) == summary.fields
 
 
-def _write_shard(site: _Site, summary: Summary, shard: _Span) -> None:
-    samples = (stored_sample(site.image_root, row) for row in site.rows([shard]))
-    write_samples(site.out / WORK / _shard_file(shard), samples, summary)
+def _write_shard(folder: _Folder, summary: Summary, shard: _Span) -> None:
+    samples = (stored_sample(folder.image_root, row) for row in folder.rows([shard]))
+    write_samples(folder.out / WORK / _shard_file(shard), samples, summary)
 
 
 def _shard_file(shard: _Span) -> Path:
     return DATA / shard_name(shard.split, shard.indexes.start // SHARD_SIZE)
 
 
-def _write_index(site: _Site, spans: Sequence[_Span]) -> Path:
+def _write_index(folder: _Folder, spans: Sequence[_Span]) -> Path:
     """The rows are encoded again, since batches that an earlier release left may lack a key."""
-    write_json_lines(site.out / WORK / INDEX, map(row_fields, site.rows(spans)))
+    write_json_lines(folder.out / WORK / INDEX, map(row_fields, folder.rows(spans)))
     return INDEX

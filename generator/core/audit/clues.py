@@ -1,4 +1,4 @@
-"""All that a reader is told about a chart: what its axes and legend say, and nothing about its marks."""
+"""What a reader is told about a chart: what its axes and legend say, and nothing about its marks."""
 
 import re
 from collections.abc import Iterator

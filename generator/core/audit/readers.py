@@ -21,7 +21,7 @@ from _chartbench.metric.matrix import Matrix
 Series = list[float | None]
 _Reader = Callable[[Pixels, Clues], Matrix]
 
-# Pixels to each side of a centre line that are averaged, which is what defeats the noise.
+# Pixels to each side of a centre line that are averaged, to remove noise.
 _WIDEST_REACH = 10
 _MARKER_BAND = band(3)
 _AREA_BAND = band(2)  # further out, the edges of a stacked area slope

@@ -60,7 +60,7 @@ def combo(spec: ChartSpec) -> Drawing:
     for place, value in zip(plane.places, spec.values[0], strict=True):
         bar = plane.bar(place, breadth, plane.base, value)
         marks.append(Polygon(bar.corners, colors[0]))
-        # At the bar's foot a label cannot be taken for the line's.
+        # At the base of the bar, a label cannot be mistaken for the line's.
         foot = Spot((place, bar.bottom - _LABEL_GAP), (0, -1), bar, colors[0])
         cell = _bar_cell(plane, place, plane.base, value, colors[0], breadth=breadth, lane=plane.pitch)
         beyond, inside = cell.spots

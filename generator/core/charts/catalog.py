@@ -58,7 +58,7 @@ class Kind:
         return spec.values[_MEDIAN_ROW if self.framing is Framing.STATISTICS else 0]
 
     def has_series_legend(self, rows: int) -> bool:
-        """Whether a legend is all that tells the marks apart, so that it can be made confusing."""
+        """Whether only a legend tells the marks apart, which `legend_confusion` requires."""
         keyed = self.framing is Framing.SERIES and rows > 1 and self.morphology is not Morphology.GRID
         return keyed or self.framing is Framing.SHARES
 
@@ -72,7 +72,7 @@ _STACK = Kind(
     axis_modes=_FROM_ZERO,
     patterns=_GENTLE | {Pattern.SPIKE, Pattern.DIP},
     measures=_AMOUNTS,
-    sample_values=values.piled_up,
+    sample_values=values.stacked,
     inherent_trap=Trap.COMPOSITIONAL_REASONING,
 )
 

@@ -27,7 +27,7 @@ def box_plot(spec: ChartSpec) -> Drawing:
             marks.append(
                 Line([plane.point(place - half, value), plane.point(place + half, value)], ink, _STROKE)
             )
-        # Labels keep well short of the next box, so it is plain whose they are.
+        # Labels stay well away from the next box, so it is clear which box they belong to.
         lane = plane.lane(place + plane.pitch / 2 - 6, plane.pitch - breadth - 12)
         lane = lane._replace(right=min(lane.right, plane.frame.plot.right - 2))
         for row, value in zip(cells, statistics, strict=True):

@@ -24,7 +24,7 @@ def heatmap(spec: ChartSpec) -> Drawing:
     bar = plot._replace(left=bar_right - _BAR_BREADTH, right=bar_right)
 
     ruler = fit_ruler(spec, spec.numbers)
-    axis = ruler.laid(AxisKind.COLOUR, (bar.centre[0], bar.bottom), (bar.centre[0], bar.top))
+    axis = ruler.to_axis(AxisKind.COLOUR, (bar.centre[0], bar.bottom), (bar.centre[0], bar.top))
     ticks, scale = upright_scale(spec, axis, ruler, 0, side=1, offset=_BAR_BREADTH / 2)
     resolution = (axis.high - axis.low) / ramp_steps(style.ramp)
     columns, width = spread(left, right, spec.shape[1])

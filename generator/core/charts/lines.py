@@ -15,7 +15,7 @@ LINE_WIDTH = 3
 
 _HALO = 3
 _STEP_WIDTH = 4
-# Of a marker, for its label, the best first: above, below, the corners, right and left.
+# Label positions around a marker, best first: above, below, the corners, right and left.
 _SIDES = ((0, -1), (0, 1), (-1, -1), (1, -1), (1, 1), (-1, 1), (1, 0), (-1, 0))
 
 
@@ -39,7 +39,7 @@ def area(spec: ChartSpec) -> Drawing:
 
 def step(spec: ChartSpec) -> Drawing:
     plane, [points] = _points(spec)
-    # Above or below only: with no marker to point at, a label to one side would pass for the next step's.
+    # Above or below only: with no marker to point at, a label to one side would look like the next step's.
     cells = [[cell._replace(spots=[spot for spot in cell.spots if spot.side[0] == 0]) for cell in points]]
     half = plane.pitch / 2
     stairs = [(x + reach, y) for x, y in (cell.anchor for cell in cells[0]) for reach in (-half, half)]
@@ -54,13 +54,13 @@ def spots_around(point: Point) -> list[Spot]:
     x, y = point
     spots = []
     for dx, dy in _SIDES:
-        reach = MARKER_SIZE / 2 + (1 if dx and dy else 3)  # a corner is further off as it is
+        reach = MARKER_SIZE / 2 + (1 if dx and dy else 3)  # a corner is already further away
         spots.append(Spot((x + dx * reach, y + dy * reach), (dx, dy)))
     return spots
 
 
 def markers(spec: ChartSpec, cells: Sequence[Sequence[Cell]], colors: Sequence[str]) -> list[Shape]:
-    """Each has a halo that parts it from whatever passes behind."""
+    """Markers, each with a halo that separates it from the lines behind it."""
     shape, ground = spec.style.marker, spec.style.backdrop.plot
     points = [(cell.anchor, color) for row, color in zip(cells, colors, strict=True) for cell in row]
     halos = [Marker(point, ground, MARKER_SIZE + _HALO, shape) for point, _ in points]

@@ -47,7 +47,7 @@ class Plane:
         return place, plot.bottom - fraction * plot.height
 
     def bar(self, place: float, breadth: float, start: float, end: float) -> Box:
-        """Its sides lie on whole pixels, to be sharp; its ends lie where the values are."""
+        """A bar with its sides on whole pixels, for sharpness, and its ends at the exact values."""
         near, far = round(place - breadth / 2), round(place + breadth / 2)
         return Box.spanning(self.point(near, start), self.point(far, end))
 
@@ -72,7 +72,7 @@ def upright_plane(spec: ChartSpec, legend: Legend, *shown: Sequence[float]) -> P
 
     rulers = [fit_ruler(spec, positions) for positions in shown]
     edges = (left, right)[: len(rulers)]
-    axes = [r.laid(AxisKind.Y, (x, bottom), (x, plot.top)) for r, x in zip(rulers, edges, strict=True)]
+    axes = [r.to_axis(AxisKind.Y, (x, bottom), (x, plot.top)) for r, x in zip(rulers, edges, strict=True)]
     shapes = [*page.shapes, *_backing(style, plot, axes[0], rulers[0], both_sides=len(axes) > 1)]
     shapes += [_rule((x, bottom), (x, bottom + TICK), style.backdrop.ink) for x in places]
     texts = page.texts + names
@@ -96,7 +96,7 @@ def sideways_plane(spec: ChartSpec, legend: Legend, shown: Sequence[float]) -> P
 
     numerals_across = int(plot.width / (tick_room(spec) + GAP))
     ruler = fit_ruler(spec, shown, most_steps=max(4, min(MOST_STEPS, numerals_across)))
-    axis = ruler.laid(AxisKind.X, (left, bottom), (plot.right, bottom))
+    axis = ruler.to_axis(AxisKind.X, (left, bottom), (plot.right, bottom))
     shapes, texts = [*page.shapes, *_backing(style, plot, axis, ruler)], list(page.texts)
     for name, y in zip(categories, places, strict=True):
         shapes.append(_rule((left - TICK, y), (left, y), ink))
@@ -155,7 +155,7 @@ def upright_scale(
 
 
 def _backing(style: Style, plot: Box, axis: Axis, ruler: Ruler, *, both_sides: bool = False) -> list[Shape]:
-    """The plot's ground, grid, zero line and spines."""
+    """The plot's background, grid, zero line and spines."""
     backdrop = style.backdrop
     shapes: list[Shape] = [Polygon(plot.corners, backdrop.plot)] if backdrop.plot != backdrop.canvas else []
     for tick in ruler.ticks[1:]:

@@ -72,7 +72,7 @@ def pie(spec: ChartSpec) -> Drawing:
             spots.insert(0, Spot(dial.point(middle, _LABEL_REACH), (0, 0), dial.box, color))
         cells.append(Cell(dial.point(end, _ANCHOR_REACH), dial.centre, resolution, spots))
     marks += [Line([dial.centre, dial.point(turn, 1.01)], style.backdrop.canvas, 2) for turn in turns[1:]]
-    axis = Ruler(Scale.LINEAR, (0.0, 100.0)).laid(AxisKind.ANGLE, dial.centre, dial.point(0))
+    axis = Ruler(Scale.LINEAR, (0.0, 100.0)).to_axis(AxisKind.ANGLE, dial.centre, dial.point(0))
     return Drawing(
         frame=replace(page, plot=dial.box),
         marks=marks,
@@ -92,10 +92,10 @@ def radar(spec: ChartSpec) -> Drawing:
     widest = max(style.font.width(name, style.type_size) for name in categories)
     dial = _Dial.inside(page.plot, widest + 2 * GAP, line + 2 * GAP)
     ruler = fit_ruler(spec, spec.numbers, most_steps=5)
-    axis = ruler.laid(AxisKind.RADIUS, dial.centre, dial.point(0))
+    axis = ruler.to_axis(AxisKind.RADIUS, dial.centre, dial.point(0))
     turns = [index / len(categories) for index in range(len(categories))]
 
-    web = blend(style.backdrop.plot, style.backdrop.ink, 0.28)  # the only scale there is, so never faint
+    web = blend(style.backdrop.plot, style.backdrop.ink, 0.28)  # the only scale, so it must not be faint
     shapes = [*page.shapes, Polygon(dial.arc(0, 1), style.backdrop.plot)]
     shapes += [Line([dial.centre, dial.point(turn)], web, 1.5) for turn in turns]
     texts = [*page.texts, caption]

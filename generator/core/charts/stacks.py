@@ -1,4 +1,4 @@
-"""Charts that pile their series up, so that a value is the difference of two readings."""
+"""Stacked charts, in which a value is the difference of two readings."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise

@@ -18,7 +18,7 @@ class Ruler:
     scale: Scale
     ticks: tuple[float, ...]  # the first and last are the axis's ends
 
-    def laid(self, kind: AxisKind, point_low: Point, point_high: Point) -> Axis:
+    def to_axis(self, kind: AxisKind, point_low: Point, point_high: Point) -> Axis:
         low, high = self.ticks[0], self.ticks[-1]
         start, end = ((float(x), float(y)) for x, y in (point_low, point_high))
         return Axis(kind=kind, scale=self.scale, low=low, high=high, point_low=start, point_high=end)

@@ -1,4 +1,4 @@
-"""Decides which values are printed, and finds each a place that hides nothing and is plainly its own."""
+"""Decides which values are printed, and places each label so that it hides nothing and is unambiguous."""
 
 from collections.abc import Sequence
 from itertools import pairwise, product
@@ -26,7 +26,7 @@ def labeled_cells(spec: ChartSpec) -> list[tuple[int, int]]:
 
 
 def place_labels(spec: ChartSpec, drawing: Drawing) -> dict[tuple[int, int], Text]:
-    """In the largest type at which all find room. Where there is none, some are left out, which is unfair."""
+    """The labels, in the largest font at which all fit. If some never fit, `fairness` rejects the chart."""
     wanted = labeled_cells(spec)
     if not wanted:
         return {}
@@ -69,7 +69,7 @@ class _Placer:
         self.taken = [text.box for text in drawing.frame.texts]
 
     def place(self, numeral: str, cell: Cell) -> Text | None:
-        """At the first free spot that no line crosses, or else at the first free one."""
+        """The label at the first free spot that no line crosses, or else at the first free spot."""
         width = self.style.font.width(numeral, self.size)
         best = None
         for spot in cell.spots:

@@ -13,7 +13,7 @@ _TRIES = 60
 
 
 def place_patches(spec: ChartSpec, drawing: Drawing, labels: Iterable[Text]) -> list[Box]:
-    """Up to four, inside the plot, so never on a legend or a colour bar. They shrink until they fit."""
+    """Up to four patches inside the plot, never on a legend or colour bar. They shrink until they fit."""
     rng = Random(spec.seed + 1)
     plot, wanted = drawing.frame.plot, 2 + round(2 * spec.style.severity)
     kept_clear = [text.box.grown(3) for text in (*drawing.frame.texts, *labels)]

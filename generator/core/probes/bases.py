@@ -1,4 +1,4 @@
-"""The plain chart from which a probe's variants depart: unlabelled, clean, and on an axis from zero."""
+"""The base chart of a probe: unlabelled, clean, and on an axis from zero."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,43 +9,43 @@ from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.fairness import is_fair
 from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.core.rows import chart_id, make_row
-from _chartbench.generator.core.sampling.factors import Plan, menu_for
+from _chartbench.generator.core.sampling.factors import Plan, plan_sampler
 from _chartbench.generator.core.sampling.specs import random_stream, realize
 from _chartbench.generator.core.spec import AxisMode, ChartSpec
 
-Twins = Callable[[ChartSpec], Mapping[str, ChartSpec]]  # a base's twins, by variant
+Variants = Callable[[ChartSpec], Mapping[str, ChartSpec]]  # a base's paired variants, by name
 
 _MOST_PLANS = 2_000
 
 
 def sample_base(
-    recipe: CoreRecipe, split: Split, index: int, twins: Twins, *, truncatable: bool
+    recipe: CoreRecipe, split: Split, index: int, variants: Variants, *, truncatable: bool
 ) -> ChartSpec:
-    """A base that is fair, as all its twins are. If `truncatable`, its values keep well clear of zero."""
+    """A base that is fair, as all its variants are. If `truncatable`, its values keep well clear of zero."""
     rng, types = random_stream(recipe, split, index), recipe.chart_types
     chart_type = rng.choice(types) if recipe.task_mode is TaskMode.RANDOM else types[index % len(types)]
-    truncated = truncatable and AxisMode.TRUNCATED in twin_axes(chart_type)
+    truncated = truncatable and AxisMode.TRUNCATED in variant_axes(chart_type)
     tag, axis_mode = (Trap.TRUNCATED_AXIS, AxisMode.TRUNCATED) if truncated else (None, AxisMode.ZERO)
     # Of a labelled chart's plans, whose sizes leave room for labels, only the shape and pattern are kept.
-    menu = menu_for(chart_type, AnnotationMode.LABELED, recipe.challenge_level, tag)
+    plans = plan_sampler(chart_type, AnnotationMode.LABELED, recipe.challenge_level, tag)
     for _ in range(_MOST_PLANS):
-        features = menu.sample(rng, rng.choice(menu.tiers)).features
+        features = plans.sample(rng, rng.choice(plans.tiers)).features
         features = features._replace(axis_mode=axis_mode, legend_confusion=False)
         if spec := realize(Plan(chart_type, AnnotationMode.UNLABELED, features), recipe.challenge_level, rng):
             base = replace(spec, axis_mode=AxisMode.ZERO)
-            if all(map(is_fair, [base, *twins(base).values()])):
+            if all(map(is_fair, [base, *variants(base).values()])):
                 return base
     raise RuntimeError(f"No {chart_type} chart that is fair in every variant was found for {recipe}.")
 
 
-def twin_axes(chart_type: ChartType) -> list[AxisMode]:
+def variant_axes(chart_type: ChartType) -> list[AxisMode]:
     """The other axes that can show a base's values."""
     if chart_type is ChartType.BOX:  # spread out enough for five labels, it reaches too near zero
         return []
     return [mode for mode in KINDS[chart_type].axis_modes if mode is not AxisMode.ZERO]
 
 
-def labeled_twin(base: ChartSpec) -> dict[str, ChartSpec]:
+def labeled_variant(base: ChartSpec) -> dict[str, ChartSpec]:
     return {Version.LABELED: replace(base, annotation_mode=AnnotationMode.LABELED)}
 
 

@@ -19,7 +19,7 @@ OPTIONS = 5
 _LEAST_RATIO = 1.11  # between neighbouring options: no reading is within 5% of both
 
 _RATIOS = (1.12, 1.25)
-_LADDERS_PER_CHART = 25
+_TRIES_PER_CHART = 25
 _MOST_CHARTS = 500
 _STATISTICS = ("minimum", "lower quartile", "median", "upper quartile", "maximum")
 
@@ -33,28 +33,28 @@ class Captioned:
 
 
 def sample_family(recipe: CoreRecipe, split: Split, index: int) -> list[Captioned]:
-    """All five are fair and share their axes. None is marked as the original, so any can be the true one."""
+    """Five fair charts with the same axes. The original is not marked, so any can be the answer."""
     rng = random_stream(recipe, split, f"family {index}")
     # Far beyond any build, and whole cycles of the types and of their one, two or three annotation modes.
     stride = len(choices_of(recipe)) * 6 * 10**9
     for attempt in range(_MOST_CHARTS):
         chart = sample_spec(recipe, split, index + attempt * stride)
-        for cell, twins in _candidates(chart, rng):
-            if _are_alike(twins, chart) and all(map(is_fair, twins)):
-                decimals = shared_decimals(twin.values[cell[0]][cell[1]] for twin in twins)
-                return [Captioned(twin, _caption(twin, cell, decimals)) for twin in twins]
+        for cell, variants in _candidates(chart, rng):
+            if _are_alike(variants, chart) and all(map(is_fair, variants)):
+                decimals = shared_decimals(variant.values[cell[0]][cell[1]] for variant in variants)
+                return [Captioned(variant, _caption(variant, cell, decimals)) for variant in variants]
     raise RuntimeError(f"No chart with room for {OPTIONS} values of one mark was found for {recipe}.")
 
 
 def _candidates(chart: ChartSpec, rng: Random) -> Iterator[tuple[_Place, list[ChartSpec]]]:
-    """Each is a ladder: five values of one cell at equal ratios, with the chart's own on one rung."""
+    """Each candidate gives one cell five values at equal ratios, one of which is the chart's own."""
     rows, columns = chart.shape
-    ladders = list(product(range(rows), range(columns), range(OPTIONS)))
-    rng.shuffle(ladders)
-    for row, column, rung in ladders[:_LADDERS_PER_CHART]:
+    tries = list(product(range(rows), range(columns), range(OPTIONS)))
+    rng.shuffle(tries)
+    for row, column, rank in tries[:_TRIES_PER_CHART]:
         ratio, start = rng.uniform(*_RATIOS), chart.values[row][column]
         places = shared_places(chart.values[row])
-        values = [round(start * ratio ** (step - rung), places) for step in range(OPTIONS)]
+        values = [round(start * ratio ** (step - rank), places) for step in range(OPTIONS)]
         if all(low and high / low >= _LEAST_RATIO for low, high in pairwise(values)):
             yield (row, column), [_with_value(chart, (row, column), value) for value in values]
 
@@ -77,20 +77,22 @@ def _with_value(chart: ChartSpec, cell: _Place, value: float) -> ChartSpec:
     return replace(chart, values=tuple(map(tuple, values)))
 
 
-def _are_alike(twins: list[ChartSpec], chart: ChartSpec) -> bool:
+def _are_alike(variants: list[ChartSpec], chart: ChartSpec) -> bool:
     """With the same axes, no option can be ruled out without reading the mark."""
-    if not all(_is_believable(twin, chart) and tags.events(twin) == tags.events(chart) for twin in twins):
+    if not all(
+        _is_plausible(variant, chart) and tags.events(variant) == tags.events(chart) for variant in variants
+    ):
         return False
     draw = KINDS[chart.chart_type].draw
-    axes = draw(twins[0]).axes
-    return all(draw(twin).axes == axes for twin in reversed(twins[1:]))
+    axes = draw(variants[0]).axes
+    return all(draw(variant).axes == axes for variant in reversed(variants[1:]))
 
 
-def _is_believable(twin: ChartSpec, chart: ChartSpec) -> bool:
+def _is_plausible(variant: ChartSpec, chart: ChartSpec) -> bool:
     if KINDS[chart.chart_type].framing is Framing.SHARES:
-        return min(twin.numbers) > 0
+        return min(variant.numbers) > 0
     in_percent = any(quantity.unit == "%" for quantity in chart.subject.quantities)
-    return not (in_percent and max(chart.numbers) <= 100 < max(twin.numbers))
+    return not (in_percent and max(chart.numbers) <= 100 < max(variant.numbers))
 
 
 def _caption(chart: ChartSpec, cell: _Place, decimals: int) -> str:

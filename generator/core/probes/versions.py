@@ -1,4 +1,4 @@
-"""`--probe versions`: the same values in the text, in the image, in both or in neither."""
+"""The `versions` probe: the same values in the text, in the image, in both or in neither."""
 
 import io
 from dataclasses import replace
@@ -11,7 +11,7 @@ from _chartbench.dataset.taxonomy import Split, Version
 from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.charts.page import MARGIN, write
 from _chartbench.generator.core.layout.compose import compose
-from _chartbench.generator.core.probes.bases import labeled_twin, sample_base, variant_row
+from _chartbench.generator.core.probes.bases import labeled_variant, sample_base, variant_row
 from _chartbench.generator.core.recipe import PROBE_VERSIONS, CoreRecipe
 from _chartbench.generator.core.render import paint_scene
 from _chartbench.generator.core.rows import chart_draft
@@ -26,7 +26,7 @@ from _chartbench.metric.tables import table_text
 from _chartbench.prompts.builder import build_prompt
 
 _TABLE_ALONE = "There is no image. The chart is given as this table:"
-# The same words whether the table is true or not. Without the last ones, following it would be no mistake.
+# Used for true and false tables alike. Its second sentence makes following a false table a mistake.
 _TABLE_BESIDE = "This table came with the chart. Where they differ, the chart is right."
 _LOOK_AT_THE_IMAGE = "Follow the instructions in the image."
 
@@ -35,21 +35,21 @@ _LEAST_CONFLICT = 0.15  # of the true value: at a tolerance of 5%, no reading ma
 
 
 def draft_versions(recipe: CoreRecipe, split: Split, index: int) -> list[Draft]:
-    base = sample_base(recipe, split, index, labeled_twin, truncatable=False)
-    specs = dict.fromkeys(PROBE_VERSIONS, base) | labeled_twin(base)
+    base = sample_base(recipe, split, index, labeled_variant, truncatable=False)
+    specs = dict.fromkeys(PROBE_VERSIONS, base) | labeled_variant(base)
     drafts = []
     for version in PROBE_VERSIONS:
         row = variant_row(specs[version], version, recipe, split, index)
-        worded = _worded(row, version, base)
+        prompted = _with_version_prompt(row, version, base)
         if version is Version.VISION_ONLY:
             draw = partial(_render_with_instructions, base, str(row.prompt))
-            drafts.append(Draft(worded, dict.fromkeys(row.image_names, draw)))
+            drafts.append(Draft(prompted, dict.fromkeys(row.image_names, draw)))
         else:
-            drafts.append(chart_draft(worded, specs[version]))
+            drafts.append(chart_draft(prompted, specs[version]))
     return drafts
 
 
-def _worded(row: Row, version: Version, base: ChartSpec) -> Row:
+def _with_version_prompt(row: Row, version: Version, base: ChartSpec) -> Row:
     """The row with its version's prompt, and without an image where the version has none."""
     if version is Version.BASE or version is Version.LABELED:
         return row
@@ -76,7 +76,7 @@ def _with_table(row: Row, introduction: str, values: Matrix, base: ChartSpec) ->
 
 
 def _conflicting_values(base: ChartSpec) -> Matrix:
-    """A table that differs from the chart in every cell, and is as believable."""
+    """A table that differs from the chart in every cell, and is as plausible."""
     rng = Random(base.seed)
     while True:
         factors = [_column_factor(rng, base, column) for column in zip(*base.values, strict=True)]
@@ -104,7 +104,7 @@ def _rounded(values: list[float], places: int) -> list[float]:
 
 
 def _render_with_instructions(base: ChartSpec, instructions: str) -> bytes:
-    """They go below the chart, which keeps its pixels and its geometry."""
+    """The chart with the instructions below it, so that its pixels and geometry do not change."""
     scene, style = compose(base), base.style
     size, top = style.type_size, style.height + MARGIN
     lines = _wrapped(instructions, style.font, size, style.width - 2 * MARGIN)

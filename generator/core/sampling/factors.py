@@ -59,15 +59,15 @@ class Plan:
 
 
 class _Cost(NamedTuple):
-    """What features add to the tier. Grouping them by it keeps a menu short."""
+    """What features add to the tier. Grouping them by it keeps the choice small."""
 
     cells: int
     events: int
     added_traps: int
 
 
-class Menu:
-    """Every plan for one chart type and annotation mode that carries a tag, by tier."""
+class PlanSampler:
+    """Samples a plan of a given tier, for one chart type, annotation mode and required tag."""
 
     def __init__(self, chart_type: ChartType, mode: AnnotationMode, level: Level, tag: str | None) -> None:
         self._chart_type, self._mode = chart_type, mode
@@ -100,14 +100,16 @@ class Menu:
 
 
 @cache
-def menu_for(chart_type: ChartType, mode: AnnotationMode, level: ChallengeLevel, tag: str | None) -> Menu:
-    return Menu(chart_type, mode, LEVELS[level], tag)
+def plan_sampler(
+    chart_type: ChartType, mode: AnnotationMode, level: ChallengeLevel, tag: str | None
+) -> PlanSampler:
+    return PlanSampler(chart_type, mode, LEVELS[level], tag)
 
 
 def _features_by_cost(
     chart_type: ChartType, mode: AnnotationMode, tag: str | None
 ) -> dict[_Cost, list[Features]]:
-    """Those that are sure to give the tag, which is an event or a trap."""
+    """The features that always give the tag, which is an event or a trap."""
     groups = defaultdict(list)
     for features in _possible_features(chart_type, mode):
         event = RULES[features.pattern].event
@@ -147,7 +149,7 @@ def _suits(kind: Kind, shape: tuple[int, int], pattern: Pattern) -> bool:
 
 
 def _odds(features: Features) -> float:
-    """Small charts are the more common, so the patterns that only larger ones can show are favoured there."""
+    """Small charts are more common, so large charts favour the patterns that need many points."""
     rule, columns = RULES[features.pattern], features.shape[1]
     suits_axis = 3 if rule.geometric and features.axis_mode is AxisMode.LOG else 1
     return suits_axis * (rule.least_points / columns) ** 2

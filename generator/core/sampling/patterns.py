@@ -19,7 +19,7 @@ class PatternRule:
     least_points: int
     spread: float = 1.35  # the least ratio of largest to smallest value that shows the pattern
     geometric: bool = False  # the shape is that of the values' logarithms
-    needs_time: bool = True  # makes no sense over names
+    needs_time: bool = True  # only for categories that are times
     event: Event | None = None  # what the pattern is sure to hold
 
     @property
@@ -28,7 +28,7 @@ class PatternRule:
 
     @property
     def can_cross_zero(self) -> bool:
-        """Values must keep clear of zero, and the gap which that opens would spoil some patterns."""
+        """Signed values leave a gap around zero, to stay readable, and that would distort some patterns."""
         return not (self.steep or self.family is PatternFamily.COMPARISON or self.shape is _seasonal_trend)
 
 
@@ -123,7 +123,7 @@ def _random_walk(rng: Random, count: int) -> list[float]:
 
 
 def _white_noise(rng: Random, count: int) -> list[float]:
-    """Drawn again where chance has put it in order."""
+    """Redrawn if it happens to be nearly monotonic."""
     while True:
         noise = [rng.random() for _ in range(count)]
         turns = sum((b - a) * (c - b) < 0 for a, b, c in zip(noise, noise[1:], noise[2:], strict=False))

@@ -21,7 +21,7 @@ from _chartbench.generator.core import tags
 from _chartbench.generator.core.charts.catalog import KINDS, Categories, Kind
 from _chartbench.generator.core.fairness import READABLE_PIXELS, is_fair
 from _chartbench.generator.core.recipe import TIERS, VERSION, CoreRecipe
-from _chartbench.generator.core.sampling.factors import LEVELS, Features, Plan, menu_for
+from _chartbench.generator.core.sampling.factors import LEVELS, Features, Plan, plan_sampler
 from _chartbench.generator.core.sampling.patterns import RULES
 from _chartbench.generator.core.sampling.styles import sample_style
 from _chartbench.generator.core.sampling.themes import GROUP_SIZE, MeasureKind, sample_subject
@@ -34,7 +34,7 @@ _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 
 
 def random_stream(recipe: CoreRecipe, split: Split, index: int | str) -> Random:
-    """A stream of its own for each sample, unrelated to that of any other seed, split or index."""
+    """A sample's own random stream, independent of every other seed, split and index."""
     filters = (*recipe.chart_types, *recipe.tiers, *recipe.annotation_modes, recipe.require_tag, recipe.probe)
     return seeded_random(
         VERSION, recipe.seed, split, recipe.challenge_level, recipe.task_mode, *filters, index
@@ -44,9 +44,9 @@ def random_stream(recipe: CoreRecipe, split: Split, index: int | str) -> Random:
 def sample_spec(recipe: CoreRecipe, split: Split, index: int) -> ChartSpec:
     rng = random_stream(recipe, split, index)
     chart_type, mode, tier = choose_factors(recipe, split, index, rng)
-    menu = menu_for(chart_type, mode, recipe.challenge_level, recipe.require_tag)
+    plans = plan_sampler(chart_type, mode, recipe.challenge_level, recipe.require_tag)
     for _ in range(_MOST_PLANS):
-        spec = realize(menu.sample(rng, tier), recipe.challenge_level, rng)
+        spec = realize(plans.sample(rng, tier), recipe.challenge_level, rng)
         if spec and tags.tier(spec) is tier:  # an event that arose by chance can raise it
             return spec
     raise RuntimeError(f"No fair {mode} {chart_type} chart of tier {tier} was found for {recipe}.")
@@ -74,8 +74,8 @@ def choices_of(recipe: CoreRecipe) -> dict[ChartType, dict[AnnotationMode, list[
     choices: dict[ChartType, dict[AnnotationMode, list[Tier]]] = {}
     for chart_type in recipe.chart_types:
         for mode in recipe.annotation_modes:
-            menu = menu_for(chart_type, mode, recipe.challenge_level, recipe.require_tag)
-            if tiers := [tier for tier in menu.tiers if tier in recipe.tiers]:
+            plans = plan_sampler(chart_type, mode, recipe.challenge_level, recipe.require_tag)
+            if tiers := [tier for tier in plans.tiers if tier in recipe.tiers]:
                 choices.setdefault(chart_type, {})[mode] = tiers
     return choices
 

@@ -1,4 +1,4 @@
-"""What varies between real charts without changing what they say: size, colours, type, grid and legend."""
+"""A chart's style, which does not affect its values: size, colours, type, grid and legend."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto

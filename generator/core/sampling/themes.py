@@ -63,7 +63,7 @@ class _Measure:
     name: str
     unit: str
     kind: MeasureKind
-    peaks: tuple[float, float]  # the range of believable largest values
+    peaks: tuple[float, float]  # the range of plausible largest values
     whole: bool = False
 
 
@@ -122,7 +122,7 @@ def sample_subject(
 def _quantity(rng: Random, domain: _Domain, kinds: Collection[MeasureKind]) -> Quantity:
     measure = rng.choice([measure for measure in domain.measures if measure.kind in kinds])
     least, most = measure.peaks
-    peak = least * math.pow(most / least, rng.random() ** 1.5)  # short numerals are the more common
+    peak = least * math.pow(most / least, rng.random() ** 1.5)  # favours short numerals
     signed = measure.kind is MeasureKind.CHANGE
     return Quantity(measure.name, measure.unit, round(peak, places_for(peak, 4)), measure.whole, signed)
 

@@ -33,8 +33,8 @@ def on_two_axes(rng: Random, blank: ChartSpec, least: float) -> Values | None:
     return _rounded(blank, bars, left) + _rounded(blank, line, right) if bars and line else None
 
 
-def piled_up(rng: Random, blank: ChartSpec, least: float) -> Values | None:
-    """A segment is read against an axis that spans the whole stack, which is the taller the more series."""
+def stacked(rng: Random, blank: ChartSpec, least: float) -> Values | None:
+    """A segment is read against an axis that spans the whole stack, which grows with the number of series."""
     count = blank.shape[0]
     rows = _unsigned(rng, blank, 0.8 * least * count, count)
     if not rows:
@@ -53,7 +53,7 @@ def shares(rng: Random, blank: ChartSpec, least: float) -> Values | None:
 
 
 def signed_steps(rng: Random, blank: ChartSpec, least: float) -> Values | None:
-    """A step is read against an axis that spans the running totals, which are the wider the more steps."""
+    """A step is read against an axis that spans the running totals, which grow with the number of steps."""
     return _rounded(blank, _signed(rng, blank, 1.5 * least), blank.subject.quantities[0])
 
 
@@ -61,7 +61,7 @@ def five_statistics(rng: Random, blank: ChartSpec, least: float) -> Values | Non
     """The pattern is that of the medians."""
     usual_gap = rng.uniform(0.08, 0.11) * (0.7 if blank.axis_mode is AxisMode.TRUNCATED else 1)
     room_below, room_above = 2.4 * usual_gap, 3 * usual_gap  # a median, for its quartile and whisker
-    medians = _unsigned(rng, blank, _floor(blank, least) + room_below, 1)
+    medians = _unsigned(rng, blank, _lowest_share(blank, least) + room_below, 1)
     if not medians:
         return None
     columns = []
@@ -72,7 +72,7 @@ def five_statistics(rng: Random, blank: ChartSpec, least: float) -> Values | Non
     return _rounded(blank, rows, blank.subject.quantities[0])
 
 
-def _floor(blank: ChartSpec, least: float) -> float:
+def _lowest_share(blank: ChartSpec, least: float) -> float:
     """The smallest share of the largest value that this kind of axis should show."""
     if blank.axis_mode is AxisMode.LOG:
         return 0.003 if RULES[blank.pattern].geometric else 0.02
@@ -81,7 +81,7 @@ def _floor(blank: ChartSpec, least: float) -> float:
 
 def _unsigned(rng: Random, blank: ChartSpec, least: float, count: int) -> list[list[float]]:
     """`count` rows; none if the pattern is too steep for the room above `least`."""
-    rule, floor = RULES[blank.pattern], _floor(blank, least)
+    rule, floor = RULES[blank.pattern], _lowest_share(blank, least)
     if floor * rule.spread > 1:
         return []
     most_low = min(1 / rule.spread, 0.1 if blank.axis_mode is AxisMode.LOG else 0.55)

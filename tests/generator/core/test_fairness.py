@@ -103,7 +103,7 @@ def test_a_small_value_is_fair_only_with_a_label_or_a_log_axis(bars):
         ({"chart_type": ChartType.AREA, "axis_mode": AxisMode.LOG}, "that axis"),
     ],
 )
-def test_an_unfair_twin_is_told_why(bars, change, flaw):
+def test_an_unfair_variant_is_told_why(bars, change, flaw):
     assert flaw in find_flaw(replace(bars, **change))
 
 
@@ -141,8 +141,8 @@ def test_names_too_long_for_the_canvas_are_unfair(bars):
         {"values": ((6.5, 10.0, 8.0, 7.25),)},
     ],
 )
-def test_a_twin_keeps_its_plot_rectangle(bars, change):
-    twin = replace(bars, **change)
-    assert is_fair(twin)
-    assert compose(twin).drawing.frame.plot == compose(bars).drawing.frame.plot
-    assert twin.fingerprint != bars.fingerprint
+def test_a_variant_keeps_its_plot_rectangle(bars, change):
+    variant = replace(bars, **change)
+    assert is_fair(variant)
+    assert compose(variant).drawing.frame.plot == compose(bars).drawing.frame.plot
+    assert variant.fingerprint != bars.fingerprint

@@ -4,7 +4,7 @@ from _chartbench.generator.drawing import fonts
 from _chartbench.generator.drawing.glyphs import glyph, text_mask
 
 
-def test_real_ink_fits_the_box_that_was_reckoned_without_a_font(charts):
+def test_real_ink_fits_the_box_that_was_computed_without_a_font(charts):
     too_wide = set()
     for spec, scene, _ in charts:
         for text in scene.texts:

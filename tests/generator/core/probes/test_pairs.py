@@ -6,7 +6,7 @@ import pytest
 from _chartbench.dataset.taxonomy import ChallengeLevel, ChartType, Probe, Split
 from _chartbench.dataset.truth import read_rows
 from _chartbench.generator.core.probes.bases import sample_base
-from _chartbench.generator.core.probes.pairs import twins_of
+from _chartbench.generator.core.probes.pairs import variants_of
 from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows, make_samples
 from tests.analysis.charts import write_lines
@@ -17,7 +17,7 @@ ALWAYS = {"base", "labeled", "noise", "blur", "jpeg", "occlusion"}
 
 @pytest.fixture(scope="module")
 def families():
-    """For each chart type, a base and its twins by variant."""
+    """For each chart type, a base and its variants by variant."""
     return {
         chart_type: {row.variant: row for row in make_rows(RECIPE, Split.TEST, index)}
         for index, chart_type in enumerate(ChartType)
@@ -35,11 +35,11 @@ def families():
         ("box", set()),
     ],
 )
-def test_twins_that_cannot_apply_are_left_out(families, chart_type, further):
+def test_variants_that_cannot_apply_are_left_out(families, chart_type, further):
     assert set(families[chart_type]) == ALWAYS | further
 
 
-def test_twins_share_their_values_and_carry_the_one_tag_they_are_named_for(families):
+def test_variants_share_their_values_and_carry_the_one_tag_they_are_named_for(families):
     for chart_type, family in families.items():
         base = family["base"]
         assert (base.chart_type, base.axis_scale, base.y_axis_truncated) == (chart_type, "linear", False)
@@ -52,7 +52,7 @@ def test_twins_share_their_values_and_carry_the_one_tag_they_are_named_for(famil
             assert tags == {variant} - {"base", "labeled", "chart_type"}
 
 
-def test_every_value_of_every_twin_meets_the_fairness_rule(families):
+def test_every_value_of_every_variant_meets_the_fairness_rule(families):
     for row in (row for family in families.values() for row in family.values()):
         for series in zip(row.values, row.labeled, row.geometry.resolution, strict=True):
             assert all(
@@ -60,15 +60,15 @@ def test_every_value_of_every_twin_meets_the_fairness_rule(families):
             )
 
 
-def test_a_twin_differs_in_one_field_of_the_spec():
+def test_a_variant_differs_in_one_field_of_the_spec():
     base = sample_base(
-        replace(RECIPE, challenge_level=ChallengeLevel.EXTREME), Split.TEST, 1, twins_of, truncatable=True
+        replace(RECIPE, challenge_level=ChallengeLevel.EXTREME), Split.TEST, 1, variants_of, truncatable=True
     )
-    for twin in twins_of(base).values():
-        assert sum(getattr(twin, each.name) != getattr(base, each.name) for each in fields(base)) == 1
+    for variant in variants_of(base).values():
+        assert sum(getattr(variant, each.name) != getattr(base, each.name) for each in fields(base)) == 1
 
 
-def test_each_twin_has_an_image_of_its_own_and_the_same_one_every_time():
+def test_each_variant_has_an_image_of_its_own_and_the_same_one_every_time():
     samples = make_samples(RECIPE, Split.TEST, 5)
     assert len({sample.images[sample.row.image] for sample in samples}) == len(samples) == 9
     assert make_samples(RECIPE, Split.TEST, 5) == samples
@@ -77,7 +77,7 @@ def test_each_twin_has_an_image_of_its_own_and_the_same_one_every_time():
 @pytest.mark.parametrize(
     "option", [("--tiers", "L4"), ("--annotation-modes", "labeled"), ("--require-tag", "blur")]
 )
-def test_a_filter_on_what_the_twins_vary_is_refused(cli, tmp_path, option):
+def test_a_filter_on_what_the_variants_vary_is_refused(cli, tmp_path, option):
     finished = cli("build", "--probe", "pairs", "--out", tmp_path / "out", *option)
     assert finished.code == 2
     assert f"{option[0]} does not go with --probe pairs" in finished.stderr
