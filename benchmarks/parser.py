@@ -7,13 +7,25 @@ from _chartbench.metric.parse import parse_reply
 UNITS = [
     *("[", "]", "[]", "[1]", "[[1],", "[1", '["', "[#", "[/*", "{", "1,", "1 ", "9", " ", "\\", "'"),
     *('"values":', '{"values": [[1]]},', "<think>", "<|", "Final: [1]\n", "1, ", "1\n"),
+    *(
+        "a: [1]\n",
+        "x: 1\n",
+        "x | 1\n",
+        "x,1\n",
+        "<table><tr><td>1",
+        "<td",
+        '{"a": 1} ',
+        "\\begin{matrix}",
+        "**",
+        "a:",
+    ),
 ]
 OPENINGS = ["", '{"values": [[']
 
 
 def seconds(reply: str) -> float:
     started = process_time()
-    parse_reply(reply, (2, 3))
+    parse_reply(reply, (2, 3), series_names=["a", "b"], categories=["x", "y", "z"])
     return process_time() - started
 
 

@@ -1,4 +1,4 @@
-"""Finds the bracketed lists in a text, in one pass. It forgives all that leaves each cell in its place."""
+"""Finds the bracketed lists in a text, in one pass. Syntax errors that move no cell are ignored."""
 
 import json
 import re
@@ -25,7 +25,7 @@ class Listing(NamedTuple):
 
 
 _OPENING = re.compile(r"\[(?<!\\\[)(?!\s*+\])")  # not \[, which opens display maths, nor an empty list
-_PLAIN_MATRIX = re.compile(r"\[\s*+(?:\[[-0-9.,\s]++\][,\s]*+)++\]")
+PLAIN_MATRIX = re.compile(r"\[\s*+(?:\[[-0-9.,\s]++\][,\s]*+)++\]")
 # Strings and line comments are bounded, so that one that never ends cannot make the scan quadratic.
 _TOKEN = re.compile(
     r"""\s*+(?:
@@ -52,7 +52,7 @@ def find_listings(text: str) -> Iterator[Listing]:
 
 def _plain_matrix(text: str, start: int) -> Listing | None:
     """Most answers are valid JSON, which the standard library reads ten times as fast."""
-    if plain := _PLAIN_MATRIX.match(text, start):
+    if plain := PLAIN_MATRIX.match(text, start):
         with suppress(ValueError):
             return Listing(start, plain.end(), Form.NESTED, json.loads(plain[0]))
     return None

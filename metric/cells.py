@@ -27,16 +27,36 @@ _CURRENCY = r"(?:(?:US|[ACR])?\$|[¢£¥€₹₩₽₺₪₫฿]|USD|EUR|GBP|JP
 _UNIT = r"(?:%|°[CF]?|percent|pp|pts?|[kmµ]?g|[kcm]m|km/h|mph|ms|min|h|hrs?|t|[kMGT]Wh?|[MGT]B|ppm|units)"
 # A lone "m" may be metres or millions, and a "K" that stands apart kelvin or thousands: neither is read.
 # A magnitude ends its word, so the "k" of "kg" is none.
-_MAGNITUDES = {"k": 3, "K": 3, "thousand": 3, "M": 6, "mn": 6, "million": 6, "B": 9, "bn": 9, "billion": 9}
+_MAGNITUDES = {
+    "k": 3,
+    "K": 3,
+    "thousand": 3,
+    "M": 6,
+    "mn": 6,
+    "million": 6,
+    "B": 9,
+    "bn": 9,
+    "billion": 9,
+    "千": 3,
+    "万": 4,
+    "萬": 4,
+    "百万": 6,
+    "千万": 7,
+    "亿": 8,
+    "億": 8,
+    "十亿": 9,
+    "万亿": 12,
+}
+_CHINESE_UNIT = r"(?:[美欧]?元|人次?|[吨件台个辆户次])"
 _CELL = re.compile(
-    rf"""(?i:[~≈∼]|about|around|roughly|approx(?:\.|imately)?|ca\.)?\s*
+    rf"""(?i:[~≈∼]|大?约|about|around|roughly|approx(?:\.|imately)?|ca\.)?\s*
     (?P<sign>[-+])?\s*{_CURRENCY}?\s*(?(sign)|(?P<late_sign>[-+])?)
     (?:
         (?P<digits>\.?\d(?:[\d.,'\s]*\d)?\.?)(?:[eE](?P<exponent>[-+]?\d+))?
       | (?:(?P<factor>\d+(?:\.\d+)?)\s*(?:[×xX*·]|\\times)\s*)?10(?:\^|\*\*)[{{(]?(?P<power>[-+]?\d+)[)}}]?
     )
-    (?:\s*(?P<magnitude>{"|".join(_MAGNITUDES)})\b(?<!\sK))?
-    \s*(?:{_UNIT}|{_CURRENCY})?
+    (?:\s*(?P<magnitude>{"|".join(_MAGNITUDES)})(?![A-Za-z])(?<!\sK))?
+    \s*(?:{_UNIT}|{_CURRENCY}|{_CHINESE_UNIT})?
     \s*(?i:\((?:approx|est)[a-z.]*\))?""",
     re.VERBOSE,
 )

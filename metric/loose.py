@@ -14,18 +14,18 @@ _ROWS = re.compile(rf"(?:{_ROW.pattern}[,\s]*+){{2,}}+\.?")  # [1, 2], [3, 4]
 _ROW_OBJECTS = re.compile(rf"\[\s*+(?:{_ROW_OBJECT}[,\s]*+){{2,}}+\]\.?")  # [{"values": [1, 2]}, ...]
 
 
-def as_one_list(speech: str, shape: Shape, *, cut_off: bool | None) -> str:
+def as_one_list(reply: str, shape: Shape, *, cut_off: bool | None) -> str:
     """Such a reply in brackets, and any other as it is.
 
-    Rows with names are not gathered: the parser is told no names, so it could not check their order.
+    Rows with names are left to `labelled`, which can check their order.
     """
     if cut_off:
-        return speech
-    text = _FENCE.sub("", speech).strip()
+        return reply
+    text = _FENCE.sub("", reply).strip()
     if _NUMBERS.fullmatch(text):
         has_ended = text.endswith(".") or cut_off is not None  # else 18 may be the start of 18.4
-        return f"[{', '.join(re.findall(_NUMBER, text))}]" if has_ended else speech
+        return f"[{', '.join(re.findall(_NUMBER, text))}]" if has_ended else reply
     rows, _ = shape
     if rows > 1 and (_ROWS.fullmatch(text) or _ROW_OBJECTS.fullmatch(text)):
         return f"[{', '.join(_ROW.findall(text))}]"
-    return speech
+    return reply

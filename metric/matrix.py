@@ -1,13 +1,22 @@
-"""The words that the parser and the scorer share."""
+"""The types that the parser and the scorer share."""
 
+from collections.abc import Sequence
 from enum import StrEnum, auto
+from typing import NamedTuple
 
 Matrix = list[list[float | None]]  # None: an unread cell in a prediction, a gap in a truth
 Shape = tuple[int, int]  # rows, columns
 
 
+class Names(NamedTuple):
+    """The names of a matrix's rows and columns."""
+
+    series: Sequence[str]
+    categories: Sequence[str]
+
+
 class Status(StrEnum):
-    """What became of one question."""
+    """The result of asking one question."""
 
     OK = auto()
     NO_ANSWER = auto()
@@ -19,7 +28,7 @@ class Status(StrEnum):
 
     @property
     def answered(self) -> bool:
-        """False where we never heard from the model, which makes a report incomplete."""
+        """False where the model gave no reply, which makes a report incomplete."""
         return self not in (Status.REQUEST_FAILED, Status.MISSING)
 
 

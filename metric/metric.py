@@ -10,15 +10,20 @@ import evaluate
 # evaluate copies only the files that this one imports, so the helpers' helpers are named too.
 # It takes a comment at the end of an import for an address.
 # ruff: noqa: F401
-from .answers import find_answer
 from .brackets import find_listings
+from .candidates import find_answer
 from .cells import read_cell
-from .leads import claim_of
+from .labelled import find_blocks
 from .loose import as_one_list
+from .markup import plain_text
 from .matrix import shape_of
 from .parse import read_prediction
+from .placing import place
 from .reasoning import split_reasoning
-from .scoring import DEFAULT_TOLERANCE, paired, score
+from .references import PerChart, paired
+from .roles import role_of
+from .scoring import UNSTATED_TOLERANCE, score
+from .tables import find_tables
 
 _DESCRIPTION = "How well a model read the numbers in charts: SPR, NRA, OA and ARE."
 
@@ -27,6 +32,8 @@ Args:
     predictions: for each chart a raw reply, a matrix (series x category) or None.
     references: for each chart the true matrix. A null cell is a gap, and is not scored.
     tolerance: the largest relative error of a right cell. Default 0.05.
+    margins: for each chart the largest absolute error of each cell, in place of the tolerance.
+    series_names, categories: for each chart its names, by which a labelled reply is placed.
 
 Returns:
     spr: parsed charts / all charts.
@@ -36,7 +43,10 @@ Returns:
     are_uncapped: the same without the cap.
     chart_accuracy: the share of all charts with every cell right.
     n: the number of charts.
+    rule: "margins", where they were used.
 """
+
+_PER_CHART = ("margins", "series_names", "categories")
 
 
 class ChartBenchE(evaluate.Metric):
@@ -57,24 +67,44 @@ class ChartBenchE(evaluate.Metric):
             license="Apache-2.0",
         )
 
-    def add(self, *, prediction: object = None, reference: object = None, **plural: object) -> None:
+    def add(self, *, prediction: object = None, reference: object = None, **inputs: object) -> None:
         """Add one chart. As elsewhere in evaluate, `predictions` and `references` name the same."""
-        prediction, reference = plural.pop("predictions", prediction), plural.pop("references", reference)
-        if plural:
-            raise ValueError(f"Unknown inputs {sorted(plural)}. Give prediction and reference.")
-        self.add_batch(predictions=[prediction], references=[reference])
+        prediction, reference = inputs.pop("predictions", prediction), inputs.pop("references", reference)
+        if unknown := sorted(set(inputs) - set(_PER_CHART)):
+            raise ValueError(f"Unknown inputs {unknown}. Give prediction and reference.")
+        optional = {name: [value] for name, value in inputs.items()}
+        self.add_batch(predictions=[prediction], references=[reference], **optional)
 
-    def add_batch(self, *, predictions: Iterable[object], references: Iterable[object]) -> None:
+    def add_batch(
+        self,
+        *,
+        predictions: Iterable[object],
+        references: Iterable[object],
+        margins: PerChart = None,
+        series_names: PerChart = None,
+        categories: PerChart = None,
+    ) -> None:
         """Add several charts."""
-        pairs = paired(predictions, references)
+        pairs = paired(
+            predictions, references, margins=margins, series_names=series_names, categories=categories
+        )
         super().add_batch(
-            predictions=[
-                json.dumps(read_prediction(given, shape_of(truth)).values) for given, truth in pairs
-            ],
-            references=[json.dumps(truth) for _, truth in pairs],
+            predictions=[json.dumps(chart.read(given)) for given, chart in pairs],
+            references=[json.dumps([chart.values, chart.margins]) for _, chart in pairs],
         )
 
+    def compute(self, *, predictions: Any = None, references: Any = None, **options: Any) -> Any:
+        """Score the charts that were added, and any that are given here."""
+        per_chart = {name: options.pop(name) for name in _PER_CHART if name in options}
+        if predictions is not None or references is not None:
+            self.add_batch(predictions=predictions, references=references, **per_chart)
+        elif per_chart:
+            raise ValueError(f"Give {' and '.join(per_chart)} with their charts, to add or add_batch.")
+        return super().compute(**options)
+
     def _compute(
-        self, predictions: Sequence[str], references: Sequence[str], tolerance: float = DEFAULT_TOLERANCE
+        self, predictions: Sequence[str], references: Sequence[str], tolerance: float = UNSTATED_TOLERANCE
     ) -> dict[str, Any]:
-        return score(map(json.loads, predictions), map(json.loads, references), tolerance)
+        charts = list(map(json.loads, references))
+        values, margins = ([chart[part] for chart in charts] for part in (0, 1))
+        return score(map(json.loads, predictions), values, tolerance, margins=margins)

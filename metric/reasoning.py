@@ -1,4 +1,4 @@
-"""What a model thought, as against what it answered."""
+"""Separates a model's reasoning from its answer."""
 
 import re
 from typing import NamedTuple
@@ -19,25 +19,25 @@ _REFUSAL = re.compile(
 )
 
 
-class Speech(NamedTuple):
+class Split(NamedTuple):
     text: str  # the reply without its reasoning
     concluded: bool  # a closing tag shows that what follows is no draft
     still_thinking: bool  # the reply ends inside its reasoning
 
 
-def split_reasoning(reply: str) -> Speech:
+def split_reasoning(reply: str) -> Split:
     """Some templates put the opening tag in the prompt, so all before a lone closing tag is reasoning."""
-    spoken: list[str] = []
+    said: list[str] = []
     position, thinking, concluded = 0, False, False
     for tag in _TAG.finditer(reply):
         if not thinking:
-            spoken = [] if tag["close"] else spoken
-            spoken.append("" if tag["close"] else reply[position : tag.start()])
+            said = [] if tag["close"] else said
+            said.append("" if tag["close"] else reply[position : tag.start()])
         position, concluded = tag.end(), bool(tag["close"])
         thinking = not concluded
     if not thinking:
-        spoken.append(reply[position:])
-    return Speech("\n".join(filter(None, spoken)), concluded, thinking)
+        said.append(reply[position:])
+    return Split("\n".join(filter(None, said)), concluded, thinking)
 
 
 def without_reasoning(reply: str) -> str:

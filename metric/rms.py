@@ -3,6 +3,7 @@
 from rapidfuzz.distance import Levenshtein
 
 from .cells import read_cell
+from .reasoning import without_reasoning
 from .tables import Table
 
 _TEXT_THRESHOLD = 0.5
@@ -15,9 +16,16 @@ def rms_f1(prediction: str, reference: str) -> float:
     """How alike two tables are, from 0 to 1, whatever their order of rows and columns or orientation.
 
     A table is lines of cells split by `|`: an optional `title | ...` line, a header, and the rows.
-    A text without such cells scores 0.
+    Markdown, HTML and CSV tables are read too. A prediction without a table scores 0, and a reference
+    without one is an error.
     """
-    predicted, true = Table.from_text(prediction or ""), _entries(Table.from_text(reference))
+    true = _entries(Table.from_text(reference))
+    if not true:
+        raise ValueError(
+            f"The reference {reference!r:.60} is not a table. Give a header and at least one row, "
+            "each on a line of its own, with | between the cells."
+        )
+    predicted = Table.from_text(without_reasoning(prediction or ""))
     return max(_f1(_entries(layout), true) for layout in (predicted, predicted.transposed()))
 
 
@@ -35,7 +43,7 @@ def _entries(table: Table) -> list[_Entry]:
 def _f1(predicted: list[_Entry], true: list[_Entry]) -> float:
     from scipy.optimize import linear_sum_assignment  # a third of a second, which most scoring never needs
 
-    if not predicted or not true:
+    if not predicted:
         return 0.0
     keys = [[_text_similarity(key, other) for other, _ in predicted] for key, _ in true]
     total: float = sum(

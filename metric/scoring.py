@@ -1,15 +1,22 @@
 """From matrices to SPR, NRA, OA and ARE. The metric card states the definitions."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
-from .cells import read_truth
-from .matrix import Matrix, shape_of
-from .parse import read_prediction
+from .matrix import Matrix
+from .references import PerChart, Reference, paired
+
+SCORER_VERSION = 2  # raise it whenever a stored reply could score differently
+
+
+class _Unstated(float):
+    """A default that can be told from the same number given by the caller."""
+
 
 DEFAULT_TOLERANCE = 0.05
+UNSTATED_TOLERANCE: float = _Unstated(DEFAULT_TOLERANCE)
 
 UNREAD = math.nan  # the error of an unread cell: right at no tolerance, and 1 in a mean
 _ROUNDING = 1e-12  # lets 1.05 be within 5% of 1, which in floats it is not
@@ -24,37 +31,33 @@ class ChartScore(NamedTuple):
 
 
 def score(
-    predictions: Iterable[object], references: Iterable[object], tolerance: float = DEFAULT_TOLERANCE
+    predictions: Iterable[object],
+    references: Iterable[object],
+    tolerance: float = UNSTATED_TOLERANCE,
+    *,
+    margins: PerChart = None,
+    series_names: PerChart = None,
+    categories: PerChart = None,
 ) -> dict[str, Any]:
     """Score raw replies, matrices or None against the true matrices, in the same order.
 
-    Gives `spr`, `nra`, `oa`, `are`, `are_uncapped`, `chart_accuracy` and `n`.
+    Gives `spr`, `nra`, `oa`, `are`, `are_uncapped`, `chart_accuracy` and `n`; with margins, also `rule`.
+
+    Args:
+        tolerance: the largest relative error of a right cell.
+        margins: for each chart, the largest absolute error of each cell. They replace the tolerance.
+        series_names, categories: for each chart its names, by which a labelled reply is placed.
     """
+    pairs = paired(predictions, references, margins=margins, series_names=series_names, categories=categories)
+    figures = aggregate(score_pairs(pairs, tolerance))
+    return {**figures, "rule": "margins"} if any(chart.margins for _, chart in pairs) else figures
+
+
+def score_pairs(pairs: Sequence[tuple[object, Reference]], tolerance: float) -> list[ChartScore]:
     check_tolerance(tolerance)
-    scores = []
-    for prediction, truth in paired(predictions, references):
-        scores.append(score_chart(read_prediction(prediction, shape_of(truth)).values, truth, tolerance))
-    return aggregate(scores)
-
-
-def paired(predictions: Iterable[object], references: Iterable[object]) -> list[tuple[object, Matrix]]:
-    """Each prediction with its checked truth."""
-    for name, given in (("predictions", predictions), ("references", references)):
-        if isinstance(given, str | Mapping) or not hasattr(given, "__iter__"):
-            raise ValueError(f"{name} must be a list with an entry for each chart, not {given!r:.40}")
-    predictions, references = list(predictions), list(references)
-    if len(predictions) != len(references):
-        raise ValueError(
-            f"There are {len(predictions)} predictions for {len(references)} references. "
-            "Give None for a chart without an answer."
-        )
-    pairs = []
-    for index, (prediction, reference) in enumerate(zip(predictions, references, strict=True)):
-        try:
-            pairs.append((prediction, read_truth(reference)))
-        except ValueError as error:
-            raise ValueError(f"references[{index}]: {error}") from None
-    return pairs
+    if tolerance is not UNSTATED_TOLERANCE and any(chart.margins for _, chart in pairs):
+        raise ValueError("Charts with margins are scored by them, and take no tolerance. Leave it out.")
+    return [score_chart(chart.read(given), chart.values, tolerance, chart.margins) for given, chart in pairs]
 
 
 def check_tolerance(tolerance: object) -> None:
@@ -80,10 +83,31 @@ def is_right(error: float, tolerance: float) -> bool:
     return error <= tolerance + _ROUNDING
 
 
-def score_chart(prediction: Matrix | None, truth: Matrix, tolerance: float) -> ChartScore:
+def margin_errors(prediction: Matrix, truth: Matrix, margins: Matrix) -> list[float]:
+    """Like `cell_errors`, but in multiples of each cell's margin. A cell is right at 1 or less."""
+    return [
+        UNREAD if read is None else max(abs(read - true) - _rounding(true, margin), 0.0) / margin
+        for rows in zip(prediction, truth, margins, strict=True)
+        for read, true, margin in zip(*rows, strict=True)
+        if true is not None and margin is not None
+    ]
+
+
+def _rounding(true: float, margin: float) -> float:
+    """The most by which floats can misstate a difference of one margin. It matters on offset axes."""
+    return 2 * math.ulp(abs(true) + margin)
+
+
+def score_chart(
+    prediction: Matrix | None, truth: Matrix, tolerance: float, margins: Matrix | None = None
+) -> ChartScore:
+    """Margins, where a chart has them, decide which cells are right. The errors stay relative."""
     if prediction is None:
         return ChartScore(parsed=False, score=0.0)
-    return score_errors(cell_errors(prediction, truth), tolerance)
+    scored = score_errors(cell_errors(prediction, truth), tolerance)
+    if margins is None:
+        return scored
+    return scored._replace(score=score_errors(margin_errors(prediction, truth, margins), 1.0).score)
 
 
 def score_errors(errors: Sequence[float], tolerance: float) -> ChartScore:

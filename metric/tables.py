@@ -1,23 +1,36 @@
-"""Tables with their own labels, as DePlot writes them: lines of cells split by `|`."""
+"""Tables in a reply: Markdown, DePlot's lines of cells split by `|`, HTML, CSV and TSV."""
 
+import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
-from typing import Self
+from functools import lru_cache
+from html import unescape
+from itertools import groupby, zip_longest
+from typing import NamedTuple, Self
 
-from rapidfuzz.distance import Levenshtein
+from .markup import plain_text
+from .matrix import Matrix
 
-from .cells import has_number, plain_characters, read_cell, read_cells
-from .matrix import Matrix, Status
-from .parse import Reading
+_HTML_TABLE = re.compile(r"<table\b(?:[^<]|<(?!/?table\b))*+(?:</table>)?", re.IGNORECASE)
+_HTML_ROW = re.compile(r"<tr\b", re.IGNORECASE)
+_HTML_CELL = re.compile(r"<t[dh]\b([^<>]*+)>((?:[^<]|<(?!/?t(?:[dhr]|able)\b))*+)(?=<)", re.IGNORECASE)
+_HTML_TAG = re.compile(r"<[^<>]*+>")
+_WIDEST_SPAN = 99
 
-_LINE_BREAK = re.compile(r"<0x0A>|\r?\n")
-_MARKDOWN_RULE = re.compile(r"[\s|:]*+-{3}[-\s|:]*+")
-_NUMBERS = re.compile(r"\d+")
-_ADDITION = re.compile(r"\([^()]*\)$")
-_LEAST_LIKENESS = 0.7  # of a misspelt name to the true one
-_LIKENESS_WITH_ADDITION = 0.99  # second only to the name itself
+_DELIMITERS = "|\t;,"  # a line belongs to the first of these that it holds
+_LINE = re.compile(r"^.*", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"\|?(?:\s*+:?-++:?\s*+(?:\||\Z))++")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_EMPHASIS = re.compile(r"""([*_`$]++)(.+?)\1""")
+_ADDITION = re.compile(r"\([^()]*+\)\Z")
+_LONGEST_LINE = 100_000  # characters; the csv module refuses a longer field
+
+
+class FoundTable(NamedTuple):
+    start: int
+    end: int
+    lines: list[list[str]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,15 +40,18 @@ class Table:
 
     @classmethod
     def from_text(cls, text: str) -> Self:
-        texts = [line.strip() for line in _LINE_BREAK.split(text) if "|" in line]
-        is_markdown = any(map(_MARKDOWN_RULE.fullmatch, texts))
-        lines = [
-            [cell.strip() for cell in (_without_borders(line) if is_markdown else line).split("|")]
-            for line in texts
-            if not _MARKDOWN_RULE.fullmatch(line)
-        ]
+        """The largest table in a text; of equals, the last. Lines split by `|` need not be adjacent."""
+        text = plain_text(text)
+        piped = _piped([line for line in text.split("\n") if "|" in line])
+        tables = [found.lines for found in find_tables(text)]
+        ruled = sum(bool(_MARKDOWN_RULE.fullmatch(line.strip())) for line in text.split("\n") if "|" in line)
+        if len(piped) > 1 and ruled < 2:
+            tables = [piped]
+        lines = max(reversed(tables), key=lambda table: sum(map(len, table)), default=piped)
         if lines and lines[0][0].lower() == "title":
             return cls(" | ".join(lines[0][1:]), lines[1:])
+        if len(lines) > 1 and is_title(lines[0]):
+            return cls(lines[0][0], lines[1:])
         return cls("", lines)
 
     def transposed(self) -> Self:
@@ -45,8 +61,84 @@ class Table:
         return type(self)(self.title, [list(column) for column in columns])
 
 
-def _without_borders(line: str) -> str:
-    return line[1:-1] if line.startswith("|") and line.endswith("|") else line
+def is_title(line: Sequence[str]) -> bool:
+    """Whether a line is one text across a table's width, and not a label with an empty or equal cell."""
+    return len(line) > 2 and bool(line[0]) and set(line[1:]) <= {"", line[0]}
+
+
+def find_tables(text: str) -> Iterator[FoundTable]:
+    """The HTML tables of a plain text, and then its runs of two or more lines with one delimiter."""
+    for table in _HTML_TABLE.finditer(text):
+        if lines := _html(table[0]):
+            yield FoundTable(table.start(), table.end(), lines)
+    for (delimiter, _), group in groupby(_LINE.finditer(text), lambda line: _layout(line[0])):
+        run = list(group)
+        if delimiter and len(run) > 1:
+            texts = [line[0] for line in run]
+            lines = _piped(texts) if delimiter == "|" else [_delimited(text, delimiter) for text in texts]
+            yield FoundTable(run[0].start(), run[-1].end(), lines)
+
+
+def _layout(line: str) -> tuple[str | None, int]:
+    """What the lines of one table share: the delimiter and, as prose has commas too, a CSV line's width."""
+    delimiter = next((mark for mark in _DELIMITERS if mark in line), None)
+    if delimiter is None or (delimiter != "|" and line.rstrip().endswith(":")):
+        return None, 0
+    return delimiter, 0 if delimiter == "|" else len(_delimited(line, delimiter))
+
+
+def _piped(texts: Sequence[str]) -> list[list[str]]:
+    texts = [text.strip() for text in texts]
+    rules = {text for text in texts[1:] if _MARKDOWN_RULE.fullmatch(text)}
+    # DePlot starts a header with "|" too, for its empty corner, and a gap in the last column ends a line so.
+    bordered = bool(rules) or all(text.startswith("|") for text in texts)
+    lines = []
+    for text in (text for text in texts if text not in rules):
+        if bordered and text.startswith("|") and (text.endswith("|") or texts[-1].startswith("|")):
+            text = text[1:].removesuffix("|")
+        lines.append([_cell(cell.replace("\\|", "|")) for cell in _CELL_BORDER.split(text)])
+    return lines
+
+
+def _delimited(line: str, delimiter: str) -> list[str]:
+    cells = next(csv.reader([line[:_LONGEST_LINE]], delimiter=delimiter, skipinitialspace=True))
+    return list(map(_cell, cells))
+
+
+def _html(table: str) -> list[list[str]]:
+    """A cell that spans several rows or columns is repeated in each."""
+    grid: dict[int, dict[int, str]] = {}
+    rows = _HTML_ROW.split(table)[1:]
+    for row, source in enumerate(rows):
+        for attributes, content in _HTML_CELL.findall(source if row == len(rows) - 1 else f"{source}</tr>"):
+            taken = grid.setdefault(row, {})
+            column = next(column for column in range(len(taken) + 1) if column not in taken)
+            text = _cell(" ".join(unescape(_HTML_TAG.sub(" ", content)).split()))
+            for below in range(row, min(row + _span("rowspan", attributes), len(rows))):
+                spanned = range(column, column + _span("colspan", attributes))
+                grid.setdefault(below, {}).update(dict.fromkeys(spanned, text))
+    return [[cells.get(column, "") for column in range(max(cells) + 1)] for _, cells in sorted(grid.items())]
+
+
+def _span(name: str, attributes: str) -> int:
+    span = re.search(rf"{name}\W{{1,4}}(\d{{1,4}})", attributes, re.IGNORECASE)
+    return min(max(int(span[1]), 1), _WIDEST_SPAN) if span else 1
+
+
+def _cell(text: str) -> str:
+    text = text.strip()
+    return emphasised[2].strip() if len(text) < 200 and (emphasised := _EMPHASIS.fullmatch(text)) else text
+
+
+@lru_cache(maxsize=4096)
+def spelling(name: str) -> str:
+    """A name without what may vary between its mentions: case, spacing, quotes and a footnote's star."""
+    return "".join(plain_text(name).casefold().split()).strip("*`\"'")
+
+
+def without_addition(spelt: str) -> str:
+    """A chart may add a unit or an axis to a name, as in "Orders (left)"."""
+    return _ADDITION.sub("", spelt)
 
 
 def table_text(
@@ -58,93 +150,3 @@ def table_text(
     for category, column in zip(categories, zip(*values, strict=True), strict=True):
         lines.append([category, *("" if value is None else f"{value:.15g}" for value in column)])
     return "\n".join(" | ".join(" ".join(cell.replace("|", "/").split()) for cell in line) for line in lines)
-
-
-def read_labelled_table(
-    text: str, series_names: Sequence[str], categories: Sequence[str], *, cut_off: bool | None = None
-) -> Reading:
-    """Place a table's cells by their labels, whichever way it runs. A name it lacks is left unread."""
-    text = _unwrapped(text, [*series_names, *categories])
-    if cut_off:  # the last line may end inside a number
-        text = "\n".join(_LINE_BREAK.split(text)[:-1])
-    table = Table.from_text(text)
-    placed = max(
-        (_place(layout.lines, series_names, categories) for layout in (table, table.transposed())),
-        key=lambda cells: sum(cell is not None for row in cells for cell in row),
-    )
-    values = read_cells(placed)
-    if cut_off and any(None in row for row in placed):
-        return Reading(Status.TRUNCATED)
-    if has_number(values):
-        return Reading(Status.OK, values)
-    gave_numbers = has_number(read_cells([line[1:] for line in table.lines[1:]]))
-    return Reading(Status.WRONG_SHAPE if gave_numbers else Status.NO_ANSWER)
-
-
-def _unwrapped(text: str, names: Sequence[str]) -> str:
-    """A chart may wrap a name, and DePlot then copies the line break: "Q1<0x0A>2019 | 870"."""
-    for name in names:
-        if len(words := name.split()) > 1:
-            wrapped = rf"(?:\s|{_LINE_BREAK.pattern})++".join(map(re.escape, words))
-            text = re.sub(wrapped, lambda found: _LINE_BREAK.sub(" ", found[0]), text)
-    return text
-
-
-def _place(
-    lines: list[list[str]], series_names: Sequence[str], categories: Sequence[str]
-) -> list[list[str | None]]:
-    """Series x category, from a table with a line for each category."""
-    header, *body = lines or [[""]]
-    columns = _pair_names(series_names, header[1:])
-    if columns == [None]:
-        return [_lone_series([*body, header], categories)]  # DePlot gives a pie no header
-    rows = _pair_names(categories, [line[0] for line in body])
-
-    def cell(row: int | None, column: int | None) -> str | None:
-        if row is None or column is None or column + 1 >= len(body[row]):
-            return None
-        return body[row][column + 1]
-
-    return [[cell(row, column) for row in rows] for column in columns]
-
-
-def _lone_series(lines: list[list[str]], categories: Sequence[str]) -> list[str | None]:
-    """A chart often leaves its only series unnamed, so a line's number counts in whichever column."""
-    rows = _pair_names(categories, [line[0] for line in lines])
-    return [None if row is None else _only_number(lines[row][1:]) for row in rows]
-
-
-def _only_number(cells: Sequence[str]) -> str | None:
-    """Zeros beside it fill unused columns, as under a waterfall's "Increase" and "Decrease"."""
-    numbers = {number: cell for cell in cells if (number := read_cell(cell)) is not None}
-    candidates = [cell for number, cell in numbers.items() if number] or list(numbers.values())
-    return candidates[0] if len(candidates) == 1 else None
-
-
-def _pair_names(names: Sequence[str], labels: Sequence[str]) -> list[int | None]:
-    """For each name the index of its label, the most alike first, using no label twice."""
-    spellings = [_spelling(label) for label in labels]
-    candidates = sorted(
-        (-likeness, position, index)
-        for position, name in enumerate(map(_spelling, names))
-        for index, label in enumerate(spellings)
-        if (likeness := _likeness(name, label)) >= _LEAST_LIKENESS
-    )
-    paired: list[int | None] = [None] * len(names)
-    for _, position, index in candidates:
-        if paired[position] is None and index not in paired:
-            paired[position] = index
-    return paired
-
-
-def _likeness(name: str, label: str) -> float:
-    """A chart may add a unit or an axis to a name, as in "Orders (left)"."""
-    if label != name == _ADDITION.sub("", label):
-        return _LIKENESS_WITH_ADDITION
-    if _NUMBERS.findall(name) != _NUMBERS.findall(label):  # 2018 is no misspelling of 2019
-        return 0.0
-    return Levenshtein.normalized_similarity(name, label)
-
-
-def _spelling(name: str) -> str:
-    return "".join(plain_characters(name).casefold().split()).strip("*")

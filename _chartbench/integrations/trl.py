@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from _chartbench.metric.matrix import shape_of
-from _chartbench.metric.parse import read_prediction
-from _chartbench.metric.scoring import DEFAULT_TOLERANCE, check_tolerance, paired, score_chart
+from _chartbench.metric.references import SUITES_WITH_MARGINS, PerChart, paired
+from _chartbench.metric.scoring import UNSTATED_TOLERANCE, score_pairs
 from _chartbench.prompts.answer import answer_text
 
 Message = Mapping[str, Any]
@@ -15,18 +14,28 @@ def reward(
     completions: Iterable[str | Sequence[Message] | None],
     values: Iterable[object],
     *,
-    tolerance: float = DEFAULT_TOLERANCE,
+    tolerance: float = UNSTATED_TOLERANCE,
+    margins: PerChart = None,
+    series_names: PerChart = None,
+    categories: PerChart = None,
+    by_name: bool = False,
+    suite: PerChart = None,
     **kwargs: object,
 ) -> list[float]:
     """Each chart's share of right cells, and 0 for a completion that does not parse. Their mean is `oa`.
 
-    A completion is a text or a list of messages. A trainer's other keywords are ignored.
+    A completion is a text or a list of messages. A trainer passes every column of its dataset, so
+    charts with margins are scored by them, and unknown keywords are ignored. A completion that labels
+    its numbers is placed by name only with `by_name`, since otherwise it ignores the asked format.
     """
-    check_tolerance(tolerance)
-    return [
-        score_chart(read_prediction(_reply(completion), shape_of(truth)).values, truth, tolerance).score
-        for completion, truth in paired(completions, values)
-    ]
+    if by_name and series_names is None and categories is None:
+        raise ValueError("by_name needs series_names and categories. Keep those columns in the dataset.")
+    names = {"series_names": series_names, "categories": categories} if by_name else {}
+    suites = list(suite) if isinstance(suite, Iterable) and not isinstance(suite, str) else None
+    if suites is not None and not any(name in SUITES_WITH_MARGINS for name in suites):
+        margins = suites = None  # such columns are the user's own
+    pairs = paired(completions, values, margins=margins, suites=suites, **names)
+    return [chart.score for chart in score_pairs([(_reply(said), truth) for said, truth in pairs], tolerance)]
 
 
 def _reply(completion: object) -> object:

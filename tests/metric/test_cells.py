@@ -89,3 +89,18 @@ def test_a_truth_may_have_gaps_and_quoted_numbers():
 def test_a_bad_truth_is_refused(values, cause):
     with pytest.raises(ValueError, match=cause):
         read_truth(values)
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("1.2万", 12_000),
+        ("3 亿元", 3e8),
+        ("-0.5萬", -5000),
+        ("约2万亿", 2e12),
+        ("7千万", 7e7),
+        ("1亿2000万", None),
+    ],
+)
+def test_chinese_magnitudes(text, number):
+    assert read_cell(text) == number

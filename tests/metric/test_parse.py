@@ -10,9 +10,10 @@ from _chartbench.metric.matrix import Status, fits, shape_of
 from _chartbench.metric.parse import parse_reply, read_prediction
 
 # Model-written replies, in shapes seen in public bug reports.
-CASES = [
-    json.loads(line) for line in Path(__file__).with_name("replies.jsonl").read_text("utf-8").splitlines()
-]
+CASES, AWKWARD, PROSE = (
+    [json.loads(line) for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
+    for name in ("replies.jsonl", "awkward_replies.jsonl", "prose_replies.jsonl")
+)
 
 ANSWER = [[12, 15.5, 9], [7, 8.25, 11]]
 DRAFT = [[10, 14, 8], [6, 8, 10]]
@@ -26,6 +27,52 @@ def fill(template, answer=ANSWER, draft=DRAFT):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_known_replies(case):
     assert parse_reply(case["reply"], case["shape"]) == case["values"], case["why"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+def test_names_change_nothing_for_a_reply_without_labels(case):
+    rows, columns = case["shape"]
+    names = {"series_names": ["North", "South", "East"][:rows], "categories": list("PQRSTU")[:columns]}
+    assert parse_reply(case["reply"], case["shape"], **names) == case["values"]
+
+
+@pytest.mark.parametrize("case", AWKWARD, ids=lambda case: case["name"])
+def test_awkward_replies(case):
+    names = {key: case.get(key) for key in ("series_names", "categories")}
+    accepted = [case["values"], None] if case["may_be_unread"] else [case["values"]]
+    assert parse_reply(case["reply"], case["shape"], **names) in accepted
+
+
+@pytest.mark.parametrize("case", PROSE, ids=lambda case: case["reply"][-50:])
+def test_one_series_amid_prose(case):
+    assert parse_reply(case["reply"], (1, 3)) == case["values"]
+
+
+def test_a_list_of_the_categories_is_no_answer():
+    reply = "The values along the bottom are [2019, 2020]."
+    assert parse_reply(reply, (1, 2), categories=["2019", "2020"]) is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "ignored"),
+    [
+        ('{"values": [[1, 2]]}', False),
+        ('Here: {"values": [1, 2]}', False),
+        ('{"values": [[1, 2, 3]]}', False),
+        ("I cannot see the chart.", False),
+        ("<think>1, 2 or", False),
+        ("[[1, 2]]", True),
+        ('{"answer": [1, 2]}', True),
+        ("The first bar is 1 and the second 2.", True),
+    ],
+)
+def test_a_reply_with_numbers_in_another_form_ignored_the_format(reply, ignored):
+    assert read_prediction(reply, (1, 2)).ignored_format is ignored
+
+
+def test_a_list_of_one_text_is_that_reply():
+    assert read_prediction(['{"values": [[1, 2]]}'], (1, 2)).values == [[1, 2]]
+    assert read_prediction(["12"], (1, 1)).values == [[12]]
 
 
 WRAPPINGS = [

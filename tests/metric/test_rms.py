@@ -21,6 +21,33 @@ def test_spellings_of_one_value_agree(predicted, true):
     assert rms_f1(f"k | v\na | {predicted}", f"k | v\na | {true}") == 1
 
 
-@pytest.mark.parametrize("text", ["", "k,v\na,1", "title | sales", "k | v"])
-def test_an_empty_table_earns_nothing(text):
-    assert rms_f1(text, text) == 0
+@pytest.mark.parametrize("text", ["", "I cannot see it.", "title | sales", "k | v", "k | v & a | 1"])
+def test_a_text_without_cells_earns_nothing_and_is_no_reference(text):
+    assert rms_f1(text, "k | v\na | 1") == 0
+    with pytest.raises(ValueError, match="reference"):
+        rms_f1(text, text)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| Crop | Tonnes |\n|---|---|\n| Oats | 12 |\n| Rye | **30** |",
+        "| **Crop** | __Tonnes__ |\n|:--|--:|\n| *Oats* | `12` |\n| Rye | $30$ |",
+        "| Crop | Tonnes |\n| :-: | :-: |\n| Oats | 12 |\n| Rye | 30 |",
+        "| Crop | Tonnes |\n|-|-|\n| Oats | 12 |\n| Rye | 30",
+        "| Crop | Tonnes |\n| Oats | 12 |\n| Rye | 30 |",
+        "Crop | Tonnes\n--- | ---\nOats | 12\nRye | 30",
+        "Crop | Tonnes\r\nOats | 12\r\nRye | 30</s>",
+        "Here:\n```markdown\n| Crop | Tonnes |\n|---|---|\n| Oats | 12 |\n| Rye | 30 |\n```<|im_end|>",
+        "<think>Crop | Tonnes\nOats | 9</think>Crop | Tonnes\nOats | 12\nRye | 30",
+        "Sure, here:\nCrop,Tonnes\nOats,12\nRye,30",
+        "Crop\tTonnes\nOats\t12\nRye\t30",
+        "<table><tr><th>Crop<th>Tonnes<tr><td>Oats<td><b>12</b><tr><td>Rye<td>30</table>",
+    ],
+)
+def test_the_forms_of_one_table_agree(table):
+    assert rms_f1(table, "Crop | Tonnes\nOats | 12\nRye | 30") == 1
+
+
+def test_comma_separated_tables_are_compared_by_their_cells():
+    assert rms_f1("k,v\na,1\nb,9", "k,v\na,1\nb,2") == 0.5

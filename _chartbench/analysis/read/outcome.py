@@ -11,11 +11,12 @@ from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import suite_of
+from _chartbench.metric.alignment import read_labelled_table
 from _chartbench.metric.matrix import Matrix, Status, shape_of
 from _chartbench.metric.parse import Reading, read_prediction
 from _chartbench.metric.rms import rms_f1
 from _chartbench.metric.scoring import ChartScore, cell_errors, is_right, score_chart, score_errors
-from _chartbench.metric.tables import read_labelled_table, table_text
+from _chartbench.metric.tables import table_text
 
 _SLICED_FIELDS = (
     "chart_type",

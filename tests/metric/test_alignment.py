@@ -1,7 +1,8 @@
 import pytest
 
+from _chartbench.metric.alignment import read_labelled_table
 from _chartbench.metric.matrix import Status
-from _chartbench.metric.tables import read_labelled_table, table_text
+from _chartbench.metric.tables import table_text
 
 SERIES, YEARS = ["Imports", "Exports"], ["2018", "2019"]
 

@@ -1,0 +1,45 @@
+"""Removes the markup around a reply's numbers: special tokens, JSON escapes, Markdown emphasis and LaTeX."""
+
+import re
+
+from .cells import plain_characters
+
+BOX = "\f\n"  # stands for a token that opens an answer box; as white space, it may lie anywhere in a list
+
+_LATEX_MATRIX = re.compile(
+    r"\\begin\{(?:[bp]?matrix|array)\}(?:\{[lcr| ]{1,40}\})?([^\\]*+(?:\\(?!begin|end)[^\\]*+)*+)\\end\{\w+\}"
+)
+_REPLACEMENTS = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        (r"<\|begin_of_box\|>|<answer>|\\boxed\{", BOX),
+        (r"<0x0A>|<\|[\w ▁]{1,40}\|>|</?(?:answer|eos|pad|end_of_\w{1,20})>|</?s>|\r\n?", "\n"),
+        (r"(?<=\d)(?:_|\\,|\{,\})(?=\d{3}(?!\d))", ""),  # digit groups: 1_200, 1\,200, 1{,}200
+        (r"(?<!\d)\*\*|\*\*(?![-+]?\d)", ""),  # bold, but not 10**3
+        (r"\\(?:text\w{0,2}|math(?:rm|bf|tt))\{([^{}]{0,200})\}", r"\1"),
+        (r"\\left(?:\[|\()\s*+(?=\\begin)|(\\end\{\w+\})\s*+\\right[])]", r"\1"),
+        (r"\\(?:left|right|[bB]igg?[lr]?|hline)(?![a-z])", ""),
+        (r"(?<!\\)\\(?:[,;:! ]|q?quad\b)", " "),
+        (r"\\([%$_{}])", r"\1"),
+    )
+]
+_UNICODE_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+_STRING_ESCAPE = re.compile(r'\\(["\\]|[nrt](?!imes))')
+
+
+def plain_text(text: str) -> str:
+    """The text without markup. A LaTeX matrix becomes a list of rows."""
+    text = plain_characters(_UNICODE_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text))
+    for pattern, replacement in _REPLACEMENTS:
+        text = pattern.sub(replacement, text)
+    return _LATEX_MATRIX.sub(_as_lists, text)
+
+
+def _as_lists(matrix: re.Match[str]) -> str:
+    rows = [f"[{row.replace('&', ',')}]" for row in matrix[1].split("\\\\") if row.strip()]
+    return f"[{', '.join(rows)}]"
+
+
+def unescaped(text: str) -> str:
+    """A reply that was serialised as a JSON string, without that string's escapes."""
+    return _STRING_ESCAPE.sub(lambda escape: escape[1] if escape[1] in '"\\' else "\n", text)
