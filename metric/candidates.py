@@ -62,6 +62,7 @@ def _agreed(candidates: Sequence[Candidate]) -> Candidate | None:
 def _candidates(text: str, shape: Shape, names: Names | None) -> Iterator[Candidate]:
     refuses = is_refusal(text)
     answer: Candidate | None = None
+    candidate: Candidate | None
     position = 0
     for found in _lists_and_blocks(text, names):
         introduction = text[max(position, found.start - INTRODUCTION_LENGTH) : found.start]
@@ -89,9 +90,9 @@ def _candidates(text: str, shape: Shape, names: Names | None) -> Iterator[Candid
 def _lists_and_blocks(text: str, names: Names | None) -> Iterator[Listing | Block]:
     """In reading order. The lists inside a complete block belong to it."""
     listings = list(find_listings(text))
-    blocks = find_blocks(text, listings, names) if names else []
+    everything: list[Listing | Block] = [*(find_blocks(text, listings, names) if names else ()), *listings]
     covered = 0
-    for found in sorted([*blocks, *listings], key=lambda each: each.start):
+    for found in sorted(everything, key=lambda each: each.start):
         if found.start >= covered:
             covered = found.end if isinstance(found, Block) and found.complete else covered
             yield found

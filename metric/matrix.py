@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple
 
 Matrix = list[list[float | None]]  # None: an unread cell in a prediction, a gap in a truth
+Margins = Sequence[Sequence[float | None]]  # the largest absolute error of each cell
 Shape = tuple[int, int]  # rows, columns
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
-from .matrix import Matrix
+from .matrix import Margins, Matrix
 from .references import PerChart, Reference, paired
 
 SCORER_VERSION = 2  # raise it whenever a stored reply could score differently
@@ -83,7 +83,7 @@ def is_right(error: float, tolerance: float) -> bool:
     return error <= tolerance + _ROUNDING
 
 
-def margin_errors(prediction: Matrix, truth: Matrix, margins: Matrix) -> list[float]:
+def margin_errors(prediction: Matrix, truth: Matrix, margins: Margins) -> list[float]:
     """Like `cell_errors`, but in multiples of each cell's margin. A cell is right at 1 or less."""
     return [
         UNREAD if read is None else max(abs(read - true) - _rounding(true, margin), 0.0) / margin
@@ -99,7 +99,7 @@ def _rounding(true: float, margin: float) -> float:
 
 
 def score_chart(
-    prediction: Matrix | None, truth: Matrix, tolerance: float, margins: Matrix | None = None
+    prediction: Matrix | None, truth: Matrix, tolerance: float, margins: Margins | None = None
 ) -> ChartScore:
     """Margins, where a chart has them, decide which cells are right. The errors stay relative."""
     if prediction is None:

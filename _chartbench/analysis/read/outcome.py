@@ -12,10 +12,10 @@ from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import suite_of
 from _chartbench.metric.alignment import read_labelled_table
-from _chartbench.metric.matrix import Matrix, Status, shape_of
+from _chartbench.metric.matrix import Matrix, Names, Status, shape_of
 from _chartbench.metric.parse import Reading, read_prediction
 from _chartbench.metric.rms import rms_f1
-from _chartbench.metric.scoring import ChartScore, cell_errors, is_right, score_chart, score_errors
+from _chartbench.metric.scoring import ChartScore, cell_errors, is_right, score_chart
 from _chartbench.metric.tables import table_text
 
 _SLICED_FIELDS = (
@@ -40,6 +40,7 @@ class ChartOutcome(Outcome):
     errors: list[float]  # of the scored cells, row by row: NaN where unread, and none without an answer
     diagnosis: Mistake | None  # None if the chart is right, or if the reply holds no matrix
     rms_f1: float | None  # only for a table with the model's own labels
+    ignored_format: bool
 
     @property
     def truth(self) -> Matrix:
@@ -77,7 +78,7 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
     overruled = reading.values is None and prediction.status is not Status.OK
     status = (overruled and prediction.status) or reading.status
     errors = [] if reading.values is None else cell_errors(reading.values, row.values)
-    chart = score_errors(errors, tolerance) if errors else score_chart(None, row.values, tolerance)
+    chart = score_chart(reading.values, row.values, tolerance, row.margins)
     diagnosis = None
     if status is Status.WRONG_SHAPE:
         diagnosis = diagnose_shape(row, reading.misfit)
@@ -91,7 +92,7 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
         score=chart.score,
         answer=reading.values,
         facets=tuple(row_facets(row)),
-        floor=None if guess is None else score_chart(guess, row.values, tolerance).score,
+        floor=None if guess is None else score_chart(guess, row.values, tolerance, row.margins).score,
         fingerprint=row.fingerprint,
         mock=prediction.mock,
         row=row,
@@ -100,6 +101,7 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
         errors=errors,
         diagnosis=diagnosis,
         rms_f1=_table_similarity(row, prediction),
+        ignored_format=reading.ignored_format,
     )
 
 
@@ -117,11 +119,17 @@ def row_facets(row: Row) -> Iterator[Facet]:
 
 def _read(row: Row, prediction: Prediction) -> Reading:
     cut_off = None if prediction.status is None else prediction.status is Status.TRUNCATED
+    shape, names = shape_of(row.values), _names(row)
     if prediction.values is not None:
-        return read_prediction(prediction.values, shape_of(row.values), cut_off=cut_off)
-    if prediction.is_table and prediction.response and row.series_names and row.categories:
-        return read_labelled_table(prediction.response, row.series_names, row.categories, cut_off=cut_off)
-    return read_prediction(prediction.response, shape_of(row.values), cut_off=cut_off)
+        return read_prediction(prediction.values, shape, cut_off=cut_off, names=names)
+    if prediction.is_table and prediction.response and names:
+        return read_labelled_table(prediction.response, *names, cut_off=cut_off)
+    return read_prediction(prediction.response, shape, cut_off=cut_off, names=names)
+
+
+def _names(row: Row) -> Names | None:
+    names = Names(row.series_names or (), row.categories or ())
+    return names if tuple(map(len, names)) == shape_of(row.values) else None
 
 
 def _table_similarity(row: Row, prediction: Prediction) -> float | None:

@@ -25,6 +25,8 @@ def _effects(report: Figures) -> dict[str, Figures]:
 
 
 def _facts(report: Figures) -> Iterator[str]:
+    if ignored := report.get("ignored_format"):
+        yield f"Replies that ignored the asked format: {ignored:,}. Those that could be read are scored."
     if reliance := report.get("text_reliance"):
         text, image = (
             f"{percent(reliance[side])}% ({percent_range(reliance['intervals'][side])})"

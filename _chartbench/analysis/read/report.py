@@ -35,6 +35,7 @@ def read_report(outcomes: Sequence[ChartOutcome], *, unknown_ids: int = 0) -> di
         "tolerance": outcomes[0].tolerance,
         "set": set_name(list({outcome.sample_id: outcome.row for outcome in outcomes}.values())),
         "unknown_ids": unknown_ids,
+        "ignored_format": sum(outcome.ignored_format for outcome in outcomes),
         "diagnosis": {mistake.value: mistakes[mistake] for mistake in Mistake},
         "tolerance_curve": _tolerance_curve(outcomes),
         **probe_figures(outcomes),

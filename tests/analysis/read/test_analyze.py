@@ -65,3 +65,9 @@ def test_two_charts_of_different_builds_may_share_an_id():
 def test_bad_input_is_named(replies, charts, message):
     with pytest.raises(InputError, match=message):
         analyze(replies, charts)
+
+
+def test_labelled_replies_are_placed_by_name_and_counted_as_ignoring_the_format():
+    chart = {"values": [[1, 2]], "series_names": ["Sales"], "categories": ["a", "b"]}
+    report = analyze(["b: 2\na: 1", '{"values": [[1, 2]]}'], [chart, chart])
+    assert (report["oa"], report["ignored_format"]) == (1, 1)
