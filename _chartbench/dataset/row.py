@@ -17,6 +17,14 @@ class RowTask(StrEnum):
     MATCH = auto()
 
 
+@dataclass(frozen=True, slots=True)
+class OtherMarks:
+    """The answer of a reader who takes the same wrong offset, or the same wrong line, for every cell."""
+
+    name: str  # such as "1 column right"
+    values: Matrix  # None where there is no such mark
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Row:
     """A chart's truth and tags. What an imported chart or a user's truth file cannot know is None.

@@ -23,6 +23,17 @@ class TaskMode(StrEnum):
     RANDOM = auto()
 
 
+class Ladder(StrEnum):
+    """The ladders of the `capacity` suite."""
+
+    SERIES = auto()
+    HEATMAP = auto()
+    STACK = auto()
+    PANELS = auto()
+    SEARCH = auto()
+    TRACE = auto()
+
+
 class Probe(StrEnum):
     PAIRS = auto()
     VERSIONS = auto()

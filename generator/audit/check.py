@@ -112,7 +112,7 @@ def check_chart(auditor: Auditor, row: Row, pixels: Pixels | None) -> ChartCheck
 
 def margin_auditor(
     read_values: Callable[[Any, Pixels], Matrix],
-    drawn_values: Callable[[Any], Matrix],
+    drawn_values: Callable[[Any], Matrix] | None,
     *,
     least_readable: float,
     least_by_group: Mapping[tuple[str, ...], float],
@@ -122,11 +122,12 @@ def margin_auditor(
     `read_values(row, pixels)` gets the row without its values, margins and anchors.
     `drawn_values(row)` gives the values that the anchors stand for, or None where they say nothing.
     It is used only to tell a wrong truth, which fails the audit, from a misreading.
+    Without it, the reader is expected to be exact, and every miss fails the audit.
     """
     return Auditor(
         is_auditable=lambda row: bool(row.image and row.geometry),
         read=partial(_read_within_margins, read_values),
-        explain=partial(_explain_by_margin, drawn_values),
+        explain=partial(_explain_by_margin, drawn_values) if drawn_values else lambda *_: Cause.UNPERTURBED,
         least_readable=least_readable,
         least_by_group=least_by_group,
     )
