@@ -44,7 +44,7 @@ class Style:
 
 
 # fmt: off
-_SUBJECTS = (
+SUBJECTS = (
     Subject("retail", Measure("Sales", "USD", (400, 600, 800, 1000, 2000)),
             Measure("Floor area", "m²", (200, 400, 500)), "Store", "Day", "Mall Street Outlet Airport"),
     Subject("energy", Measure("Electricity use", "kWh", (40, 60, 120, 300, 500)),
@@ -89,7 +89,7 @@ def shuffled(rng: RandomState, options: Sequence[T]) -> list[T]:
 
 
 def sample_subject(rng: RandomState) -> Subject:
-    return pick(rng, _SUBJECTS)
+    return pick(rng, SUBJECTS)
 
 
 def sample_style(rng: RandomState) -> Style:

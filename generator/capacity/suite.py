@@ -16,7 +16,8 @@ VERSION = 1
 MARGINS_IN_RANGE = 20  # so a margin is 5% of the range that values are drawn from
 
 _CHARTS_PER_RUNG = 10
-_BOUNDS = re.compile(r"([0-9]{1,9})(?: *[-–] *([0-9]{1,9}))?")
+_NUMBER = "([0-9]{1,9}|[0-9]{1,2},[0-9]{3})"  # so "100,200" is not taken for one
+_BOUNDS = re.compile(f"{_NUMBER}(?: *[-–] *{_NUMBER})?")
 
 Bounds = tuple[int, int]  # both are included
 
@@ -55,8 +56,8 @@ def _default_size(recipe: CapacityRecipe) -> int:
 def _parse_bounds(name: str, example: str, given: object) -> Bounds:
     """From "LOW-HIGH", one number, or a pair of numbers."""
     text = "-".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
-    if match := _BOUNDS.fullmatch(re.sub(r",(?=[0-9]{3}\b)", "", text.strip())):
-        low, high = int(match[1]), int(match[2] or match[1])
+    if match := _BOUNDS.fullmatch(text.strip()):
+        low, high = (int(number.replace(",", "")) for number in (match[1], match[2] or match[1]))
         if low <= high:
             return low, high
     raise InputError(f"{option(name)} is {given!r}. Give LOW-HIGH, such as {example}, or one whole number.")
@@ -93,7 +94,7 @@ SUITE = Suite(
     },
     default_size=_default_size,
     row=CapacityRow,
-    slices=("ladder", "rung"),
+    slices=("ladder",),
     strata=("ladder", "size"),
     floor=_blind_guess,
     sampler="_chartbench.generator.capacity.samples:draft_samples",

@@ -102,8 +102,8 @@ class Search(Chart):
             values=self._coordinates(list(range(_TARGETS))),
             margins=[self.x_scale.margin, self.scale.margin],
             other_marks=[
-                OtherMarks("nearest marker of the same colour", self._coordinates(self._nearest(color))),
-                OtherMarks("nearest marker of the same shape", self._coordinates(self._nearest(symbol))),
+                OtherMarks("another marker of the same colour", self._coordinates(_sharing(color))),
+                OtherMarks("another marker of the same shape", self._coordinates(_sharing(symbol))),
             ],
             geometry=make_geometry(
                 _PLOT,
@@ -117,14 +117,6 @@ class Search(Chart):
 
     def _coordinates(self, markers: list[int]) -> Matrix:
         return [[rounded(value) for value in row] for row in self.values[markers].T]
-
-    def _nearest(self, feature: Indexes) -> list[int]:
-        """For each asked marker, the nearest other one that shares the feature."""
-        centres, nearest = self._centres, []
-        for target in range(_TARGETS):
-            others = np.flatnonzero(feature == feature[target])[1:]
-            nearest.append(int(others[np.square(centres[others] - centres[target]).sum(axis=1).argmin()]))
-        return nearest
 
     def draw(self) -> Image.Image:
         canvas, y_ticks, x_ticks = Canvas(self.style, self.height), self.scale.ticks(), self.x_scale.ticks()
@@ -168,6 +160,11 @@ def marker_size(count: int) -> int:
     """Odd, so that a marker is centred on a pixel."""
     size = _COVERED * math.sqrt(_PLOT.width * _PLOT.height / count)
     return min(max(2 * int(size / 2) + 1, _MARKER_SIZES[0]), _MARKER_SIZES[1])
+
+
+def _sharing(feature: Indexes) -> list[int]:
+    """For each asked marker, the first other one with the same feature. Its place is independent."""
+    return [int(np.flatnonzero(feature == feature[target])[1]) for target in range(_TARGETS)]
 
 
 def _scatter(rng: RandomState, count: int) -> Floats:
