@@ -10,6 +10,7 @@ from _chartbench.dataset.folder.summary import Origin, Summary
 from _chartbench.dataset.geometry import Axis, Geometry, PrintedLabel
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
+from _chartbench.generator.capacity.suite import CapacityRow
 from _chartbench.runners.store.config import ModelConfig, RunConfig
 from _chartbench.runners.store.journal import Entry
 from _chartbench.runners.tasks.options import TaskOptions
@@ -21,6 +22,7 @@ MANUAL = Path(__file__).parents[1] / "docs" / "formats.md"
     "record",
     [
         Row,
+        CapacityRow,
         Geometry,
         Axis,
         PrintedLabel,

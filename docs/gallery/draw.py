@@ -1,4 +1,4 @@
-"""Draw the gallery: a contact sheet of every chart type for each challenge level, and the README's picture.
+"""Draw the gallery: a contact sheet for each challenge level and for the ladders, and the README's picture.
 
 python docs/gallery/draw.py [--out FOLDER] [--seed N]
 """
@@ -11,33 +11,43 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from _chartbench.dataset.taxonomy import ChallengeLevel, ChartType, Split, Tier
+from _chartbench.dataset.taxonomy import ChallengeLevel, ChartType, Ladder, Split, Tier
 from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.core.render import render
 from _chartbench.generator.core.sampling.specs import sample_spec
-from _chartbench.generator.core.spec import ChartSpec
+from _chartbench.generator.options import make_recipe
+from _chartbench.generator.samples import make_samples
 
 _COLUMNS = 3
 _GUTTER = 8
 _SHOWCASE = ("grouped_bar_v", "multi_line", "pie", "heatmap", "stacked_bar_h", "combo")
 
 
-def contact_sheet(specs: Sequence[ChartSpec], width: int, height: int) -> Image.Image:
+def contact_sheet(pngs: Sequence[bytes], width: int, height: int) -> Image.Image:
     """Each chart in a tile of the given size, padded with its own background."""
     across, down = width + _GUTTER, height + _GUTTER
     sheet = Image.new(
-        "RGB", (_COLUMNS * across + _GUTTER, math.ceil(len(specs) / _COLUMNS) * down + _GUTTER), "#d0d4da"
+        "RGB", (_COLUMNS * across + _GUTTER, math.ceil(len(pngs) / _COLUMNS) * down + _GUTTER), "#d0d4da"
     )
-    for index, spec in enumerate(specs):
-        chart = Image.open(BytesIO(render(spec)))
-        tile = ImageOps.pad(chart, (width, height), Image.Resampling.LANCZOS, spec.style.backdrop.canvas)
+    for index, png in enumerate(pngs):
+        chart = Image.open(BytesIO(png))
+        tile = ImageOps.pad(chart, (width, height), Image.Resampling.LANCZOS, chart.getpixel((0, 0)))
         row, column = divmod(index, _COLUMNS)
         sheet.paste(tile, (_GUTTER + column * across, _GUTTER + row * down))
     return sheet
 
 
-def one_of_each(recipe: CoreRecipe) -> list[ChartSpec]:
-    return [sample_spec(recipe, Split.TRAIN, index) for index in range(len(recipe.chart_types))]
+def one_of_each(recipe: CoreRecipe) -> list[bytes]:
+    return [render(sample_spec(recipe, Split.TRAIN, index)) for index in range(len(recipe.chart_types))]
+
+
+def ladder_rungs(seed: int) -> list[bytes]:
+    """The first, a middle and the last rung of each ladder."""
+    recipes = [
+        make_recipe("capacity", seed=seed, ladders=name, rungs=n) for name in Ladder for n in (1, 7, 12)
+    ]
+    samples = [sample for recipe in recipes for sample in make_samples(recipe, Split.TRAIN, 0)]
+    return [png for sample in samples for png in sample.images.values()]
 
 
 def main() -> None:
@@ -47,8 +57,9 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     for level in ChallengeLevel:
-        specs = one_of_each(CoreRecipe(seed=arguments.seed, challenge_level=level))
-        contact_sheet(specs, 528, 368).save(arguments.out / f"{level}.webp", quality=80)
+        charts = one_of_each(CoreRecipe(seed=arguments.seed, challenge_level=level))
+        contact_sheet(charts, 528, 368).save(arguments.out / f"{level}.webp", quality=80)
+    contact_sheet(ladder_rungs(arguments.seed), 464, 464).save(arguments.out / "capacity.webp", quality=80)
     showcase = CoreRecipe(
         seed=arguments.seed, chart_types=tuple(map(ChartType, _SHOWCASE)), tiers=(Tier.L1, Tier.L2)
     )

@@ -41,4 +41,6 @@ def _clues(row: CapacityRow, sizes: dict[int, Shape]) -> Clues:
     )
 
 
-AUDITOR = margin_auditor(read_values, None, least_readable=0.995, least_by_group={("ladder", "size"): 0.98})
+AUDITOR = margin_auditor(
+    read_values, None, least_readable=0.995, least_by_group={("ladder",): 0.98, ("ladder", "size"): 0.98}
+)
