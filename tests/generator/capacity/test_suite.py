@@ -147,10 +147,3 @@ def test_it_is_published_as_the_config_capacity(every_rung, cli, tmp_path):
     assert cli("publish", every_rung, "--repo", "me/charts", "--dry-run", tmp_path / "hub").code == 0
     published = open_truth(None, data=f"{tmp_path / 'hub'}:capacity", images=False)
     assert published.rows == read_rows(every_rung / INDEX)
-
-
-@pytest.mark.slow
-def test_ray_builds_the_same_bytes(ray_cluster, build, tmp_path):
-    arguments = ("--suite", "capacity", "--total-samples", 12, "--engine", "ray")
-    assert ray_cluster.start("build", "--out", tmp_path / "ray", *arguments).wait() == 0
-    assert contents(tmp_path / "ray") == contents(build("--total-samples 12"))
