@@ -1,5 +1,6 @@
 """Shared code of the tasks that may call a judge: a reply's answer text, and who decided its verdict."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,6 +14,21 @@ from _chartbench.runners.contract import Failure, Finish, Replies, Reply
 _QUOTED_CHARACTERS = 12_000  # the judge sees only the end of a longer reply, which limits its cost
 _LONGEST_REFUSAL = 400  # characters; a longer text may give up on one step and still reach an answer
 _BOX_OPENS, _BOX_CLOSES = "<|begin_of_box|>", "<|end_of_box|>"  # GLM's marks around its answer
+_END_TOKEN = re.compile(
+    r"</s>|<eos>|<end_of_\w+>|<turn\|>|\[EOS\]|<[|｜](?:\w*_end|end[\w▁]*|eo[tms]\w*|return)[|｜]>",
+    re.IGNORECASE,
+)
+_OTHER_TOKEN = re.compile(r"<s>|<bos>|<pad>|<[|｜][\w▁]+[|｜]>")
+_DECLINES = re.compile(
+    r"\bI(?:['’]m| am)? (?:\w+ly )?(?:can(?:not|['’]?t| not)|won['’]t|will not|unable|not able|"
+    r"(?:must |have to )?decline|do(?:n['’]t| not) (?:see|have the ability|have access))\b|"
+    r"^\W*(?:sorry\W+)?(?:unable to|can(?:not|['’]t))(?! be\b)",
+    re.IGNORECASE,
+)
+_ANSWERS_ANYWAY = re.compile(
+    r"\b(?:but|however|still|so)\b(?!,? (?:I\b(?! think| guess| get| would)|if|please|you|we can))",
+    re.IGNORECASE,
+)
 
 
 class Decider(StrEnum):
@@ -55,18 +71,33 @@ class AnswerText:
 def answer_text(answer: Reply | Failure | None) -> AnswerText:
     if not isinstance(answer, Reply):
         return AnswerText("", Status.MISSING if answer is None else Status.REQUEST_FAILED)
-    text = without_reasoning(answer.text).replace(_BOX_OPENS, "\\boxed{").replace(_BOX_CLOSES, "}").strip()
+    text = _visible_text(answer)
     if answer.finish_reason is Finish.LENGTH:
         return AnswerText(text, Status.TRUNCATED, answer.mock)
-    refused = answer.finish_reason is Finish.REFUSAL or (len(text) <= _LONGEST_REFUSAL and is_refusal(text))
+    refused = answer.finish_reason is Finish.REFUSAL or is_plain_refusal(text)
     return AnswerText(text, Status.REFUSED if refused else Status.NO_ANSWER, answer.mock)
+
+
+def is_plain_refusal(text: str) -> bool:
+    """Whether a short text says that its writer cannot answer, and does not go on to answer anyway."""
+    if len(text) > _LONGEST_REFUSAL:
+        return False
+    declines = _DECLINES.search(text)
+    return not _ANSWERS_ANYWAY.search(text, declines.end()) if declines else is_refusal(text)
+
+
+def _visible_text(reply: Reply) -> str:
+    """A reply up to its end token, without reasoning and special tokens."""
+    text = without_reasoning(reply.text).replace(_BOX_OPENS, "\\boxed{").replace(_BOX_CLOSES, "}")
+    turns = (_OTHER_TOKEN.sub("", turn).strip() for turn in _END_TOKEN.split(text))
+    return next(filter(None, turns), "")
 
 
 def judgement(replies: Replies, request_id: str) -> str | None:
     """The judge's reply, or None if it was not reached or did not finish."""
     reply = replies.judgements.get(request_id)
     if isinstance(reply, Reply) and reply.finish_reason is Finish.STOP:
-        return without_reasoning(reply.text).replace(_BOX_OPENS, "").replace(_BOX_CLOSES, "").strip()
+        return _visible_text(reply)
     return None
 
 

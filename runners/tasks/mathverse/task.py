@@ -1,6 +1,5 @@
 """MathVerse (Zhang et al. 2024): each problem in six versions, which move its facts from text to diagram."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -36,6 +35,7 @@ from _chartbench.runners.tasks.mathverse import chain_of_thought
 from _chartbench.runners.tasks.mathverse.chain_of_thought import Marking
 from _chartbench.runners.tasks.mathverse.grading.equivalence import Verdict
 from _chartbench.runners.tasks.mathverse.grading.grade import Grade
+from _chartbench.runners.tasks.mathverse.grading.judge_verdict import read_verdict
 from _chartbench.runners.tasks.mathverse.problems import (
     AuthorsRecord,
     Problem,
@@ -57,13 +57,6 @@ Correct answer: {answer}
 Compare only the reply's final answer with the correct one, and do not solve the problem. An equivalent \
 form counts, as does the content of the correct option for its letter. Respond with 1 if they agree, and 0 \
 if not."""
-_JUDGE_SAYS = re.compile(
-    r"\W*(?:(?:judge?ment|verdict|answer|score|boxed)\W+)?"
-    r"(?:(?P<yes>1|yes|true|correct)|0|no|false|incorrect|wrong)"
-    r"[*}$\"']*(?:\W*$|[.,:;!]?\**\s*\n|[.,:;!]\** | [-–—(]| because)",  # it ends a clause, unlike "1/2 is"
-    re.IGNORECASE,
-)
-_SECOND_OF_A_LIST = re.compile(r"^\W*2[.)] ", re.MULTILINE)  # then a leading "1." numbers a list
 
 # In each pair the second version keeps the problem, and loses the diagram or some of the text.
 _GAPS = (
@@ -195,12 +188,6 @@ class MathVerse:
     def _grade(self, item: Problem, replies: Replies) -> tuple[Grade, Decider | None]:
         answer = answer_text(replies.answer)
         grade = item.grade(answer.text, cut_off=answer.cut_off)
-        if (
-            answer.status is Status.REFUSED
-            and not item.multiple_choice
-            and grade.verdict is not Verdict.RIGHT
-        ):
-            return Grade(Verdict.WRONG, None), Decider.RULES
         if grade.verdict is not Verdict.UNDECIDED:
             return grade, Decider.RULES
         if not answer.worth_judging and not grade.answer:
@@ -230,14 +217,6 @@ ENTRY = TaskEntry(
     create=MathVerse,
     saved=SavedFormat(read=partial(read_replies, record_type=AuthorsRecord), holds_truth=is_authors_output),
 )
-
-
-def read_verdict(text: str) -> Verdict | None:
-    """None unless the judge's reply opens with a verdict."""
-    found = _JUDGE_SAYS.match(text)
-    if not found or (re.match(r"\W*1\.", text) and _SECOND_OF_A_LIST.search(text)):
-        return None
-    return Verdict.RIGHT if found["yes"] else Verdict.WRONG
 
 
 def _require_judge(options: TaskOptions) -> None:

@@ -66,7 +66,8 @@ _TOKEN = re.compile(
     r"\d+(?:\.\d+)?(?:e[-+]?\d+)?|\.\d+|"
     r"(?<![A-Za-z])(?![aI] [a-z]{2}|a \d)[a-z](?![A-Za-z']|-[a-z]{3})|"  # a variable, but no "a" or "y-axis"
     r"(?<=\d)(?!in|mi|hr|lb|oz)[a-z]{2}(?![A-Za-z'])|"  # the factors of 3ab, but no unit
-    r"(?<=\d)(?::| : )(?=\d)|(?<=\d)!(?= ?[-+*/)}=])|"  # a ratio; a factorial, but no exclamation
+    r"(?<=[\dπ}]):(?= ?[\dπ√⁄])|(?<=[\dπ}] ):(?= ?[\dπ√⁄])|"
+    r"(?<=\d)!(?= ?[-+*/)}=])|"  # a ratio; a factorial, but no exclamation
     r"[-+*/^_=≈<>≤≥±√∛⁄∪∞α-ω|(){}\[\] ])|"
     r"[A-Za-z']+|.",  # no mathematics: a word, or any other character
     re.DOTALL,
@@ -74,6 +75,7 @@ _TOKEN = re.compile(
 # Numbers that are not answers.
 _ASIDE = re.compile(
     r"\b\d+ ?(?:decimal(?: places?)?|d\.? ?p\b\.?|s\.? ?f\b\.?|sig\w*\.? fig\w*|significant digits?)|"
+    r"(?<=[a-z]{2} )(?<!\bis )(?<!\bbe )(?<!\bof )(?<!\bas )(?<!\bto )(?<!\bat )(?<!get )(?<!are )(?<!ratio )\d(?=: )|"  # "Angle 1: "
     r"\bnearest [\d.]+|\b(?:[Ss]tep|[Ff]igure|[Qq]uestion|[Pp]art) \d+\b|\b\d+(?:st|nd|rd|th|D)\b|"
     r"\([^()]*\b(?:using|with|taking) π[^()]*\)|^(?:\d+[.)]|[-*•]) (?=[A-Za-z]{2})",
     re.MULTILINE,

@@ -10,10 +10,9 @@ from itertools import product
 from lark import Token, Tree
 
 from _chartbench.runners.tasks.mathverse.grading.claims import RADIAN, Claim, Unit
-from _chartbench.runners.tasks.mathverse.grading.formula import Formula, evaluate, parse, variables
+from _chartbench.runners.tasks.mathverse.grading.formula import PRECISION, Formula, evaluate, parse, variables
 
 _TRIALS = range(12)  # points at which expressions are compared
-_EXACT = 1e-9  # relative
 _NEAR = 0.01  # relative: a number this close may be right but for its rounding, or for π = 3.14
 
 # "x =", "f(x) =", "∠ABC =" or "(x, y) =", which only says what the value is called.
@@ -72,6 +71,18 @@ def compare(given: Claim, gold: Claim) -> Verdict:
     """Where a slash or a missing unit allows two readings, either may be the one that is meant."""
     readings = product(_readings(given.text), _readings(gold.text), _scales(given, gold))
     return any_of(_compare_texts(*reading) for reading in readings)
+
+
+def is_exactly(given: Claim, gold: Claim) -> bool:
+    """Whether both hold the same number, with no rounding."""
+    values = (
+        [evaluate(side) for side in each.sides] if (each := _statement(claim.text)) else []
+        for claim in (given, gold)
+    )
+    return any(
+        value is not None and true is not None and _equal(value * scale, true)
+        for value, true, scale in product(*values, _scales(given, gold))
+    )
 
 
 def _readings(text: str) -> set[str]:
@@ -184,9 +195,11 @@ def _compare_numbers(given: Formula, gold: Formula, scale: float) -> Verdict:
     if written is None or true is None:
         return Verdict.UNDECIDED
     value = written if scale == 1 else written * scale  # multiplying a complex infinity gives NaN
+    places, gold_places = _decimal_places(given), _decimal_places(gold)
+    if places == gold_places == 0 and scale == 1:  # whole numbers, however long
+        return Verdict.RIGHT if value == true else Verdict.WRONG
     if _equal(value, true):
         return Verdict.RIGHT
-    places, gold_places = _decimal_places(given), _decimal_places(gold)
     # Each rounding is judged in the unit in which it was written.
     given_is_rounding = places is not None and _rounds_to(true / scale, written, places)
     gold_is_rounding = gold_places is not None and _rounds_to(value, true, gold_places)
@@ -196,8 +209,6 @@ def _compare_numbers(given: Formula, gold: Formula, scale: float) -> Verdict:
         return Verdict.RIGHT if has_two_digits else Verdict.UNDECIDED
     if gold_places and near and gold_is_rounding:  # 25π for 78.54
         return Verdict.RIGHT
-    if places == gold_places == 0 and scale == 1:
-        return Verdict.WRONG
     return Verdict.UNDECIDED if near or given_is_rounding or gold_is_rounding else Verdict.WRONG
 
 
@@ -215,7 +226,7 @@ def _rounds_to(exact: complex, rounded: complex, places: int) -> bool:
 
 
 def _equal(first: complex, second: complex) -> bool:
-    return cmath.isclose(first, second, rel_tol=_EXACT, abs_tol=1e-12)
+    return cmath.isclose(first, second, rel_tol=PRECISION)
 
 
 def _compare_relations(given: _Statement, gold: _Statement) -> Verdict:

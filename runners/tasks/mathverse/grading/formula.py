@@ -18,6 +18,7 @@ from mpmath import fp
 
 Formula = Tree[Token]
 
+PRECISION = 1e-9  # relative: values this close count as equal
 MAX_LENGTH = 300  # characters; this also bounds the depth of a formula's tree
 FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     **{name: getattr(fp, name) for name in ("sin", "cos", "tan", "cot", "sec", "csc", "exp", "ln")},
@@ -54,22 +55,46 @@ SYMBOL: /[A-Z]+|[a-zα-ω∞]/ /(_(\w|\{\w+\}))?/
 """.replace("FUNCTIONS", "|".join(FUNCTIONS))
 
 _LARGEST = 1e100  # leaves room to subtract, divide and convert values
+_SMALLEST = 1e-100  # a product of two such values does not yet underflow to 0
+_ROUNDING_ERROR = 1e-14  # relative to an operand: a smaller result, such as that of sin(π), is 0
+
+
+def _add(first: complex, second: complex) -> complex:
+    smaller, larger = sorted((abs(first), abs(second)))
+    if 0 < smaller < larger * PRECISION:
+        raise ArithmeticError  # the smaller term would be lost, so that 1 - 3^-40 would equal 1
+    return 0.0 if abs(first + second) < larger * _ROUNDING_ERROR else first + second
+
+
+def _power(base: complex, exponent: complex) -> Any:
+    result = fp.power(base, exponent)
+    if base and not result:
+        raise ArithmeticError  # underflow
+    return result
+
+
+def _call(function: Callable[[Any], Any], argument: complex) -> Any:
+    result = function(argument)
+    is_periodic = function in (fp.sin, fp.cos, fp.tan, fp.cot)
+    return 0.0 if is_periodic and abs(result) < abs(argument) * _ROUNDING_ERROR else result
+
+
 _CONSTANTS = {"π": fp.pi, "e": fp.e, "∞": fp.inf}
 _OPERATIONS: dict[str, Callable[..., Any]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
+    "add": _add,
+    "subtract": lambda first, second: _add(first, -second),
     "multiply": operator.mul,
     "divide": operator.truediv,
     "negate": operator.neg,
-    "raise": fp.power,
-    "number_power": fp.power,
+    "raise": _power,
+    "number_power": _power,
     "factorial": fp.factorial,
     "root": fp.sqrt,
     "cube_root": math.cbrt,  # the real one, also of a negative number
     "number": lambda number: number,
     "symbol": lambda number: number,
-    "call": lambda function, argument: function(argument),
-    "calls": lambda function, argument, rest: function(argument) * rest,
+    "call": _call,
+    "calls": lambda function, argument, rest: _call(function, argument) * rest,
 }
 
 
@@ -109,9 +134,13 @@ def _symbols(formula: Formula) -> set[str]:
 
 def _value(node: Formula | Token, trial: int) -> Any:
     if isinstance(node, Tree):
-        return _OPERATIONS[node.data](*(_value(child, trial) for child in node.children))
+        value = _OPERATIONS[node.data](*(_value(child, trial) for child in node.children))
+        if 0 < abs(value) < _SMALLEST:
+            raise ArithmeticError
+        return value
     if node.type == "NUMBER":
-        return float(node)
+        mantissa, _, exponent = node.partition("e")
+        return float(node) if float(node) else float(mantissa) * _power(10, int(exponent or 0))
     if node.type == "SYMBOL":
         return _CONSTANTS.get(node) or _variable(re.sub("[{}]", "", node), trial)
     return FUNCTIONS[node.rstrip(" (")]

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from _chartbench.prompts.choice import option_letters
-from _chartbench.runners.tasks.choice.letters import read_letters
+from _chartbench.runners.tasks.choice.letters import declared_letters, read_letters
 from _chartbench.runners.tasks.mathverse.grading.claims import Claim, find_claims
-from _chartbench.runners.tasks.mathverse.grading.conclusion import Conclusion, find_conclusion
-from _chartbench.runners.tasks.mathverse.grading.equivalence import Verdict, all_of, compare
+from _chartbench.runners.tasks.mathverse.grading.conclusion import Conclusion, find_conclusion, without_label
+from _chartbench.runners.tasks.mathverse.grading.equivalence import Verdict, all_of, compare, is_exactly
 from _chartbench.runners.tasks.mathverse.grading.notation import plain
 
 _UNSEEN_OPTIONS = [""] * 8  # where the options are only in the image
@@ -23,7 +23,7 @@ _OPERATION_AFTER = re.compile(
     r"hundred|billion|halves|thirds?|quarters|fourths|fifths|tenths)\b"
 )
 _IS_NUMBER = re.compile(r"-?[\d.]+")
-_CLAIMS_NEARBY = 6
+_HEDGES_LETTERS = re.compile(r"\b[A-Z]\)? or \(?[A-Z]\b")
 _LONGEST_ANSWER = 200  # characters kept for the report
 
 
@@ -34,10 +34,8 @@ class Grade:
 
 
 def grade_free_form(reply: str, gold: str, *, cut_off: bool = False) -> Grade:
-    conclusion = find_conclusion(reply)
-    if cut_off and not conclusion.declared:
-        return Grade(Verdict.UNDECIDED, None)
-    return _grade(conclusion, gold)
+    conclusion = find_conclusion(reply, cut_off=cut_off)
+    return _grade(conclusion, gold) if conclusion else Grade(Verdict.UNDECIDED, None)
 
 
 def grade_choice(reply: str, gold: str, options: Sequence[str], *, cut_off: bool = False) -> Grade:
@@ -52,26 +50,74 @@ def grade_choice(reply: str, gold: str, options: Sequence[str], *, cut_off: bool
 
 
 def _chosen(text: str, options: Sequence[str], *, cut_off: bool) -> str | None:
-    """An undeclared letter amid the text may name a point, so the content must not contradict it."""
+    """The option that the text names. Its letter and its content must not point to different ones."""
     offered = options or _UNSEEN_OPTIONS
-    if declared := read_letters(text, offered, cut_off=True):
-        return declared
     letters = read_letters(text, offered, cut_off=cut_off)
-    if letters and re.search(rf"^\W*{letters}\b|\b{letters}\W*$", text):
+    conclusion = find_conclusion(text, cut_off=cut_off)
+    if conclusion is None:
         return letters
-    conclusion = find_conclusion(text)
-    if (cut_off and not conclusion.declared) or re.search(r"\b[A-Z]\)? or \(?[A-Z]\b", conclusion.words):
-        return None
-    content = _option_stated(conclusion, options)
-    return None if letters and content and letters != content else letters or content
+    if restated := without_label(conclusion):
+        return letters if _option_repeated(restated, options) in (None, letters) else None
+    declared = declared_letters(conclusion.declaration or text, offered)
+    repeated = _option_repeated(conclusion, options)
+    if repeated and len(_compact(conclusion.sentence)) > 1:  # the letters of "Both A and C" choose nothing
+        return repeated if not letters or letters == repeated or letters[0] in conclusion.sentence else None
+    if declared and re.match(r"\W*[A-Z]\b", conclusion.sentence):
+        return letters  # any value that follows is part of the reason
+    if content := repeated or _option_stated(conclusion, options):
+        agrees = letters in (None, content) and not _HEDGES_LETTERS.search(conclusion.sentence)
+        return content if agrees else None
+    gives_other_answer = conclusion.declaration or (conclusion.answers() and _has_values(options))
+    return letters if declared or not gives_other_answer else None
+
+
+def _has_values(options: Sequence[str]) -> bool:
+    return any(find_claims(plain(option)) for option in options)
+
+
+def _lettered(options: Sequence[str]) -> dict[str, str]:
+    """By letter, without the options that are in the image and have only their letter for a text."""
+    pairs = zip(option_letters(len(options)), options, strict=True)
+    return {letter: option for letter, option in pairs if option.strip("(). ") != letter}
+
+
+def _option_repeated(conclusion: Conclusion, options: Sequence[str]) -> str | None:
+    """The option whose text is the whole answer."""
+    answer = _compact(conclusion.sentence)
+    return _only(
+        [
+            letter
+            for letter, option in _lettered(options).items()
+            if answer and _compact(plain(option)) == answer
+        ]
+    )
 
 
 def _option_stated(conclusion: Conclusion, options: Sequence[str]) -> str | None:
-    lettered = dict(zip(option_letters(len(options)), options, strict=False))
-    fitting = [letter for letter, option in lettered.items() if _ends_with(conclusion.words, option)]
-    if len(fitting) != 1:
-        fitting = [letter for letter, option in lettered.items() if _states(conclusion, option)]
-    return fitting[0] if len(fitting) == 1 else None
+    lettered = _lettered(options)
+    if repeated := _only(
+        [letter for letter, option in lettered.items() if _ends_with(conclusion.sentence, option)]
+    ):
+        return repeated
+    fitting = [letter for letter, option in lettered.items() if _states(conclusion, option)]
+    # π fits both π and 3.14
+    return _only(fitting) or _only(
+        [letter for letter in fitting if _states_exactly(conclusion, lettered[letter])]
+    )
+
+
+def _only(letters: Sequence[str]) -> str | None:
+    return letters[0] if len(letters) == 1 else None
+
+
+def _compact(text: str) -> str:
+    return re.sub(r"[\s{}]|\.$", "", text).casefold()
+
+
+def _states_exactly(conclusion: Conclusion, option: str) -> bool:
+    return any(
+        is_exactly(claim, part) for claim in conclusion.answers() for part in find_claims(plain(option))
+    )
 
 
 def _ends_with(sentence: str, option: str) -> bool:
@@ -83,6 +129,8 @@ def _ends_with(sentence: str, option: str) -> bool:
 
 def _states(conclusion: Conclusion, option: str) -> bool:
     """One shared number does not make two sentences the same."""
+    if re.fullmatch("[A-Za-z]", plain(option)):
+        return False  # it may be an article or a variable
     is_sentence = len(re.findall("[a-z]{3,}", plain(option))) > 2
     verdict = _compare_words(conclusion, option) if is_sentence else _grade(conclusion, option).verdict
     return verdict is Verdict.RIGHT
@@ -91,7 +139,7 @@ def _states(conclusion: Conclusion, option: str) -> bool:
 def _grade(conclusion: Conclusion, gold: str) -> Grade:
     parts = _distinct(find_claims(plain(gold)))
     if not parts:
-        return Grade(_compare_words(conclusion, gold), conclusion.words[:_LONGEST_ANSWER] or None)
+        return Grade(_compare_words(conclusion, gold), conclusion.sentence[:_LONGEST_ANSWER] or None)
     if len(parts) == 1:
         claims = conclusion.answers()
         verdict = _compare_single(claims, parts[0], conclusion)
@@ -119,11 +167,8 @@ def _compare_single(claims: Sequence[Claim], gold: Claim, conclusion: Conclusion
         right = claims[verdicts.index(Verdict.RIGHT)]
         restated = all(Verdict.RIGHT in (compare(claim, right), compare(right, claim)) for claim in claims)
         return Verdict.RIGHT if restated else Verdict.UNDECIDED
-    # Where the gold value stands close by, the rules may have taken a check or a remark for the answer.
-    nearby = find_claims(conclusion.sentence)
-    if not conclusion.declared:
-        nearby += find_claims(conclusion.passage)[-_CLAIMS_NEARBY:]
-    gold_is_nearby = any(compare(claim, gold) is Verdict.RIGHT for claim in nearby)
+    # Where the sentence holds the gold value too, the rules may have taken a check or a remark for the answer.
+    gold_is_nearby = any(compare(claim, gold) is Verdict.RIGHT for claim in find_claims(conclusion.sentence))
     return Verdict.WRONG if set(verdicts) == {Verdict.WRONG} and not gold_is_nearby else Verdict.UNDECIDED
 
 
@@ -146,7 +191,7 @@ def _label(claim: Claim) -> str:
 
 def _compare_words(conclusion: Conclusion, gold: str) -> Verdict:
     """Never wrong, since other words may mean the same."""
-    sentence, words = _words(conclusion.words), _words(gold)
+    sentence, words = _words(conclusion.sentence), _words(gold)
     rest, found = re.subn(rf"(?<!\S){re.escape(words)}(?!\S)(?! though| if)", "", sentence)
     return Verdict.RIGHT if words and found and not _QUALIFIES.search(rest) else Verdict.UNDECIDED
 

@@ -18,7 +18,7 @@ RIGHT = [
     ("14", "L = √205 ≈ 14.32\n\nThe length is:\n\n14"),
     ("14", "The answer is 14, not 15."),
     ("14", "The answer is not 15 but 14."),
-    ("14", "The answer is 15. Wait, I misread the label. It is 14."),
+    ("14", "The answer is 15. Wait, I misread the label. The answer is 14."),
     ("14", "x is 14 because the other side is 7."),
     ("14", "Since the other side is 7, x is 14."),
     ("14", "The measure of angle 1 is 14°."),
@@ -189,6 +189,8 @@ def test_a_changed_denied_or_hedged_answer_is_not_right(gold, reply):
     [
         ("The answer is 90.", Verdict.WRONG),
         ("With π = 3.14 the answer is 78.5.", Verdict.UNDECIDED),
+        ("The answer is 90. Wait, I misread the label. It is 25π.", Verdict.UNDECIDED),
+        ("The radius is 5. So the area is 25π.", Verdict.UNDECIDED),
         ("It is twenty-five times pi.", Verdict.UNDECIDED),
     ],
 )
@@ -206,7 +208,8 @@ def test_a_reply_cut_off_counts_only_if_it_declared_its_answer():
     [
         ("The answer is C.", "(C)", "C", Verdict.RIGHT),
         ("The answer is A.", "C", "A", Verdict.WRONG),
-        ("DE meets AB at D. So the angle is 75 degrees.", "C", "C", Verdict.RIGHT),
+        ("DE meets AB at D, so the angle is 75 degrees.", "C", "C", Verdict.RIGHT),
+        ("DE meets AB at D. So the angle is 75 degrees.", "C", None, Verdict.UNDECIDED),
         ("So x = 3.46.", "B", "B", Verdict.RIGHT),
         ("The angle is 50°.", "C", "A", Verdict.WRONG),
         ("The angle is 51°.", "C", None, Verdict.UNDECIDED),
