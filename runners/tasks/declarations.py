@@ -20,7 +20,8 @@ _SENTENCE_END = re.compile(
 )
 _COURTESY = re.compile(r"\W*(?:(?:I )?hope th|(?:please )?let me know|feel free)", re.IGNORECASE)
 _NOT_OWN = re.compile(
-    r"\b(?:an?|another|other|this|that|each|their|next|second|wrong|incorrect|(?:explanation|reason\w*) (?:of|for) the)"
+    r"\b(?:an?|another|other|this|that|each|their|next|second|wrong|incorrect|"
+    r"(?:explanation|reason\w*) (?:of|for) the)"
     r"(?: (?!the\b|my\b|our\b|correct\b|final\b)\w+){0,2} $",
     re.IGNORECASE,
 )
@@ -34,7 +35,8 @@ _WITHDRAWS = re.compile(
     r"(?:[.!?\n…—]|\bbut)[\s*]*(?:wait|actually|correction|sorry|oops|hmm|no,|on second thought)|"
     r"[.\n] *(?-i:Or)\b|\bre-?(?:check|comput|calculat|consider)|"
     r"\b(?:that|this)(?: is|'s| was) (?:wrong|incorrect|a mistake)|"
-    r"\b(?:none|neither) of (?:the(?:m|se)|the (?:\w+ )?(?<!other )(?<!remaining )(?:option|choice|answer|caption))|"
+    r"\b(?:none|neither) of (?:the(?:m|se)|"
+    r"the (?:\w+ )?(?<!other )(?<!remaining )(?:option|choice|answer|caption))|"
     r"\bno (?:option|choice|caption)\b|\bnot (?:among|one of|in) the (?:\w+ )?(?:option|choice)|"
     r"\banswer(?: is|:)\W*(?:none|no|neither|not(?! \(?[A-Z]\b)|cannot)\b|\\boxed\W*(?:text\W*)?none",
     re.IGNORECASE,

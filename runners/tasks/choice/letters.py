@@ -66,7 +66,8 @@ _CHOOSES = re.compile(  # "I choose", or a judge's "the reply picks"
 _ENDS_CHOICE = re.compile(r"[)\]]?(?:[.:;!]|$| …|,? (?:because|since|here))|\) ")  # unlike "C as the origin"
 _CONFIRMS = re.compile(  # after the letter: "is correct", "best matches"
     r"[)\]]?(?: \([^()]*\)|\.? …)?,? (?:is|are|must be|would be|seems(?: to be)?|appears to be) "
-    rf"(?:\w+ly |therefore |thus )?(?:the |my )?(?:{_BEST}(?: (?:{_NOUN}|match|one|fit|description))?|answer|choice)"
+    rf"(?:\w+ly |therefore |thus )?(?:the |my )?"
+    rf"(?:{_BEST}(?: (?:{_NOUN}|match|one|fit|description))?|answer|choice)"
     r"(?:[.,:;!]|$| (?:because|since|as|here|for th))|[)\]]? (?:best \w+s|(?:as )?the (?:\w+ )?answer)\b",
     re.IGNORECASE,
 )
@@ -77,7 +78,8 @@ _LEADS_TO = re.compile(  # "it is", "we arrive at", "which leaves"
     re.IGNORECASE,
 )
 _NAMES = re.compile(  # "let the base be D", "the midpoint is D"
-    r"\b(?:let|label|call|denote|name|write|e\.g|(?:mid)?point(?! to)|vertex|apex|corner|cent(?:re|er)|origin)\b",
+    r"\b(?:let|label|call|denote|name|write|e\.g|"
+    r"(?:mid)?point(?! to)|vertex|apex|corner|cent(?:re|er)|origin)\b",
     re.IGNORECASE,
 )
 _CLOSES_CLAUSE = re.compile(
@@ -203,7 +205,7 @@ def _not_rejected(mentions: Iterable[_Mention]) -> list[_Mention]:
 
 
 def _declaration(mentions: Sequence[_Mention], cut_off: bool) -> _Mention | None:
-    """A closing lone letter, else the last declaration in words, else a letter that opens or closes the reply."""
+    """A closing lone letter, else the last declaration in words, else an opening or closing choice."""
     lone = _only([mention for mention in mentions if mention.stance is _Stance.ALONE])
     if lone and lone.closes_reply and not cut_off:
         return lone

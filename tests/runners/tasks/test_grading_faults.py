@@ -1,4 +1,4 @@
-"""Replies of the kinds that graders get wrong, each scored as a run would score it. The cases are model-written."""
+"""Model-written replies of the kinds that graders get wrong, each scored as a run would score it."""
 
 import json
 from pathlib import Path

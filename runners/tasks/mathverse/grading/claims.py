@@ -75,7 +75,7 @@ _TOKEN = re.compile(
 # Numbers that are not answers.
 _ASIDE = re.compile(
     r"\b\d+ ?(?:decimal(?: places?)?|d\.? ?p\b\.?|s\.? ?f\b\.?|sig\w*\.? fig\w*|significant digits?)|"
-    r"(?<=[a-z]{2} )(?<!\bis )(?<!\bbe )(?<!\bof )(?<!\bas )(?<!\bto )(?<!\bat )(?<!get )(?<!are )(?<!ratio )\d(?=: )|"  # "Angle 1: "
+    r"\b(?i:angle|case|option|side|line|point|row|bar|equation|problem|answer|solution) \d(?=: )|"  # no ratio
     r"\bnearest [\d.]+|\b(?:[Ss]tep|[Ff]igure|[Qq]uestion|[Pp]art) \d+\b|\b\d+(?:st|nd|rd|th|D)\b|"
     r"\([^()]*\b(?:using|with|taking) π[^()]*\)|^(?:\d+[.)]|[-*•]) (?=[A-Za-z]{2})",
     re.MULTILINE,

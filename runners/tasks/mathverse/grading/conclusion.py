@@ -35,9 +35,7 @@ _DENIES = re.compile(
 )
 _DENIES_AFTERWARDS = re.compile(r" ?(?:is|was|can)(?: ?not|n't| wrong| incorrect)\b")
 
-_ADDS_A_DETAIL = re.compile(  # "There are 2 bars, and the taller is 26"
-    r"^(?!.*\b(?:so|thus|therefore|hence|then|giv\w+|get)\b).*(?:\b(?:and|while|whereas|with)\b|[;(])"
-)
+_DRAWS_CONCLUSION = re.compile(r"\b(?:so|thus|therefore|hence|then|giv\w+|get|which|or|answer)\b")
 _CLOSING_NUMBER = re.compile(r"\n *\n[#*$ ]*(-?\d+(?:[./]\d+)?°?)[*$ ]*\Z")  # a paragraph of its own
 _GIVES_REASON = re.compile(r"\W*(?:\w+\W+){0,2}(?:because|since|given|when|where|if|using|assuming)\b")
 
@@ -73,8 +71,10 @@ class Conclusion:
         for place, following in pairwise(asserted):
             if _GIVES_REASON.match(claims[following].lead):
                 return place
-        if asserted[1:] and _ADDS_A_DETAIL.search(claims[asserted[-1]].lead):
-            return None
+        if asserted[1:]:  # "There are 2 bars, and the taller is 26" concludes neither
+            first, last = claims[asserted[0]], claims[asserted[-1]]
+            if not (last.continues or _DRAWS_CONCLUSION.search(last.lead) or _GIVES_REASON.match(first.lead)):
+                return None
         return max(asserted, default=None)
 
 

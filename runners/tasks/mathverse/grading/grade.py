@@ -167,7 +167,7 @@ def _compare_single(claims: Sequence[Claim], gold: Claim, conclusion: Conclusion
         right = claims[verdicts.index(Verdict.RIGHT)]
         restated = all(Verdict.RIGHT in (compare(claim, right), compare(right, claim)) for claim in claims)
         return Verdict.RIGHT if restated else Verdict.UNDECIDED
-    # Where the sentence holds the gold value too, the rules may have taken a check or a remark for the answer.
+    # Where the sentence holds the gold value too, the rules may have taken a remark for the answer.
     gold_is_nearby = any(compare(claim, gold) is Verdict.RIGHT for claim in find_claims(conclusion.sentence))
     return Verdict.WRONG if set(verdicts) == {Verdict.WRONG} and not gold_is_nearby else Verdict.UNDECIDED
 

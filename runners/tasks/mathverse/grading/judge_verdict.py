@@ -14,7 +14,8 @@ _PLACES = [
         # The first word, unless it numbers a list.
         rf"\A(?!1[.)] (?s:.*)^\W*2[.)] )[(\s]*(?:answer: *)?{_VERDICT}(?:\)|: |{_ENDS_CLAUSE})",
         # After a label.
-        r"\b(?:(?:judge?ment|verdict|score|grade|rating|decision)(?: *[:=>]| is:?| of)|I (?:respond with|output))"
+        r"\b(?:(?:judge?ment|verdict|score|grade|rating|decision)"
+        r"(?: *[:=>]| is:?| of)|I (?:respond with|output))"
         rf"\s*{_VERDICT}(?:{_ENDS_CLAUSE}|(?=</))",
         # The last line or sentence, unless the words before it lead into it: "The correct answer is:".
         rf"(?:(?<![:=\s])(?<!\bis)\s*\n|[a-z]\. ) *{_VERDICT}\.?\Z",

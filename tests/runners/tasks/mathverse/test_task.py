@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from _chartbench.runners.tasks.mathverse.grading.equivalence import Verdict
+from _chartbench.runners.tasks.mathverse.grading.judge_verdict import read_verdict
 from _chartbench.runners.tasks.mathverse.problems import load_problems
-from _chartbench.runners.tasks.mathverse.task import read_verdict
 from _chartbench.runners.tasks.options import TaskOptions
 from tests.runners.loopback import error
 from tests.runners.tasks.published_sets import VERSIONS, mathverse_row, picture, write_json, write_mathverse
@@ -94,14 +94,15 @@ def test_score_asks_the_judge_once_about_what_rules_leave_open(trial, data):
         ("Yes, they agree.", Verdict.RIGHT),
         ("0\n\n1. The reply gives 5.\n2. The answer is 7.", Verdict.WRONG),
         ("0 (the reply gives 5)", Verdict.WRONG),
-        ("1. The reply gives 5.\n2. The answer is 7.\n\n0", None),
+        ("1. The reply gives 5.\n2. The answer is 7.\n\n0", Verdict.WRONG),
+        ("1. The reply gives 5.\n2. The answer is 7.", None),
         ("1/2 is not 3, so 0", None),
         ("1.5", None),
         ("Correct value: 7. The reply gives 5.", None),
         ("No difference, so 1.", None),
     ],
 )
-def test_a_judges_first_word_is_its_verdict_only_if_it_stands_alone(said, verdict):
+def test_a_judges_verdict_counts_only_where_it_stands_alone(said, verdict):
     assert read_verdict(said) is verdict
 
 
