@@ -109,6 +109,9 @@ _OFFERS_ANOTHER = re.compile(  # "(or maybe C)", ". 45 or C. 72", ") 30 B) 45 C)
     r"[)}]?,? \(?or\b|[).:] [^.\n]{1,30} or \(?[A-Z][).:] |[).:] .* \(?B[).:] .* \(?C[).:] "
 )
 _OPENING = re.compile(rf"[-•>\s]*(?:{_NOUN} )?[(\[{{]?", re.IGNORECASE)  # all that precedes a leading letter
+_INTRODUCES_OPTION = re.compile(
+    r"(?:\b(?:option|choice|caption)|[.\n] ?(?:so,? )?it(?:'s| is| must be)) \(?$", re.IGNORECASE
+)
 _BARE_QUOTE = re.compile(r"(?:(?:the )?(?:correct )?\w+(?: is:?|:)\s)?…\.?", re.IGNORECASE)  # "Answer: …"
 _BESIDE_CHINESE = re.compile(r"(?<=[^\x00-\u2fff])(?=[A-Z])|(?<=[A-Z])(?=[^\x00-\u2fff])")  # it has no spaces
 _LETTER_ABOVE_ANOTHER = re.compile(  # "A\nC" is one answer of two letters
@@ -140,10 +143,10 @@ class _Mention:
 
     @property
     def closes_reply(self) -> bool:
-        """A lone letter at the end, or a last sentence such as "This corresponds to option B"."""
+        """A lone letter at the end, or a last sentence such as "It is B" or "That matches option B"."""
         if self.stance is _Stance.ALONE:
             return not split_sentences(self.after)
-        named = re.search(r"\b(?:option|choice|caption) \(?$", self.before, re.IGNORECASE)
+        named = _INTRODUCES_OPTION.search(self.before)
         return self.stance is _Stance.FAVOURED and bool(named) and len(split_sentences(f"X{self.after}")) == 1
 
 
