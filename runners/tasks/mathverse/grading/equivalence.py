@@ -75,14 +75,13 @@ def compare(given: Claim, gold: Claim) -> Verdict:
 
 def is_exactly(given: Claim, gold: Claim) -> bool:
     """Whether both hold the same number, with no rounding."""
-    values = (
-        [evaluate(side) for side in each.sides] if (each := _statement(claim.text)) else []
-        for claim in (given, gold)
-    )
-    return any(
-        value is not None and true is not None and _equal(value * scale, true)
-        for value, true, scale in product(*values, _scales(given, gold))
-    )
+    cases = product(_side_values(given), _side_values(gold), _scales(given, gold))
+    return any(_equal(value * scale, true) for value, true, scale in cases)
+
+
+def _side_values(claim: Claim) -> list[complex]:
+    statement = _statement(claim.text)
+    return [value for value in map(evaluate, statement.sides if statement else ()) if value is not None]
 
 
 def _readings(text: str) -> set[str]:
