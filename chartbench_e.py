@@ -1,6 +1,6 @@
 """ChartBench-E: how well does a vision-language model read the numbers in charts, and why does it fail?
 
-charts = chartbench_e.load("standard", split="test", num_samples=200)
+charts = chartbench_e.load("mini", split="test")
 replies = [ask_your_model(chart["image"], chart["prompt"]) for chart in charts]
 chartbench_e.score(replies, charts["values"])
 """
@@ -59,7 +59,9 @@ def load(
     """The charts that `chartbench-e build` makes with the same options, as a `datasets.Dataset`.
 
     Args:
-        name: a challenge level of the suite `core` (`standard`, `advanced` or `extreme`), or another suite.
+        name: a challenge level of the suite `core` (`standard`, `advanced` or `extreme`), another suite,
+            or `mini` or `official`. Those two are fixed sets with only a test split, and are drawn once
+            into the cache that `--data` uses. A path that exists wins over the name of a set or suite.
         split: `train`, `validation` or `test`. Without it, a dict of all three.
         num_samples: charts in each split; for a probe, base charts. The default is the suite's own (1,000
             for `core`), but the streamed train split is endless, and `data_dir` gives all that it holds.
@@ -93,6 +95,7 @@ def load(
         suite_options=suite_options,
         data_dir=data_dir,
         chat=chat,
+        workers=num_proc,
     )
     if streaming:
         with TemporaryDirectory() as scratch:  # for the lock file that any builder leaves in its cache

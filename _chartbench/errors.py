@@ -19,9 +19,13 @@ class InputError(ValueError):
     """
 
 
+def on_command_line() -> bool:
+    return _on_command_line.get()
+
+
 def option(name: str, value: object = None) -> str:
     """An option as the caller writes it: `--task match` in a command, and `task='match'` in Python."""
-    if _on_command_line.get():
+    if on_command_line():
         return flag(name) if value is None else f"{flag(name)} {value}"
     if value is None:
         return f"`{name}`"
@@ -50,7 +54,7 @@ def naming_flags() -> Iterator[None]:
 
 def with_same_naming(function: Callable[..., T]) -> Callable[..., T]:
     """The function, for another process to call: its messages name options as this process's do."""
-    return partial(_call_naming_flags, function) if _on_command_line.get() else function
+    return partial(_call_naming_flags, function) if on_command_line() else function
 
 
 def _call_naming_flags(function: Callable[..., T], *arguments: Any) -> T:

@@ -83,7 +83,7 @@ def _open_task(name: str | None, options: TaskOptions, pred: Path) -> Task[Any, 
         if not source:
             raise InputError(
                 f"{pred} needs its truth. Give {option('truth')} an index such as DIR/metadata/index.jsonl, "
-                f"or {option('data')} a built folder or a Hub repository."
+                f"or {option('data')} a set's name, a built folder or a Hub repository."
             )
     elif options.truth_index and _is_truth_of_a_run(Path(options.truth_index)):
         return reopen_task(chosen, Path(options.truth_index), replace(options, truth_index=None))

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from _chartbench.cli.score import DataOption, SplitOption, TaskOption, TruthOption
+from _chartbench.cli.options import DataOption
+from _chartbench.cli.score import SplitOption, TaskOption, TruthOption
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.io.writing import write_json
 from _chartbench.runners.tasks.options import TaskOptions

@@ -11,21 +11,25 @@ from _chartbench.errors import InputError
 def command(
     repo: Annotated[str, Option(help="The Hub repository, as OWNER/NAME. It is created if need be.")],
     folder: Annotated[Path | None, Argument(metavar="[DIR]", help="A built folder.")] = None,
+    data: Annotated[str | None, Option(help="A named set or a built folder, in place of DIR.")] = None,
     metric: Annotated[
         bool, Option("--metric", help="Upload the metric as a Space, in place of DIR.")
     ] = False,
-    config: Annotated[str | None, Option(help="The config's name. Default: the challenge level.")] = None,
+    config: Annotated[str | None, Option(help="The config's name. Default: the level, suite or set.")] = None,
     public: Annotated[bool, Option("--public", help="Let anyone see the repository.")] = False,
     dry_run: Annotated[
         Path | None, Option(help="Write what would be uploaded to this folder, and contact nobody.")
     ] = None,
 ) -> None:
     """Upload a built folder with its subsets, or the metric, to the Hugging Face Hub."""
-    if metric == (folder is not None) or (metric and config):
-        raise InputError("Give either a built folder (and perhaps --config), or --metric.")
+    if [folder is not None, data is not None, metric].count(True) != 1 or (metric and config):
+        raise InputError("Give either a built folder (as DIR or --data, perhaps with --config), or --metric.")
 
     from _chartbench.dataset.hub.publish import publish_dataset, publish_metric
+    from _chartbench.dataset.sources import resolve_data
 
+    if data is not None:
+        folder = Path(resolve_data(data)).expanduser()
     if folder is None:
         address = publish_metric(repo, public=public, dry_run=dry_run)
     else:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Exit, Option
 
+from _chartbench.cli.options import DataOption
 from _chartbench.engines import Engine
 from _chartbench.progress import notify
 from _chartbench.runners.options import RunOptions
@@ -51,7 +52,7 @@ def command(
     dataset_root: Annotated[
         str | None, Option(help="Where the images are. Default: the folder above the index's metadata/.")
     ] = None,
-    data: Annotated[str | None, Option(help="The truth as a file, a folder or a Hub repository.")] = None,
+    data: DataOption = None,
     split: Annotated[str | None, Option(help="Default: the truth's only split, or else test.")] = None,
     task: Annotated[str, Option(help="read, match, scifibench or mathverse.")] = _RUN.task,
     max_samples: Annotated[int | None, Option(help="At most this many, spread over the chart types.")] = None,

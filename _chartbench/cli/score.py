@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
+from _chartbench.cli.options import DataOption
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.progress import notify
@@ -14,7 +15,6 @@ from _chartbench.runners.tasks.options import TaskOptions
 _DEFAULTS = TaskOptions()
 
 TruthOption = Annotated[Path | None, Option(help="An index or subset of charts, or a built folder.")]
-DataOption = Annotated[str | None, Option(help="The truth as a file, a folder or a Hub repository.")]
 SplitOption = Annotated[str | None, Option(help="Default: the truth's only split, or else test.")]
 TaskOption = Annotated[
     str | None, Option(help=f"One of {', '.join(TASKS)}. Default: the task that the truth's rows name.")

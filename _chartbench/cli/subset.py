@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from _chartbench.cli.options import DataOption
 from _chartbench.dataset.folder.layout import root_of
 from _chartbench.dataset.named_sets import set_name
 from _chartbench.dataset.subset import OFFICIAL_PER_TASK, write_subset
@@ -13,8 +14,9 @@ from _chartbench.progress import notify
 
 
 def command(
-    index: Annotated[Path, Option(help="A build's metadata/index.jsonl, or the built folder.")],
     out: Annotated[Path, Option(help="The JSON Lines file to write. Keep it in the build's metadata/.")],
+    data: DataOption = None,
+    index: Annotated[Path | None, Option(help="A build's metadata/index.jsonl, or the built folder.")] = None,
     per_task: Annotated[
         int, Option(help="Charts of each chart type, or of each group that the suite has in its place.")
     ] = OFFICIAL_PER_TASK,
@@ -25,11 +27,12 @@ def command(
     split: Annotated[str | None, Option(help="Default: the index's only split, or else test.")] = None,
 ) -> None:
     """Draw as many charts of each type, in the build's tier proportions."""
-    subset = write_subset(index, out, per_task, seed=seed, risk_tag=require_risk_tag, split=split)
+    subset = write_subset(index, data, out, per_task, seed=seed, risk_tag=require_risk_tag, split=split)
     print(f"Wrote {len(subset.rows):,} charts to {out} (set: {set_name(subset.rows)}).")
     if fewer := [f"{name} ({count:,})" for name, count in subset.counts.items() if count < per_task]:
         print(f"These had fewer than {per_task:,}: {', '.join(fewer)}.")
-    root = index if index.is_dir() else root_of(index)
-    if root_of(out).resolve() != root.resolve():
-        data = index if index.suffix == ".parquet" else root
-        notify(f"The subset lies apart from its images: give `run` the option --data {data}")
+    path = index or Path(str(data)).expanduser()
+    root = path if path.is_dir() else root_of(path)
+    if not path.exists() or root_of(out).resolve() != root.resolve():
+        images = data or (path if path.suffix == ".parquet" else root)
+        notify(f"The subset is not beside its images: give `run` the option --data {images}")

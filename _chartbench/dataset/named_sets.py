@@ -1,27 +1,44 @@
-"""The sets that papers can be compared on, known by the fingerprints of their charts."""
+"""The named sets, on which papers can be compared: which names exist, and how their rows are recognised."""
 
+import os
 from collections.abc import Sequence
 from hashlib import sha256
 
 import msgspec
 
-from _chartbench.dataset.row import Row
+from _chartbench.dataset.row import CORE, Row
+from _chartbench.dataset.suites import DEFAULT_SEED, Suite, all_suites, suite_of
+from _chartbench.errors import InputError, option
 
 CUSTOM = "custom"
 
-# By number of charts, then by `digest`. A new version of a suite adds entries and removes none.
-_NAMED: dict[int, dict[str, str]] = {
-    7200: {"6a4bb0f6f9399975": "official"},
-    360: {"915050350b9b0853": "mini"},
-}
+
+def named_sets() -> dict[str, Suite]:
+    """Each name with its suite: a suite's named subsets, and its default build unless it is `core`."""
+    return {name: suite for suite in all_suites() for name in (*suite.subsets, suite.name) if name != CORE}
+
+
+def is_named_set(data: str) -> bool:
+    """A path that exists wins over a name."""
+    return data in named_sets() and not os.path.lexists(data)
+
+
+def refuse_other_seed(name: str, seed: object) -> None:
+    if seed != DEFAULT_SEED:
+        raise InputError(
+            f"The set {name} is fixed at the seed {DEFAULT_SEED}, so {option('seed', seed)} does not apply. "
+            "For other charts, name a challenge level or a suite in place of the set."
+        )
 
 
 def set_name(rows: Sequence[Row]) -> str:
-    """`official` or `mini` if these are exactly that set's charts and values, in any order; else `custom`."""
-    candidates = _NAMED.get(len(rows))
-    return candidates.get(digest(rows), CUSTOM) if candidates else CUSTOM
+    """The set's name if these are exactly its charts and values, in any order; else `custom`."""
+    known = suite_of(rows[0]).known_sets if rows else {}
+    if all(size != len(rows) for size, _ in known):
+        return CUSTOM
+    return known.get((len(rows), digest(rows)), CUSTOM)
 
 
 def digest(rows: Sequence[Row]) -> str:
-    charts = sorted(msgspec.json.encode((row.fingerprint, row.values)) for row in rows)
-    return sha256(b"\n".join(charts)).hexdigest()[:16]
+    truths = ((row.fingerprint, row.values, *([row.margins] if row.margins else [])) for row in rows)
+    return sha256(b"\n".join(sorted(map(msgspec.json.encode, truths)))).hexdigest()[:16]

@@ -20,7 +20,6 @@ from _chartbench.io.records import read_records
 from _chartbench.io.writing import write_json_lines
 
 OFFICIAL_PER_TASK = 400
-MINI_PER_TASK = 20
 
 _UNKNOWN = "unknown"
 
@@ -35,14 +34,23 @@ class Subset:
 
 
 def write_subset(
-    index: Path, out: Path, per_task: int, *, seed: int, risk_tag: str | None, split: str | None
+    index: Path | None,
+    data: str | None,
+    out: Path,
+    per_task: int,
+    *,
+    seed: int,
+    risk_tag: str | None,
+    split: str | None,
 ) -> Subset:
-    check_outputs(written=[out], read=[index])
-    rows = open_truth(index, split=split, images=False).rows
+    check_outputs(written=[out], read=[index, data])
+    _check_size(per_task)  # before a set is generated
+    rows = open_truth(index, data=data, split=split, images=False).rows
     subset = draw_subset(rows, per_task, seed=seed, risk_tag=risk_tag)
-    if index.is_file() and index.suffix != ".parquet":  # copied, so that keys of the user's own survive
+    source = index or Path(str(data)).expanduser()
+    if source.is_file() and source.suffix != ".parquet":  # copied, so that keys of the user's own survive
         ids = {row.sample_id for row in subset.rows}
-        records = read_records(index, dict[str, Any])
+        records = read_records(source, dict[str, Any])
         write_json_lines(out, (record for _, record in records if str(record["sample_id"]) in ids))
     else:
         write_json_lines(out, map(row_fields, subset.rows))
@@ -56,8 +64,7 @@ def draw_subset(
 
     A group is a value of the suite's first stratum: for `core`, a chart type. Other strata count as tiers.
     """
-    if per_task < 1:
-        raise InputError(f"{option('per_task')} is {per_task}. Give 1 or more.")
+    _check_size(per_task)
     units = _grouped(rows, lambda row: row.unit_id).values()
     pool = [_base(unit) for unit in (units if risk_tag is None else _tagged(units, risk_tag))]
     if per_task < OFFICIAL_PER_TASK:  # so the mini set is the same, drawn from the build or the official set
@@ -100,6 +107,11 @@ def round_robin(items: Iterable[T], key: Callable[[T], tuple[Hashable, ...]]) ->
         return [item for _, item in sorted(chain.from_iterable(turns), key=itemgetter(0))]
 
     return ordered(list(items), 0)
+
+
+def _check_size(per_task: int) -> None:
+    if per_task < 1:
+        raise InputError(f"{option('per_task')} is {per_task}. Give 1 or more.")
 
 
 def _tagged(units: Iterable[list[Row]], tag: str) -> list[list[Row]]:

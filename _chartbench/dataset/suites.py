@@ -57,6 +57,16 @@ class Option:
     keeps: Callable[[Any, Any], bool] | None = None  # (value, row): filters a stored set
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class NamedSubset:
+    """What `subset` draws, with its default seed, from the test split of the suite's default recipe."""
+
+    build_size: int
+    per_task: int
+    # The import path of (recipe, split, index) -> a row with the id, strata and tier of that chart.
+    outline: str
+
+
 def stored_prompt(row: Row, unified: bool, templates: Path | None) -> str:
     """The row's own prompt, for a suite whose questions no template could replace."""
     if unified or templates:
@@ -81,6 +91,9 @@ class Suite:
     recipe: type[Recipe]
     options: Mapping[str, Option] = field(default_factory=dict)  # by field of the recipe
     default_size: Callable[[Any], int]  # recipe -> charts in the test split
+    subsets: Mapping[str, NamedSubset] = field(default_factory=dict)  # named sets besides the default build
+    # (charts, `named_sets.digest`) -> the name that reports give such rows. A new version only adds entries.
+    known_sets: Mapping[tuple[int, str], str] = field(default_factory=dict)
 
     row: type[Row]
     slices: tuple[str, ...] = ()  # its own columns by which reports and summaries are broken down

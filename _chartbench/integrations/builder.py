@@ -13,6 +13,7 @@ import datasets
 import msgspec
 
 from _chartbench.dataset.folder.schema import arrow_schema, as_example
+from _chartbench.dataset.named_sets import is_named_set, named_sets
 from _chartbench.dataset.row import CORE, Sample
 from _chartbench.dataset.suites import DEFAULT_SEED, SUITES, all_suites, find_suite
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split, TaskMode
@@ -45,6 +46,7 @@ class ChartBenchEConfig(datasets.BuilderConfig):
     total_samples: int | None = None
     validation_samples: int | None = None
     train_samples: int | None = None
+    workers: int | None = None  # processes that draw a named set which is not in the cache yet
 
     def __setattr__(self, name: str, value: object) -> None:
         """`datasets` makes a config by copying another and setting options, so drop the cached charts."""
@@ -65,6 +67,11 @@ class ChartBenchEConfig(datasets.BuilderConfig):
         }
         if self.data_dir is not None:
             return StoredCharts.open(fspath(self.data_dir), options)
+        if self.name in named_sets() and not is_named_set(self.name):
+            return StoredCharts.open(self.name, options)  # a path of that name exists
+        if self.name in named_sets().keys() - SUITES.keys():
+            self._check_splits([Split.TEST])  # before the set is generated
+            return StoredCharts.named(self.name, options, workers=self.workers)
         if self.name in SUITES:
             return GeneratedCharts(make_recipe(self.name, **options))
         options.setdefault("challenge_level", self.name)
@@ -73,12 +80,15 @@ class ChartBenchEConfig(datasets.BuilderConfig):
     def sizes(self) -> dict[str, int | None]:
         """The charts asked of each split to prepare; None where their number is left open."""
         present = self.charts.splits
-        if unknown := [split for split in self.splits or () if split not in present]:
-            raise InputError(f"There is no split {unknown[0]!r}. Give one of: {', '.join(present)}.")
+        self._check_splits(present)
         sizes = {split: self._size(split) for split in self.splits or present}
         if not (sizes := {split: size for split, size in sizes.items() if size != 0}):
             raise InputError("No split has any charts. Give num_samples of 1 or more.")
         return sizes
+
+    def _check_splits(self, present: Sequence[str]) -> None:
+        if unknown := [split for split in self.splits or () if split not in present]:
+            raise InputError(f"There is no split {unknown[0]!r}. Give one of: {', '.join(present)}.")
 
     def _size(self, split: str) -> int | None:
         own = getattr(self, SIZE_OPTIONS[Split(split)]) if split in SIZE_OPTIONS else None
@@ -95,7 +105,7 @@ class ChartBenchEConfig(datasets.BuilderConfig):
 
 def builder_configs() -> list[ChartBenchEConfig]:
     levels = [ChartBenchEConfig(level.value) for level in ChallengeLevel]
-    return levels + [ChartBenchEConfig(name, _version_of(name)) for name in SUITES if name != CORE]
+    return levels + [ChartBenchEConfig(name, _version_of(suite.name)) for name, suite in named_sets().items()]
 
 
 def _version_of(suite: str) -> Any:

@@ -3,22 +3,26 @@
 import json
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from huggingface_hub import cached_assets_path
+import msgspec
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, ModelOutput
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer, stderr
 from inspect_ai.solver import TaskState, generate
 
-from _chartbench.dataset.row import Row, RowTask
+from _chartbench.dataset.named_sets import is_named_set, refuse_other_seed
+from _chartbench.dataset.row import CORE, Row, RowTask, row_fields
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
-from _chartbench.dataset.suites import Recipe, only_suite, suite_of
-from _chartbench.dataset.taxonomy import Split
+from _chartbench.dataset.suites import only_suite, suite_of
+from _chartbench.dataset.taxonomy import ChallengeLevel, Split
+from _chartbench.dataset.truth import row_from
 from _chartbench.errors import InputError
+from _chartbench.generator.cache import cached_build
 from _chartbench.generator.options import make_recipe, one_of
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE, ChartScore, aggregate
 from _chartbench.prompts.answer import answer_text
@@ -26,7 +30,7 @@ from _chartbench.runners.contract import Finish, Replies, Reply
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 from _chartbench.runners.tasks.read import ReadTask
 
-_DEFAULT_CHARTS = 108  # each of 18 types twice in each of 3 annotation modes
+_CORE_CHARTS = 108  # each of 18 types twice in each of 3 annotation modes
 _FINISH = {"max_tokens": Finish.LENGTH, "model_length": Finish.LENGTH, "content_filter": Finish.REFUSAL}
 _TAGS = ("chart_type", "annotation_mode", "difficulty_tier", "fingerprint")
 
@@ -52,14 +56,24 @@ def read(
     seed: int = 42,
     prompt_mode: str = "type_specific",
     tolerance: float = DEFAULT_TOLERANCE,
+    *,
+    suite: str = CORE,
+    suite_options: dict[str, Any] | None = None,
 ) -> Task:
-    """Read the numbers in charts: those of `data` (an index, a folder or a Hub repository), or new ones."""
+    """Read the numbers in charts: those of `data` (a set's name, a path or a Hub id), or new ones."""
     if num_samples is not None and num_samples < 1:
         raise InputError(f"num_samples is {num_samples}. Give 1 or more.")
     if data is None:
-        recipe = make_recipe(seed=seed, challenge_level=challenge_level)
+        level = {} if challenge_level == ChallengeLevel.STANDARD else {"challenge_level": challenge_level}
+        recipe = make_recipe(suite, seed=seed, **level | (suite_options or {}))
         split = one_of(Split, split or Split.TEST, "split")
-        data = str(_build(recipe, split, num_samples or _DEFAULT_CHARTS))
+        default = _CORE_CHARTS if suite == CORE else suite_of(recipe).default_size(recipe)
+        data = str(cached_build(recipe, split, num_samples or default))
+        num_samples = None  # for a probe it counts bases, whose variants must all stay
+    elif suite != CORE or suite_options:
+        raise InputError("`suite` and `suite_options` choose new charts, and `data` stored ones. Give one.")
+    elif is_named_set(data):
+        refuse_other_seed(data, seed)
     source = open_truth(None, data=data, split=split)
     if any(row.task is not RowTask.READ for row in source.rows):
         raise InputError(f"{data} holds questions of the match task. Name charts that are to be read.")
@@ -74,27 +88,23 @@ def read(
     )
 
 
-def _build(recipe: Recipe, split: Split, count: int) -> Path:
-    from _chartbench.dataset.folder.layout import Format
-    from _chartbench.generator.build import build
-
-    name = f"v{suite_of(recipe).version}_{recipe.name}_{recipe.seed}_{split}_{count}"
-    folder = cached_assets_path("chartbench-e", "inspect", name)
-    build(recipe, folder, {split: count}, format=Format.FILES)
-    return folder
-
-
 def _sample(reading: ReadTask, row: Row) -> Sample:
     content = [
         ContentImage(image=str(part), detail="high") if isinstance(part, Path) else ContentText(text=part)
         for part in reading.request(row).parts
     ]
+    tags = (*_TAGS, *suite_of(row).slices)
     return Sample(
         id=row.sample_id,
         input=[ChatMessageUser(content=content)],
         target=answer_text(row.values),
-        metadata={"unit": row.unit_id} | {tag: getattr(row, tag) for tag in _TAGS},
+        metadata={"unit": row.unit_id} | {tag: getattr(row, tag) for tag in tags} | {"row": _record(row)},
     )
+
+
+def _record(row: Row) -> Any:
+    """The row as the scorer needs it, margins included. Inspect keeps it in the log."""
+    return msgspec.to_builtins(row_fields(replace(row, prompt=None, geometry=None)))
 
 
 @metric("chartbench_e/reading_metrics", scores="unreduced")
@@ -117,7 +127,8 @@ def chart_score(tolerance: float = DEFAULT_TOLERANCE) -> Scorer:
     reading = ReadTask((), TaskOptions(tolerance=tolerance))
 
     async def score(state: TaskState, target: Target) -> Score:
-        row = Row(sample_id=str(state.sample_id), values=json.loads(target.text)["values"])
+        # A log of release 1 has no row.
+        row = row_from(state.metadata.get("row") or {"sample_id": state.sample_id, **json.loads(target.text)})
         outcome = reading.outcome(row, Replies(_reply(state.output)))
         return Score(
             value=outcome.score,

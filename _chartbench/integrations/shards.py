@@ -1,7 +1,7 @@
 """The rows of the `datasets` builder, cut into shards that any process can produce on its own."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from itertools import pairwise
 from pathlib import Path
@@ -11,13 +11,16 @@ import msgspec
 
 from _chartbench.dataset.folder.summary import library_versions
 from _chartbench.dataset.images import stored_sample
+from _chartbench.dataset.named_sets import named_sets, refuse_other_seed
 from _chartbench.dataset.row import Row, Sample, column_names, stored_fields
 from _chartbench.dataset.sources import open_truth
+from _chartbench.dataset.subset import spread
 from _chartbench.dataset.suites import Recipe, Suite, only_suite, suite_of
 from _chartbench.dataset.taxonomy import Probe, Split
 from _chartbench.dataset.truth import ALL_SPLITS
-from _chartbench.errors import InputError
-from _chartbench.generator.options import filter_rows, make_recipe
+from _chartbench.errors import InputError, option
+from _chartbench.generator.cache import cached_set
+from _chartbench.generator.options import changed_options, filter_rows, make_recipe
 from _chartbench.generator.samples import check_recipe, make_samples
 
 _MOST_SHARDS = 256
@@ -85,6 +88,7 @@ class StoredCharts:
     suite: Suite
     root: Path
     rows: list[Row]
+    balanced: bool = False  # whether fewer charts than all are spread over the strata, or are the first
 
     @classmethod
     def open(cls, data_dir: str, options: Mapping[str, Any]) -> "StoredCharts":
@@ -92,11 +96,24 @@ class StoredCharts:
         suite = only_suite(data_dir, source.rows)
         if rows := filter_rows(source.rows, make_recipe(suite.name, **options)):
             return cls(suite, source.root.resolve(), rows)
-        raise InputError(f"No chart in {data_dir} passes the filters. Loosen them, or leave out data_dir.")
+        raise InputError(f"No chart in {data_dir} passes the filters. Loosen them, or generate new charts.")
+
+    @classmethod
+    def named(cls, name: str, options: Mapping[str, Any], *, workers: int | None) -> "StoredCharts":
+        """A named subset, such as `mini`. Filters select from it, and other options are refused."""
+        suite = named_sets()[name]
+        refuse_other_seed(name, options["seed"])
+        for changed in changed_options(make_recipe(suite.name, **options)):
+            if suite.options[changed].keeps is None:
+                raise InputError(
+                    f"The set {name} is fixed, so {option(changed)} does not apply. "
+                    "For other charts, name a challenge level in place of the set."
+                )
+        return replace(cls.open(str(cached_set(name, workers=workers)), options), balanced=True)
 
     @property
     def identity(self) -> object:
-        return str(self.root), sha256(msgspec.json.encode(self.rows)).hexdigest()
+        return str(self.root), self.balanced, sha256(msgspec.json.encode(self.rows)).hexdigest()
 
     @property
     def fields(self) -> Sequence[str]:
@@ -108,7 +125,8 @@ class StoredCharts:
 
     def shards(self, split: str, size: int | None, *, streaming: bool) -> Sequence[Shard]:
         rows = [row for row in self.rows if row.split_name == split]
-        units = set(list(dict.fromkeys(row.unit_id for row in rows))[:size])
+        in_order = spread(rows, len(rows)) if self.balanced else rows
+        units = set(list(dict.fromkeys(row.unit_id for row in in_order))[:size])
         rows = [row for row in rows if row.unit_id in units]
         return [
             _StoredShard(self.root, rows[span.start : span.stop]) for span in _cut(len(rows), _MOST_SHARDS)

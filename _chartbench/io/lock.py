@@ -1,4 +1,4 @@
-"""The lock that lets one process at a time write to a folder."""
+"""Locks that let one process at a time write to a folder."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from _chartbench.errors import InputError, option
+from _chartbench.progress import notify
 
 
 @contextmanager
@@ -24,4 +25,17 @@ def lock_folder(folder: Path, lock_file: Path | str, *, named_by: str) -> Iterat
             f"{folder} is in use by another process. Wait for it, or choose another {option(named_by)}."
         ) from None
     with lock:
+        yield
+
+
+@contextmanager
+def wait_for_lock(path: Path) -> Iterator[None]:
+    """Hold the lock file of a folder in a cache, waiting for a process that is filling that folder."""
+    lock = FileLock(path)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        notify(f"Waiting for another process, which holds {path}")
+        held = lock.acquire()
+    with held:
         yield

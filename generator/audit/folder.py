@@ -37,15 +37,17 @@ class _Checked:
     image_errors: list[str]
 
 
-def audit_folder(path: Path, *, split: str | None = None, workers: int | None = None) -> Report:
-    """`path` is a built folder, with image files or Parquet only, or an index or subset inside one."""
-    source = open_truth(path, split=split or ALL_SPLITS)
-    auditor = auditor_of(only_suite(path, source.rows))
+def audit_folder(
+    path: Path | None, *, data: str | None = None, split: str | None = None, workers: int | None = None
+) -> Report:
+    """`path` is a built folder in any format, or an index. `data` is as for `open_truth`."""
+    source = open_truth(path, data=data, split=split or ALL_SPLITS)
+    auditor = auditor_of(only_suite(path or data, source.rows))
     rows = list(filter(auditor.is_auditable, source.rows))
     if not rows:
         raise InputError(
-            f"{path} holds no chart that can be audited: that takes an `image`, one of our `chart_type`s and "
-            "the `geometry` of its axes and colours, which imported charts lack. "
+            f"{path or data} holds no chart that can be audited: that takes an `image`, one of our "
+            "`chart_type`s and the `geometry` of its axes and colours, which imported charts lack. "
             "Give a folder that `build` wrote."
         )
     batches = [_Batch(at, source.root, rows[at : at + _BATCH]) for at in range(0, len(rows), _BATCH)]

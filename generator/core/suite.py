@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from _chartbench.dataset.row import CORE, Row
-from _chartbench.dataset.suites import Suite
+from _chartbench.dataset.suites import NamedSubset, Suite
 from _chartbench.dataset.taxonomy import ChallengeLevel, TaskMode
 from _chartbench.generator.core import recipe
 from _chartbench.generator.core.floor import blind_guess
@@ -30,6 +30,7 @@ def _has_tag(tag: str, row: Row) -> bool:
 
 _LEVEL = choice(tuple(ChallengeLevel), "challenge level", help="From mostly clean to heavy and dense.")
 _TAG = choice(recipe.TAGS, "tag", help="Only charts with this tag.")
+_OFFICIAL = NamedSubset(build_size=20_000, per_task=400, outline="_chartbench.generator.core.samples:outline")
 
 SUITE = Suite(
     name=CORE,
@@ -48,6 +49,8 @@ SUITE = Suite(
         "probe": choice(recipe.PROBES, "probe", help="Build an experiment in place of plain charts."),
     },
     default_size=lambda _: 1000,
+    subsets={"mini": replace(_OFFICIAL, per_task=20), "official": _OFFICIAL},
+    known_sets={(360, "915050350b9b0853"): "mini", (7200, "6a4bb0f6f9399975"): "official"},
     row=Row,
     floor=blind_guess,
     prompt=_prompt,

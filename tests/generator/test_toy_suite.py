@@ -15,6 +15,7 @@ from PIL import Image
 
 import chartbench_e
 from _chartbench.dataset.folder.layout import CARD, INDEX, SUMMARY
+from _chartbench.dataset.named_sets import digest, set_name
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
 from _chartbench.dataset.suites import SUITES
@@ -32,8 +33,9 @@ BUILD_COMMAND = "_chartbench.cli.build"
 
 
 @pytest.fixture(autouse=True)
-def _toy_in_the_table(monkeypatch):
+def _toy_in_the_table(monkeypatch, tmp_path):
     """The flags and the configs are read from the table on import, so they are made again."""
+    monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "assets")
     importlib.import_module(BUILD_COMMAND)
     monkeypatch.setitem(SUITES, "toy", "tests.generator.toy_suite:SUITE")
     monkeypatch.delitem(sys.modules, BUILD_COMMAND)
@@ -73,6 +75,20 @@ def test_a_default_build_has_the_suite_s_size_columns_and_format(build):
     assert summary["origin"]["options"]["generator_version"] == 3
     assert summary["distributions"]["test"]["size"] == {"2": 4, "3": 4, "4": 4}
     assert "chartbench_e.analyze(" in (folder / CARD).read_text()
+
+
+def test_its_default_build_is_a_named_set_with_other_splits_on_request(build, cli):
+    assert open_truth(None, data="toy").rows == read_rows(build() / INDEX)
+    train = read_rows(build("--train-samples", 12, name="train") / INDEX)
+    assert open_truth(None, data="toy", split="train").rows == train
+    assert cli("audit", "--data", "toy", "--workers", 1).code == 0
+
+
+def test_reports_name_its_default_build_by_the_digest_in_its_entry(build, monkeypatch):
+    first, *others = rows = read_rows(build() / INDEX)
+    monkeypatch.setitem(toy_suite.SUITE.known_sets, (12, digest(rows)), "toy")
+    assert set_name([*others, first]) == "toy"
+    assert set_name([replace(first, margins=[[9.0, 9.0]]), *others]) == "custom"
 
 
 def test_core_keeps_its_charts_columns_and_format(cli, built_set, tmp_path):

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import chartbench_e
+from _chartbench.dataset.suites import SUITES
 from _chartbench.dataset.truth import read_rows
 
 pytestmark = pytest.mark.slow
@@ -82,12 +83,31 @@ def test_an_answer_that_follows_reasoning_counts_though_its_remarks_are_cut_off(
 
 
 @pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        ({"data": "toy"}, 12),
+        ({"suite": "toy"}, 12),
+        ({"suite": "toy", "suite_options": {"shades": "grey"}}, 6),
+    ],
+)
+def test_another_suite_is_asked_with_its_own_prompts_and_version(evaluate, monkeypatch, options, count):
+    monkeypatch.setitem(SUITES, "toy", "tests.generator.toy_suite:SUITE")
+    log = evaluate(lambda _: ("[[50, 50]]", "stop"), **options)
+    first = log.samples[0]
+    assert (len(log.samples), log.eval.task_version) == (count, 3)
+    assert first.messages[0].content[1].text == "How long are the 2 strips?"
+    assert (first.metadata["size"], first.metadata["row"]["margins"]) == (2, [[2, 2]])
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"challenge_level": "hard"}, "standard, advanced, extreme"),
         ({"seed": -1}, "The seed is -1"),
         ({"split": "dev"}, "train, validation, test"),
         ({"prompt_mode": "cot"}, "type_specific, unified"),
+        ({"data": "mini", "seed": 7}, "seed=7 does not apply"),
+        ({"data": "mini", "suite": "other"}, "Give one"),
         ({"num_samples": 0}, "1 or more"),
     ],
 )
