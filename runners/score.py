@@ -1,6 +1,6 @@
-"""Scoring and comparing saved replies. Every task takes the same route: file, replies, `Task.outcome`.
+"""Scoring saved replies. Every task takes the same route: file, replies, `Task.outcome`.
 
-The run store and the model backends are imported on use, so that scoring a file loads neither.
+The model backends are imported on use, so that scoring without a judge does not load them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from _chartbench.analysis.compare import compare
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.dataset.predictions import Prediction
 from _chartbench.errors import InputError, option
@@ -55,25 +54,6 @@ def score_predictions(
     found = {item.sample_id: task.outcome(item, replies) for item, replies in answered}
     outcomes = [found.get(item.sample_id) or task.outcome(item, Replies(None)) for item in task.items(1)]
     return Scores(task, outcomes, task.summary(outcomes) | {"unknown_ids": len(unknown)})
-
-
-def compare_saved(
-    a: Path, b: Path, task_name: str | None, options: TaskOptions, *, tolerance: float | None
-) -> tuple[Task[Any, Any], dict[str, Any]]:
-    """The task and comparison of two prediction files or model folders. No `tolerance` keeps the runs'."""
-    (name_a, first), (name_b, second) = (_open_side(path, task_name, options, tolerance) for path in (a, b))
-    remedies = {"task": "Compare two runs of one task", "tolerance": f"Give {option('tolerance')}"}
-    for key, remedy in remedies.items():
-        if first.report.get(key) != second.report.get(key):
-            raise InputError(
-                f"{a} has the {key} {first.report.get(key)}, and {b} has {second.report.get(key)}. {remedy}."
-            )
-    return first.task, {
-        **{key: first.report[key] for key in remedies if key in first.report},
-        "names": {"a": name_a, "b": name_b},
-        "unknown_ids": sum(side.report.get("unknown_ids", 0) for side in (first, second)),
-        **compare(first.outcomes, second.outcomes, headline=first.report["headline"]),
-    }
 
 
 def _open_task(name: str | None, options: TaskOptions, pred: Path) -> Task[Any, Any]:
@@ -163,29 +143,3 @@ def _judged(
     answers: Mapping[str, Reply | Failure] = {item.sample_id: answer for item, answer in saved if answer}
     replies = judge_answers(task, items, answers, judge, registry, log)
     return ((item, replies[item.sample_id]) for item in items)
-
-
-def _open_side(
-    path: Path, task_name: str | None, options: TaskOptions, tolerance: float | None
-) -> tuple[str, Scores]:
-    """One side of a comparison, with its name."""
-    from _chartbench.runners.store.folder import ANSWERS, PREDICTIONS
-    from _chartbench.runners.store.load import open_model
-
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder. Check the path.")
-    truth_given = bool(options.truth_index or options.data)
-    if not truth_given and path.name == PREDICTIONS and path.with_name(ANSWERS).exists():
-        path = path.parent  # a run holds the truth of its own predictions
-    if not path.is_dir():
-        options = options if tolerance is None else replace(options, tolerance=tolerance)
-        return str(path), score_predictions(path, task_name, options)
-    run, model = open_model(path, tolerance=tolerance)
-    outcomes, entry = model.outcomes, task_entry(run.task.name)
-    if truth_given and "truth_index" in entry.accepts:
-        chosen = {item.sample_id for item in entry.load(options, False).items}
-        if not (outcomes := [outcome for outcome in outcomes if outcome.sample_id in chosen]):
-            raise InputError(
-                f"{path} has no chart of the given truth. A run needs no {option('truth')}: leave it out."
-            )
-    return f"{model.name} in {run.config.run_id}", Scores(run.task, outcomes, run.task.summary(outcomes))

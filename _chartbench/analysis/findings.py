@@ -101,18 +101,22 @@ class Advice:
         """The only slice in which this failure can occur, if there is one."""
         return None
 
-    def remedy_for_slice(self, facet: Facet, members: Sequence[Outcome]) -> Remedy:
+    def remedy_for_slice(self, facet: Facet, members: Sequence[Any]) -> Remedy:
         return self.remedy
 
-    def remedy_for_failure(self, cases: Sequence[Outcome]) -> Remedy:
+    def remedy_for_failure(self, cases: Sequence[Any]) -> Remedy:
         """The remedy for a recurring failure that is not concentrated in one slice."""
         return self.remedy
 
-    def remedy_for_level(self, level: Level, outcomes: Sequence[Outcome]) -> Remedy:
+    def remedy_for_level(self, level: Level, outcomes: Sequence[Any]) -> Remedy:
         return self.remedy
 
     def experiments(self, outcomes: Sequence[Any], report: Figures) -> Iterable[Finding]:
         """Weaknesses that paired variants prove, worst first. Each names its `facet`."""
+        return ()
+
+    def limits(self, outcomes: Sequence[Any], report: Figures) -> Iterable[Finding]:
+        """Weaknesses that the task measures directly. If there are any, no weak slice is searched for."""
         return ()
 
     def observations(self, outcomes: Sequence[Any]) -> Iterable[Finding]:
@@ -125,32 +129,37 @@ def list_findings(outcomes: Sequence[Outcome], report: Figures, advice: Advice, 
     counted_outcomes = [outcome for outcome in outcomes if outcome.scored and advice.counts(outcome)]
     if not counted_outcomes:
         return []
-    return list(islice(_Finder(counted_outcomes, advice, noun).findings(report), MAX_FINDINGS))
+    return list(islice(_Finder(counted_outcomes, report, advice, noun).findings(), MAX_FINDINGS))
 
 
 class _Finder:
     """Puts into words what a `Search` finds. Each finding leaves out what the earlier ones explain."""
 
-    def __init__(self, outcomes: Sequence[Outcome], advice: Advice, noun: str) -> None:
+    def __init__(self, outcomes: Sequence[Outcome], report: Figures, advice: Advice, noun: str) -> None:
         self._outcomes = outcomes
         self._advice = advice
         self._noun = noun
-        self._search = Search(outcomes)
+        self._report = report
+        self._limits = list(advice.limits(outcomes, report))
+        self._search = Search(outcomes, by_slice=not self._limits)
 
-    def findings(self, report: Figures) -> Iterator[Finding]:
+    def findings(self) -> Iterator[Finding]:
         outcomes = self._outcomes
         # This comes first, or a model that reads nothing would seem to have only a problem of format.
         at_floor = _may_be_guessing(outcomes) and mean_score(outcomes) - _floor(outcomes) < _NEAR_FLOOR
         if at_floor:
             yield self._at_floor(outcomes, cost=1 - mean_score(outcomes))
-        yield from chain(self._experiments(report), self._weaknesses())
+        if self._limits:
+            yield from sorted(chain(self._limits, self._weaknesses()), key=lambda finding: -finding.cost)
+            return
+        yield from chain(self._experiments(), self._weaknesses())
         rest = self._search.remaining
         if rest and not at_floor:
             yield self._overall(rest)
         yield from chain(self._advice.observations(outcomes), self._open_questions(rest))
 
-    def _experiments(self, report: Figures) -> Iterator[Finding]:
-        for finding in self._advice.experiments(self._outcomes, report):
+    def _experiments(self) -> Iterator[Finding]:
+        for finding in self._advice.experiments(self._outcomes, self._report):
             for facet in self._search.facets:
                 if finding.facet and facet[1] == finding.facet[1]:  # the variant, and any tag of its name
                     self._search.set_aside(facet)

@@ -15,6 +15,7 @@ class Measure:
     label: str
     definition: str = ""
     in_leaderboard: bool = True  # the CSV has every measure
+    compared: bool = False  # whether `compare` tests it beside the headline; it must lie from 0 to 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +24,20 @@ class Section:
 
     name: str
     key: str  # the section is shown if the report has this key
+    opens_page: bool = False  # if not, it follows the leaderboard
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Breakdown:
+    """Named figures under `report[key]`. The leaderboard, `score` and `compare` give them a second table."""
+
+    key: str
+    title: str
+    note: str
+    heading: Callable[[str], str]  # of one name's column
+    cell: Callable[[Figures], str]
+    csv: Callable[[Figures], Mapping[str, object]]  # by what follows `<key>_<name>` in the column's name
+    sentence: Callable[[str, Mapping[str, Figures]], str]  # about one name, from each model's figures
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -58,6 +73,7 @@ class Presentation:
     mistakes: Mapping[str, str] = field(default_factory=dict)  # the meaning of each `Outcome.diagnosis`
     advice: Advice = field(default_factory=Advice)  # the wording and the remedies of findings
     sections: Sequence[Section] = ()
+    breakdowns: Sequence[Breakdown] = ()
     # Whether the scorecard lists the slices of the first dimension, by which published benchmarks are quoted.
     lists_main_slices: bool = True
 
@@ -65,6 +81,9 @@ class Presentation:
     explain_score: Callable[[Figures], str] | None = None  # a sentence above the page's leaderboard
     contrasts: Callable[[Figures], Mapping[str, Figures]] = _gaps  # paired differences, by name
     facts: Callable[[Figures], Iterable[str]] = lambda report: ()  # sentences about the task's own keys
+
+    # Advice for the reader of a leaderboard or a comparison, from each model's summary by name.
+    notices: Callable[[Mapping[str, Figures]], Iterable[str]] = lambda reports: ()
 
     # The page's browser. By default it shows the request, the parsed answer and the true reply.
     question: Callable[[Any, Path], Sequence[str | Path]] | None = None  # of an item and the dataset root

@@ -56,12 +56,12 @@ def most_common_failure(outcomes: Sequence[Outcome]) -> tuple[str, int] | None:
 class Search:
     """The search over one model's outcomes. It keeps track of those that are not yet explained."""
 
-    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+    def __init__(self, outcomes: Sequence[Outcome], *, by_slice: bool = True) -> None:
         self._outcomes = outcomes
         self._scores = np.array([outcome.score for outcome in outcomes])
         self._units = cluster_codes(outcome.unit for outcome in outcomes)
         self._verdicts = np.array([outcome.verdict for outcome in outcomes])
-        self._slices = slice_indices(outcomes)
+        self._slices = slice_indices(outcomes) if by_slice else {}
         self._remaining: Mask = np.ones(len(outcomes), dtype=bool)
 
     @property

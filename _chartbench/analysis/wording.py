@@ -39,6 +39,11 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 
 
+def listed(names: Sequence[str]) -> str:
+    """One or more names as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def spoken(key: str) -> str:
     """A key of a report, as words."""
     return key.replace("_", " ")

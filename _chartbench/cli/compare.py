@@ -8,30 +8,57 @@ from typer import Argument, Exit, Option
 from _chartbench.cli.options import DataOption
 from _chartbench.cli.score import SplitOption, TaskOption, TruthOption
 from _chartbench.dataset.outputs import check_outputs
+from _chartbench.errors import InputError
 from _chartbench.io.writing import write_json
 from _chartbench.runners.tasks.options import TaskOptions
 
+REGRESSION = 3  # the exit code
+
 
 def command(
-    a: Annotated[Path, Argument(help="A prediction file, or a model's folder in a run: RUN/models/KEY.")],
-    b: Annotated[Path, Argument(help="Another of either.")],
+    a: Annotated[Path, Argument(help="A prediction file, a run, or a model's folder: RUN/models/KEY.")],
+    b: Annotated[Path, Argument(help="Another of these, or the same run again.")],
     truth: TruthOption = None,
     data: DataOption = None,
     split: SplitOption = None,
     task: TaskOption = None,
     out: Annotated[Path | None, Option(help="Write the comparison here, as JSON.")] = None,
     tolerance: Annotated[float | None, Option(help="Default: that of the runs, or else 0.05.")] = None,
+    a_model: Annotated[str | None, Option(help="If A is a run: the model, named as in --models.")] = None,
+    b_model: Annotated[str | None, Option(help="The same for B.")] = None,
+    fail_if_worse: Annotated[
+        bool, Option("--fail-if-worse", help="Exit with code 3 if B is significantly worse than A.")
+    ] = False,
+    max_drop: Annotated[
+        float | None,
+        Option(
+            metavar="POINTS", help="The drop that --fail-if-worse allows, in percentage points. Default: 0."
+        ),
+    ] = None,
 ) -> None:
     """Test whether B beats A on the same charts, overall and in each slice."""
-    from _chartbench.report.tables.comparison import comparison_table
+    from _chartbench.analysis.compare import regression_check
+    from _chartbench.report.tables.comparison import comparison_tables
     from _chartbench.report.tables.terminal import print_table
-    from _chartbench.runners.score import compare_saved
+    from _chartbench.runners.compare import Source, compare_saved
 
+    if max_drop is not None and not fail_if_worse:
+        raise InputError("--max-drop is the drop that --fail-if-worse allows. Add --fail-if-worse.")
+    if not 0 <= (max_drop or 0) < 100:
+        raise InputError(
+            f"--max-drop is {max_drop:g}. Give percentage points, from 0 to under 100, such as 2."
+        )
     check_outputs(written=[out], read=[a, b, truth, data])
     options = TaskOptions(truth_index=str(truth) if truth else None, data=data, split=split)
-    compared, comparison = compare_saved(a, b, task, options, tolerance=tolerance)
+    sources = Source("a", a, a_model), Source("b", b, b_model)
+    presentation, comparison = compare_saved(*sources, task, options, tolerance=tolerance)
+    if fail_if_worse:
+        comparison["regression"] = regression_check(comparison, max_drop=(max_drop or 0) / 100)
     if out:
         write_json(out, comparison)
-    print_table(comparison_table(comparison, compared.presentation))
+    for table in comparison_tables(comparison, presentation):
+        print_table(table)
     if not comparison["complete"]:
         raise Exit(1)
+    if fail_if_worse and comparison["regression"]["found"]:
+        raise Exit(REGRESSION)

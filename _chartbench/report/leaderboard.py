@@ -13,6 +13,7 @@ from _chartbench.analysis.stats.ranks import Rank, rank_ranges
 from _chartbench.analysis.summary import overall_figures
 from _chartbench.analysis.wording import UNKNOWN, Figures, percent, percent_range
 from _chartbench.report.merging import check_comparable, condition_notes, named_models
+from _chartbench.report.tables.breakdown import breakdown_tables
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats, title_of
 from _chartbench.report.tables.table import Column, Table, printable
 from _chartbench.report.tables.terminal import print_table
@@ -62,6 +63,15 @@ class Leaderboard:
         return {**self.entries[0].report, "blind": all(run.config.options.blind for run in self.runs)}
 
     @property
+    def reports(self) -> dict[str, Figures]:
+        """Each model's report, by its name with its caveats."""
+        return {_name_with_caveats(entry): entry.report for entry in self.entries}
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self.presentation.notices(self.reports))
+
+    @property
     def caveats(self) -> list[str]:
         present = {caveat for entry in self.entries for caveat in caveats(entry.report)}
         return [caveat for caveat in CAVEAT_NOTES if caveat in present]
@@ -87,7 +97,7 @@ def rank_models(runs: Sequence[Run]) -> Leaderboard:
 
 def _entry(name: str, run: Run, model: ModelRun, rank: Rank) -> Entry:
     report = run.task.summary(model.outcomes)
-    report["mock"] |= model.mock  # also before its first reply
+    report |= model.report_keys | {"mock": report["mock"] or model.mock}
     return Entry(
         name=name, run=run, model=model, report=report, rank=rank, repeat_std=_repeat_std(run, model)
     )
@@ -102,7 +112,13 @@ def _repeat_std(run: Run, model: ModelRun) -> float | None:
 
 
 def print_leaderboard(board: Leaderboard) -> None:
-    print_table(leaderboard_table(board))
+    for table in leaderboard_tables(board):
+        print_table(table)
+
+
+def leaderboard_tables(board: Leaderboard) -> list[Table]:
+    """The leaderboard, then the task's breakdowns."""
+    return [leaderboard_table(board), *breakdown_tables(board.reports, board.presentation)]
 
 
 def leaderboard_table(board: Leaderboard) -> Table:
@@ -164,6 +180,7 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         yield f"These cannot be told apart (paired tests at 95%, Holm-corrected): {'; '.join(ties)}."
     yield from condition_notes(board.runs)
     yield from (CAVEAT_NOTES[caveat] for caveat in board.caveats)
+    yield from board.notices
 
 
 def _ties(entries: Sequence[Entry]) -> Iterator[str]:
@@ -220,7 +237,16 @@ def _csv_row(entry: Entry, measures: Sequence[str]) -> dict[str, object]:
         "run_id": entry.run.config.run_id,
         "intervals": json.dumps(report["intervals"]),
         "format_version": report["format_version"],
+        "image_size": "x".join(map(str, report.get("image_size", ()))),
+        **dict(_breakdown_cells(report, entry.run.task.presentation)),
     }
+
+
+def _breakdown_cells(report: Figures, presentation: Presentation) -> Iterator[tuple[str, object]]:
+    for breakdown in presentation.breakdowns:
+        for name, figures in report.get(breakdown.key, {}).items():
+            for suffix, value in breakdown.csv(figures).items():
+                yield f"{breakdown.key}_{name}{suffix}", value
 
 
 def _csv_cell(value: object) -> object:

@@ -9,7 +9,7 @@ from _chartbench.errors import InputError, option
 from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
 from _chartbench.report.html.page import render_page
-from _chartbench.report.leaderboard import Leaderboard, leaderboard_csv, leaderboard_table, rank_models
+from _chartbench.report.leaderboard import Leaderboard, leaderboard_csv, leaderboard_tables, rank_models
 from _chartbench.report.tables.table import as_latex, as_markdown
 from _chartbench.runners.store.config import read_config
 from _chartbench.runners.store.folder import CONFIG, locked
@@ -23,10 +23,10 @@ MERGED = Path("output/merged_report")
 def write_reports(runs: Sequence[Run], out: Path) -> Leaderboard:
     """Write the page and the leaderboard's three formats. `out` is their folder, or the page's own path."""
     board, page = rank_models(runs), _page_at(out)
-    table = leaderboard_table(board)
+    tables = leaderboard_tables(board)
     write_text(page.with_name("leaderboard.csv"), leaderboard_csv(board))
-    write_text(page.with_name("leaderboard.md"), as_markdown(table))
-    write_text(page.with_name("leaderboard.tex"), as_latex(table))
+    write_text(page.with_name("leaderboard.md"), "\n".join(map(as_markdown, tables)))
+    write_text(page.with_name("leaderboard.tex"), "\n".join(map(as_latex, tables)))
     write_text(page, render_page(board))
     notify(f"Report: {page}")
     return board

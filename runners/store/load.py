@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task, Usage
 from _chartbench.runners.execution.cost import cost_of, total_usage
 from _chartbench.runners.store.config import ModelConfig, RunConfig, read_config
@@ -42,6 +42,16 @@ class ModelRun:
     @property
     def mock(self) -> bool:
         return self.config.mock
+
+    @property
+    def image_size(self) -> list[int] | None:
+        """The largest [width, height] that a local model's processor gave it."""
+        return self.config.details.get("image_size")
+
+    @property
+    def report_keys(self) -> dict[str, Any]:
+        """What a report says of the model itself. A mock is marked even before its first reply."""
+        return {"mock": self.mock} | ({"image_size": self.image_size} if self.image_size else {})
 
     @property
     def outcomes(self) -> list[Outcome]:
@@ -117,17 +127,28 @@ def score_run(folder: Path, config: RunConfig, task: Task[Any, Any], *, only: st
     return Run(folder=folder, config=config, task=task, models=models)
 
 
-def open_model(folder: Path, *, tolerance: float | None = None) -> tuple[Run, ModelRun]:
-    """Open a model's folder, one of its repeats alone, or a run that has one model."""
+def open_model(
+    folder: Path, *, tolerance: float | None = None, name: str | None = None, name_option: str = "model"
+) -> tuple[Run, ModelRun]:
+    """Open a model's folder, one of its repeats alone, or a run: its only model, or the one with this `name`.
+
+    `name_option` is what messages call the option that gives `name`.
+    """
     place = folder.resolve()
     root = next((each for each in [place, *place.parents[:3]] if (each / CONFIG).is_file()), folder)
-    keys = [model.key for model in read_config(root).models]
     below = place.relative_to(root).parts  # as much of models/<key>/<repeat> as was named
-    key, names_a_repeat = below[1] if len(below) > 1 else None, len(below) > 2
-    if key not in keys and (key or len(keys) != 1):
-        raise InputError(
-            f"{folder} is not one model's folder. Name one in {root / MODELS}: {', '.join(keys)}."
-        )
+    names_a_repeat = len(below) > 2
+    inside = [each for each in read_config(root).models if below[1:2] in ((), (each.key,))]
+    chosen = [each for each in inside if name is None or name.strip() in (each.name, each.key)]
+    if len(chosen) != 1:
+        names = ", ".join(each.name for each in inside)
+        if not inside:
+            raise InputError(
+                f"{folder} is not a model's folder. Name the run, or a folder in {root / MODELS}."
+            )
+        problem = f"has {len(inside)} models" if name is None else f"has no model {name!r}"
+        raise InputError(f"{folder} {problem}. Give {option(name_option)} one of: {names}.")
+    key = chosen[0].key
     run = open_run(root, tolerance=tolerance, only=key)
     [model] = run.models
     if not names_a_repeat:

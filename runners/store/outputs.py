@@ -71,12 +71,12 @@ def _failures(repeat: Repeat) -> Iterator[dict[str, Any]]:
 
 def _write_scores(run: Run, model: ModelRun) -> dict[str, Any]:
     """Write a model's score files, and return its figures for the run's summary."""
-    headline, marked = run.task.headline, {"mock": model.mock}  # also where a mock has not replied yet
+    headline, marked = run.task.headline, {"mock": model.mock}
     for repeat in model.repeats:
         folder = repeat_folder(run.folder, model.key, repeat.number)
         report = run.task.summary(repeat.outcomes)
         slices = header(repeat.outcomes, headline) | {"slices": report["slices"]}
-        write_json(folder / REPORT, report | marked)
+        write_json(folder / REPORT, report | model.report_keys)
         write_json(folder / "slice_report.json", slices | marked)
     folder = model_folder(run.folder, model.key)
     repeats = [repeat.outcomes for repeat in model.repeats]

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -50,3 +51,33 @@ def test_charts_without_fingerprints_are_told_apart_by_their_values():
 def test_sides_with_nothing_in_common_are_refused():
     with pytest.raises(InputError, match="in common"):
         compare(outcomes([1.0, None]), outcomes([None, 1.0]), headline="oa")
+
+
+def with_errors(errors):
+    """Charts that are read this far off. None is a reply without an answer."""
+    rows = [chart([[100]], sample_id=str(number)) for number in range(len(errors))]
+    return [
+        read(row, None if error is None else [[100 + error]]) for row, error in zip(rows, errors, strict=True)
+    ]
+
+
+def test_the_error_separates_models_that_are_both_always_right():
+    found = compare(with_errors([2] * 30), with_errors([1] * 30), headline="oa", measures=["are"])
+    assert (found["difference"], found["significant"]) == (0, False)
+    assert (found["are"]["difference"], found["are"]["significant"]) == (pytest.approx(-0.01), True)
+
+
+def test_the_error_is_compared_only_where_both_replies_were_parsed():
+    found = compare(with_errors([1, 50, None]), with_errors([3, None, 9]), headline="oa", measures=["are"])
+    assert [found["are"][key] for key in ("n", "a", "b")] == pytest.approx([1, 0.01, 0.03])
+    assert compare(with_errors([1]), with_errors([None]), headline="oa", measures=["are"])["are"] is None
+
+
+def test_equally_precise_models_with_rare_blunders_seldom_differ_in_error():
+    random = Random(0)
+
+    def model():
+        return with_errors([100 if random.random() < 0.03 else random.gauss(0, 1) for _ in range(30)])
+
+    trials = [compare(model(), model(), headline="oa", measures=["are"])["are"] for _ in range(100)]
+    assert sum(trial["significant"] for trial in trials) <= 5

@@ -2,7 +2,10 @@ import json
 
 import pytest
 
+from _chartbench.runners.store.folder import model_key
 from tests.analysis.charts import write_lines
+from tests.analysis.read.ladders import ladder_rows, up_to
+from tests.report.runs import exact, off_by, tagged_rows, write_run
 
 
 @pytest.fixture
@@ -116,3 +119,81 @@ def test_prediction_files_of_another_task_are_compared_in_accuracy(compare, tmp_
     data = write_lines(tmp_path / "problems.json", problems)
     _, found = compare(a, b, "--task", "mathverse", "--data", data)
     assert (found["headline"], found["difference"], found["significant"]) == ("accuracy", 1, True)
+
+
+@pytest.mark.parametrize(
+    ("order", "options", "code"),
+    [
+        ("ab", ["--fail-if-worse"], 0),
+        ("aa", ["--fail-if-worse"], 0),
+        ("ba", [], 0),
+        ("ba", ["--fail-if-worse"], 3),
+        ("ba", ["--fail-if-worse", "--max-drop", 20], 3),
+        ("ba", ["--fail-if-worse", "--max-drop", 45], 0),  # the drop is 50, and its interval starts at 31
+    ],
+)
+def test_only_a_drop_that_is_significantly_past_the_allowance_exits_3(compare, files, order, options, code):
+    finished, found = compare(*(files["ab".index(side)] for side in order), "--truth", files[2], *options)
+    assert finished.code == code
+    assert found.get("regression", {}).get("found", False) is (code == 3)
+    assert ("Regression" in finished.stdout) is (code == 3)
+
+
+def test_an_incomplete_comparison_exits_1_even_if_it_shows_a_regression(compare, files):
+    worse, better, truth = files
+    worse.write_text("".join(worse.read_text().splitlines(keepends=True)[1:]))
+    finished, found = compare(better, worse, "--truth", truth, "--fail-if-worse")
+    assert (finished.code, found["regression"]["found"]) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--max-drop", 2], "Add --fail-if-worse"),
+        *((["--fail-if-worse", "--max-drop", bad], "percentage points") for bad in (-1, "nan", "inf", 100)),
+        (["--b-model", "mine"], "--b-model picks one of a run's models"),
+    ],
+)
+def test_bad_options_name_their_cause(compare, files, options, message):
+    finished, _ = compare(*files[:2], "--truth", files[2], *options)
+    assert finished.code == 2
+    assert message in finished.stderr
+
+
+def test_models_of_one_run_are_picked_by_the_names_that_were_typed(compare, tmp_path):
+    run = write_run(
+        tmp_path / "run", tagged_rows(30), {"hf:Org/Base": exact, "hf:Org/Tuned": off_by(1.3)}
+    ).folder
+    finished, found = compare(
+        run, run, "--a-model", "hf:Org/Base", "--b-model", "hf:Org/Tuned", "--fail-if-worse"
+    )
+    assert (finished.code, found["difference"], found["names"]["b"]) == (3, -1, "hf:Org/Tuned in run")
+    for wrong in ([], ["--b-model", "Tuned"]):
+        finished, _ = compare(run, run, "--a-model", "hf:Org/Base", *wrong)
+        assert "Give --b-model one of: hf:Org/Base, hf:Org/Tuned." in finished.stderr
+    base = run / "models" / model_key("hf:Org/Base")
+    assert "has no model 'hf:Org/Tuned'" in compare(base, base, "--a-model", "hf:Org/Tuned")[0].stderr
+
+
+def test_two_saturated_models_are_pointed_to_capacity_and_separated_by_their_error(compare, tmp_path):
+    readers = {"a": off_by(1.03), "b": off_by(1.01), "weak": off_by(1.3)}
+    run = write_run(tmp_path / "run", tagged_rows(30), readers).folder
+    finished, _ = compare(run, run, "--a-model", "a", "--b-model", "b")
+    assert "chartbench-e run --data capacity" in finished.stdout
+    assert "B's ARE is significantly lower than A's" in finished.stdout
+    assert "capacity" not in compare(run, run, "--a-model", "a", "--b-model", "weak")[0].stdout
+
+
+def test_capacity_is_compared_on_the_charts_that_both_answered_with_the_image_size(compare, tmp_path):
+    rows = ladder_rows("heatmap")
+    a = write_run(
+        tmp_path / "a", rows, {"local": up_to(heatmap=16)}, model={"details": {"image_size": [512, 384]}}
+    )
+    b = write_run(tmp_path / "b", rows[:30], {"hosted": exact})
+    finished, found = compare(a.folder, b.folder)
+    heatmap = found["capacity"]["heatmap"]
+    assert (heatmap["a"]["size"], heatmap["a"]["n"], heatmap["b"]["bound"]) == (32, 30, "above")
+    assert found["image_size"] == {"a": [512, 384], "b": None}
+    lines = [line.split() for line in finished.stdout.splitlines()]
+    assert ["A", "32", "(16–64)", "512×384"] in lines
+    assert ["B", "over", "64", "–"] in lines

@@ -5,7 +5,10 @@ import json
 import pytest
 
 from _chartbench.report.leaderboard import leaderboard_csv, leaderboard_table, rank_models
+from _chartbench.report.writing import write_reports
 from _chartbench.runners.contract import Finish, Prices, Usage
+from _chartbench.runners.store.outputs import write_derived
+from tests.analysis.read.ladders import ladder_rows, up_to
 from tests.report.runs import exact, off_by, tagged_rows, write_run
 
 ROWS = tagged_rows(40)
@@ -90,3 +93,30 @@ def test_the_csv_holds_fractions_with_their_intervals(tmp_path):
 def test_a_spreadsheet_takes_no_name_for_a_formula(tmp_path, name):
     rows = stored(write_run(tmp_path, ROWS[:2], {name: exact, "other": exact}))
     assert (rows[0]["model"], rows[1]["tied_with"]) == (f"'{name}", f"'{name}")
+
+
+@pytest.mark.parametrize(("misses", "named"), [((0, 1, 9), ["a and b"]), ((0, 2, 9), [])])
+def test_models_over_97_percent_on_core_are_pointed_to_capacity(tmp_path, misses, named):
+    readers = [off_by(1.3, ROWS[:count].__contains__) for count in misses]
+    table, _ = shown(write_run(tmp_path, ROWS, dict(zip("abc", readers, strict=True))))
+    notices = [note for note in table.notes if "chartbench-e run --data capacity" in note]
+    assert [notice.partition(" score over")[0] for notice in notices] == named
+
+
+def test_perfect_models_on_capacity_are_not_pointed_to_it(tmp_path):
+    table, _ = shown(write_run(tmp_path, ladder_rows("trace"), {"a": exact, "b": exact}))
+    assert "saturated" not in " ".join(table.notes)
+
+
+def test_every_file_has_the_capacity_and_the_image_size(tmp_path):
+    local = {"details": {"image_size": [512, 384]}}
+    run = write_run(tmp_path, ladder_rows("heatmap", "trace"), {"a": up_to(heatmap=16, trace=0)}, model=local)
+    write_derived(run)
+    write_reports([run], tmp_path)
+    assert "| a | 32 (16–64) | under 4 | 512×384 |" in (tmp_path / "leaderboard.md").read_text("utf-8")
+    assert r"a & 32 (16--64) & under 4 & 512$\times$384" in (tmp_path / "leaderboard.tex").read_text("utf-8")
+    [row] = stored(run)
+    columns = ("heatmap", "heatmap_low", "heatmap_high", "trace", "trace_bound")
+    assert [row[f"capacity_{column}"] for column in columns] == ["32.0", "16.0", "64.0", "", "below"]
+    assert row["image_size"] == "512x384"
+    assert json.loads((tmp_path / "models/a/repeat_01/report.json").read_text())["image_size"] == [512, 384]

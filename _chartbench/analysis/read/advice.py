@@ -1,21 +1,31 @@
 """The read task's part in findings: slices in words, and `build` commands for matching training charts."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from statistics import fmean
 
 from _chartbench.analysis.findings import Advice, Basis, Finding, Level, Remedy, quote_slice
 from _chartbench.analysis.outcome import Facet, Outcome
+from _chartbench.analysis.read.capacity import capacity_finding, rung_of
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.outcome import ChartOutcome
 from _chartbench.analysis.stats.intervals import mean_interval
 from _chartbench.analysis.stats.paired import mean_score
+from _chartbench.analysis.stats.threshold import Bound
 from _chartbench.analysis.wording import Figures, counted, percent, percent_range, spoken, tolerance_text
+from _chartbench.dataset.row import CORE
+from _chartbench.dataset.suites import find_suite
 from _chartbench.dataset.taxonomy import TAGS, AnnotationMode, ChartType, Probe, Tier, Trap, Version
-from _chartbench.errors import flag
+from _chartbench.errors import InputError, flag
 from _chartbench.metric.scoring import score_errors
 
 _BUILD_SIZES = {"train_samples": 2000, "total_samples": 200}
 _TIGHT_TOLERANCE = 0.01
+_NO_FILTER = "build cannot filter by this. Keep the rows whose {} is {}."
+_IRREGULAR_PLURALS = {"medium": "media"}
+_SAFE_IN_SHELL = re.compile(r"\w[\w-]*", re.ASCII)
 
 _PHRASES = {
     "bar_v": "vertical bar charts",
@@ -52,6 +62,7 @@ _TEMPLATES = {
     "theme_domain": "charts about {}",
     "axis_scale": "charts with a {} scale",
     "variant": "the {} variant",
+    "ladder": "the {} ladder",
 }
 _SAME_AS: dict[Facet, Facet] = {
     ("axis_scale", "log"): ("semantic_risk_tags", Trap.LOG_SCALE),
@@ -75,6 +86,7 @@ _CLAIMS: dict[str, str] = {
     Mistake.ZERO_BASELINE: "Reads truncated axes as if from zero",
     Mistake.WRONG_AXIS: "Reads a series on the wrong axis",
     Mistake.TRANSPOSED: "Exchanges rows and columns",
+    Mistake.WRONG_MARK: "Reads the wrong marks",
 }
 _REQUIRED_TRAPS: dict[str, Trap] = {
     Mistake.LOG_AS_LINEAR: Trap.LOG_SCALE,
@@ -121,7 +133,9 @@ class ChartAdvice(Advice):
     def only_slice_for(self, verdict: str) -> Facet | None:
         return ("semantic_risk_tags", _REQUIRED_TRAPS[verdict]) if verdict in _REQUIRED_TRAPS else None
 
-    def remedy_for_slice(self, facet: Facet, members: Sequence[Outcome]) -> Remedy:
+    def remedy_for_slice(self, facet: Facet, members: Sequence[ChartOutcome]) -> Remedy:
+        if suite := _suite_option(members):
+            return _remedy_in_suite(suite["suite"], facet)
         if options := _filter_for(facet):
             return build_remedy(**options)
         dimension, value = facet
@@ -129,17 +143,20 @@ class ChartAdvice(Advice):
             facets = {facet for outcome in members for facet in outcome.facets}
             types = [name for name in ChartType if ("chart_type", name) in facets]
             return build_remedy(chart_types=",".join(types)) if types else build_remedy()
-        return build_remedy(f"build cannot filter by this. Keep the rows whose {dimension} is {value}.")
+        return build_remedy(_NO_FILTER.format(dimension, value))
 
-    def remedy_for_failure(self, cases: Sequence[Outcome]) -> Remedy:
-        return build_remedy("It is not shown to be confined to one kind of chart. To build an even mix:")
+    def remedy_for_failure(self, cases: Sequence[ChartOutcome]) -> Remedy:
+        note = "It is not shown to be confined to one kind of chart. To build an even mix:"
+        return build_remedy(note, **_suite_option(cases))
 
-    def remedy_for_level(self, level: Level, outcomes: Sequence[Outcome]) -> Remedy:
+    def remedy_for_level(self, level: Level, outcomes: Sequence[ChartOutcome]) -> Remedy:
+        suite = _suite_option(outcomes)
         if level is Level.AT_FLOOR:
-            return build_remedy("Start with the easiest charts.", tiers=Tier.L1)
-        if level is Level.PERFECT:
+            easiest = suite | {"rungs": "1-2"} if rung_of(outcomes[0].row) else {"tiers": Tier.L1}
+            return build_remedy("Start with the easiest charts.", **easiest)
+        if level is Level.PERFECT and not suite:
             return build_remedy("Harder charts may show what these do not.", challenge_level="extreme")
-        return build_remedy("Train on an even mix.")
+        return build_remedy("Train on an even mix.", **suite)
 
     def experiments(self, outcomes: Sequence[ChartOutcome], report: Figures) -> Iterator[Finding]:
         harmful = {
@@ -162,8 +179,26 @@ class ChartAdvice(Advice):
                 facet=facet,
             )
 
+    def limits(self, outcomes: Sequence[ChartOutcome], report: Figures) -> Iterator[Finding]:
+        """The ladders on which the model's score falls under 50%."""
+        for ladder, figures in report.get("capacity", {}).items():
+            own = [each for each in outcomes if ("ladder", ladder) in each.facets]
+            if own and figures["bound"] != Bound.ABOVE:
+                low, high = figures["interval"] or [figures["rungs"][0]["size"]] * 2
+                sizes = f"{int(low)}-{math.ceil(high)}"
+                remedy = _remedy_in_suite(own[0].row.suite, ("ladder", ladder), sizes=sizes)
+                claim, evidence = capacity_finding(ladder, figures)
+                yield Finding(
+                    basis=Basis.EXPERIMENT,
+                    claim=claim,
+                    evidence=f"{evidence} It scores {percent(mean_score(own))}% over the whole ladder.",
+                    remedy=remedy,
+                    cost=sum(1 - each.score for each in own) / len(outcomes),
+                    facet=("ladder", ladder),
+                )
+
     def observations(self, outcomes: Sequence[ChartOutcome]) -> Iterator[Finding]:
-        """The model's precision: its score at a tight tolerance."""
+        """The model's score at a tight tolerance."""
         tolerance = outcomes[0].tolerance
         if tolerance <= _TIGHT_TOLERANCE or not mean_score(outcomes):
             return
@@ -181,6 +216,22 @@ class ChartAdvice(Advice):
                 "Charts without printed values train precision.", annotation_modes=AnnotationMode.UNLABELED
             ),
         )
+
+
+def _suite_option(outcomes: Sequence[ChartOutcome]) -> dict[str, str]:
+    """The option of `build` that selects these charts' suite. Empty for the default suite."""
+    return {"suite": outcomes[0].row.suite} if outcomes and outcomes[0].row.suite != CORE else {}
+
+
+def _remedy_in_suite(suite: str, facet: Facet, **options: str) -> Remedy:
+    """A suite's filter is named by the plural of the column that it filters."""
+    dimension, value = facet
+    name = _IRREGULAR_PLURALS.get(dimension, f"{dimension}s")
+    if (known := find_suite(suite).options.get(name)) and _SAFE_IN_SHELL.fullmatch(value):
+        with suppress(InputError):
+            known.parse(value)
+            return build_remedy(suite=suite, **{name: value}, **options)
+    return build_remedy(_NO_FILTER.format(dimension, value), suite=suite)
 
 
 def _filter_for(facet: Facet) -> dict[str, str]:

@@ -14,6 +14,8 @@ _FIT = 0.05  # the largest relative residual of a cell that fits a mistake, what
 _OUTLIER_SHARE = 0.2  # of a series' cells may be further off
 _MAJORITY = 0.6  # of the wrong cells must be explained
 _MIN_CELLS = 2  # with fewer, a series too often fits by chance
+_WRONG_MARK_SHARE = 0.8
+_WRONG_MARK_MIN_CELLS = 4
 
 
 class _Fit(NamedTuple):
@@ -28,6 +30,8 @@ _NO_FIT = _Fit(0, 0.0)
 
 def diagnose(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Mistake:
     """The mistake in a wrong reading of the right shape. `errors` are its `cell_errors`."""
+    if _is_wrong_mark(row, read):
+        return Mistake.WRONG_MARK
     case, fits = _case(row, read, errors, tolerance), {}
     for mistake, misreader in possible_mistakes(case):
         with suppress(OverflowError):  # a value far outside its axis, carried over to a log axis
@@ -46,6 +50,32 @@ def diagnose_shape(row: Row, misfit: Matrix | None) -> Mistake:
     errors = cell_errors([list(series) for series in zip(*misfit, strict=True)], row.values)
     fitting = sum(is_right(error, _FIT) for error in errors)
     return Mistake.TRANSPOSED if fitting >= _MAJORITY * len(errors) else Mistake.UNEXPLAINED
+
+
+def other_marks(row: Row) -> list[Matrix]:
+    """The values at each offset from the asked marks, or on each other line, if the row's suite has them."""
+    return [marks.values for marks in getattr(row, "other_marks", ())]
+
+
+def _is_wrong_mark(row: Row, read: Matrix) -> bool:
+    """Whether one offset or one other line explains most cells, and more than the truth does.
+
+    A cell that has no mark at the offset, as at a chart's edge, counts neither way.
+    """
+    if not (margins := row.margins):
+        return False
+
+    def matches(marks: Matrix) -> list[bool]:
+        return [
+            cell is not None and abs(cell - mark) <= margin
+            for series in zip(read, marks, margins, strict=True)
+            for cell, mark, margin in zip(*series, strict=True)
+            if mark is not None
+        ]
+
+    needed = max(_WRONG_MARK_MIN_CELLS, sum(matches(row.values)) + 1)
+    candidates = (matches(marks) for marks in other_marks(row) if shape_of(marks) == shape_of(read))
+    return any(sum(found) >= max(needed, _WRONG_MARK_SHARE * len(found)) for found in candidates)
 
 
 def _case(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Case:

@@ -21,6 +21,7 @@ class Mistake(StrEnum):
     ZERO_BASELINE = auto()
     WRONG_AXIS = auto()
     TRANSPOSED = auto()
+    WRONG_MARK = auto()
     UNEXPLAINED = outcome.UNEXPLAINED
 
 
@@ -34,6 +35,7 @@ MEANINGS = {
     Mistake.ZERO_BASELINE: "a truncated axis read as if from zero",
     Mistake.WRONG_AXIS: "a series read on the other axis",
     Mistake.TRANSPOSED: "rows and columns exchanged",
+    Mistake.WRONG_MARK: "the values of neighbouring marks, or of another line",
     Mistake.UNEXPLAINED: "no single mistake fits",
 }
 

@@ -107,7 +107,7 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
 
 def row_facets(row: Row) -> Iterator[Facet]:
     """The slices that a row belongs to. A field that is None gives no slice."""
-    for name in (*_SLICED_FIELDS, *suite_of(row).slices):
+    for name in (*suite_of(row).slices, *_SLICED_FIELDS):
         if (value := getattr(row, name)) is not None:
             yield name, str(value)
     if row.y_axis_truncated is not None:

@@ -1,16 +1,20 @@
 """How the read task's results are shown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from _chartbench.analysis.presentation import Cell, Measure, Presentation, Section, ValueTable
+from _chartbench.analysis.presentation import Breakdown, Cell, Measure, Presentation, Section, ValueTable
+from _chartbench.analysis.read import capacity
 from _chartbench.analysis.read.advice import ChartAdvice
 from _chartbench.analysis.read.mistakes import MEANINGS
 from _chartbench.analysis.read.outcome import ChartOutcome
-from _chartbench.analysis.wording import Figures, percent, percent_range, spoken, tolerance_text
+from _chartbench.analysis.wording import Figures, listed, percent, percent_range, spoken, tolerance_text
 from _chartbench.dataset.images import locate_image
-from _chartbench.dataset.row import Row
+from _chartbench.dataset.row import CORE, Row
+from _chartbench.errors import flag
 from _chartbench.metric.scoring import is_right
+
+_SATURATED = 0.97  # OA
 
 
 def _explain_score(report: Figures) -> str:
@@ -33,6 +37,17 @@ def _facts(report: Figures) -> Iterator[str]:
             for side in ("follows_text", "follows_image")
         )
         yield f"Where table and image disagree, {text} of values follow the table and {image} the image."
+
+
+def _saturation_notice(reports: Mapping[str, Figures]) -> Iterator[str]:
+    at_ceiling = [name for name, each in reports.items() if each["suite"] == CORE and each["oa"] > _SATURATED]
+    if len(at_ceiling) > 1:
+        yield (
+            f"{listed(at_ceiling)} score over {_SATURATED:.0%}, so this set is saturated and cannot separate "
+            f"them by more than {100 * (1 - _SATURATED):.0f} points. To find where each model fails, run "
+            f"the capacity suite: chartbench-e run {flag('data')} capacity {flag('models')} MODELS "
+            f"{flag('run_eval')}"
+        )
 
 
 def _question(row: Row, root: Path) -> Sequence[str | Path]:
@@ -69,7 +84,7 @@ PRESENTATION = Presentation(
         "oa": Measure("OA", "values right, over all charts"),
         "spr": Measure("SPR", "replies parsed"),
         "nra": Measure("NRA", "values right, over parsed replies"),
-        "are": Measure("ARE", "relative error, each capped at 100%"),
+        "are": Measure("ARE", "relative error, each capped at 100%", compared=True),
         # One wild value dominates this mean, so it says little about a model's rank.
         "are_uncapped": Measure("ARE uncapped", "relative error", in_leaderboard=False),
         "chart_accuracy": Measure("Chart accuracy", "charts with every value right"),
@@ -77,11 +92,26 @@ PRESENTATION = Presentation(
     },
     mistakes={mistake.value: meaning for mistake, meaning in MEANINGS.items()},
     advice=ChartAdvice(),
-    sections=[Section("tolerance", key="tolerance_curve")],
+    sections=[
+        Section("capacity", key="capacity", opens_page=True),
+        Section("tolerance", key="tolerance_curve"),
+    ],
+    breakdowns=[
+        Breakdown(
+            key="capacity",
+            title="Capacity: the size at which the score falls through 50%",
+            note="In brackets is the 95% interval. Failed and missing requests are left out.",
+            heading=capacity.capacity_heading,
+            cell=capacity.capacity_cell,
+            csv=capacity.capacity_csv,
+            sentence=capacity.capacity_sentence,
+        )
+    ],
     lists_main_slices=False,
     explain_score=_explain_score,
     contrasts=_effects,
     facts=_facts,
+    notices=_saturation_notice,
     question=_question,
     value_table=_value_table,
 )

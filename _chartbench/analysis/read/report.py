@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from _chartbench.analysis.findings import list_findings
+from _chartbench.analysis.read.capacity import capacity_figures
+from _chartbench.analysis.read.diagnosis import other_marks
 from _chartbench.analysis.read.effects import probe_figures
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.outcome import ChartOutcome
@@ -27,21 +29,30 @@ def read_report(outcomes: Sequence[ChartOutcome], *, unknown_ids: int = 0) -> di
     """The report of one repeat, or of several together. There must be at least one outcome."""
     summary = summarize(outcomes, task=RowTask.READ.value, headline=HEADLINE)
     slices = summary.pop("slices")
-    mistakes = Counter(outcome.diagnosis for outcome in outcomes)
+    suites = {outcome.row.suite for outcome in outcomes}
     report = {
         **summary,
         **aggregate([outcome.chart_score for outcome in outcomes]),  # identical to the metric's, bit for bit
         "n": summary["n"],  # a chart counts once, however many repeats it has
         "tolerance": outcomes[0].tolerance,
         "set": set_name(list({outcome.sample_id: outcome.row for outcome in outcomes}.values())),
+        "suite": min(suites) if len(suites) == 1 else None,
         "unknown_ids": unknown_ids,
         "ignored_format": sum(outcome.ignored_format for outcome in outcomes),
-        "diagnosis": {mistake.value: mistakes[mistake] for mistake in Mistake},
+        "diagnosis": _count_mistakes(outcomes),
         "tolerance_curve": _tolerance_curve(outcomes),
         **probe_figures(outcomes),
+        **capacity_figures(outcomes),
     }
     findings = list_findings(outcomes, report, PRESENTATION.advice, PRESENTATION.noun)
     return report | {"findings": [finding.as_dict() for finding in findings], "slices": slices}
+
+
+def _count_mistakes(outcomes: Sequence[ChartOutcome]) -> dict[str, int]:
+    counts = Counter(outcome.diagnosis for outcome in outcomes)
+    # Without the other marks' values, a count of 0 would claim that `wrong_mark` was looked for.
+    has_other_marks = any(other_marks(outcome.row) for outcome in outcomes)
+    return {each.value: counts[each] for each in Mistake if has_other_marks or each is not Mistake.WRONG_MARK}
 
 
 def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:

@@ -18,9 +18,9 @@ Codes = NDArray[np.intp]
 Interval = list[float]  # [low, high]: a list, so that a report equals its own JSON
 
 ALPHA = 0.05
+MIN_PSEUDO_OBSERVATION = 0.25  # for differences of scores; see `paired_difference`
 
 _ROUNDING = 1e-18  # a smaller variance is floating-point error
-_MIN_PSEUDO_OBSERVATION = 0.25
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,17 +83,21 @@ def wilson_interval(values: Floats, units: Codes) -> Interval:
 
 
 def paired_difference(
-    differences: Sequence[float] | Floats, units: Iterable[Hashable], *, comparisons: int = 1
+    differences: Sequence[float] | Floats,
+    units: Iterable[Hashable],
+    *,
+    comparisons: int = 1,
+    min_pseudo: float = MIN_PSEUDO_OBSERVATION,
 ) -> Difference:
     """The mean of one or more differences of scores, Bonferroni-corrected as one of `comparisons`.
 
     This is the score test, which is McNemar's where scores are 0 or 1, and the interval that inverts it.
     Two pseudo-observations, +d and -d, add 2 d² / n to the variance, so that a small or all-tied sample
-    does not look certain. d is the largest difference seen, but at least 0.25, and 1 if all are ties.
+    does not look certain. d is the largest difference seen, at least `min_pseudo`, and 1 if all are ties.
     """
     moments = _moments(np.asarray(differences, dtype=float), cluster_codes(units))
     mean, n = moments.mean, moments.units
-    pseudo = max(moments.largest, _MIN_PSEUDO_OBSERVATION) if moments.largest else 1.0
+    pseudo = max(moments.largest, min_pseudo) if moments.largest else 1.0
     variance = moments.variance + 2 * pseudo**2 / n
     statistic = abs(mean) * math.sqrt(n / (variance + mean**2))
     z = critical_z(comparisons)

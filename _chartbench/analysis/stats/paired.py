@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.stats.intervals import Difference, paired_difference
+from _chartbench.analysis.stats.intervals import MIN_PSEUDO_OBSERVATION, Difference, paired_difference
 
 Key = Callable[[Outcome], Hashable]
 
@@ -33,12 +33,15 @@ def pair_up(before: Iterable[Outcome], after: Iterable[Outcome], *, key: Key = _
     ]
 
 
-def paired_test(pairs: Sequence[Pair], *, comparisons: int = 1) -> Difference:
+def paired_test(
+    pairs: Sequence[Pair], *, comparisons: int = 1, min_pseudo: float = MIN_PSEUDO_OBSERVATION
+) -> Difference:
     """After minus before, over one or more pairs."""
     return paired_difference(
         [pair.after - pair.before for pair in pairs],
         (pair.outcome.unit for pair in pairs),
         comparisons=comparisons,
+        min_pseudo=min_pseudo,
     )
 
 

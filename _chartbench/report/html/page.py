@@ -19,6 +19,7 @@ from _chartbench.progress import notify
 from _chartbench.report.html import browser, plots
 from _chartbench.report.html.browser import Selection, select_charts
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
+from _chartbench.report.tables.breakdown import breakdown_table
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
 from _chartbench.runners.models.scripted import BASELINE
 
@@ -102,7 +103,9 @@ def _environment() -> Environment:
         wording.points_range,
         wording.spoken,
         wording.tolerance_text,
+        breakdown_table,
         plots.figures_in,
+        plots.ladder_plot,
         plots.tolerance_curve,
         plots.tolerance_position,
     ):
@@ -123,6 +126,8 @@ def _context(board: Leaderboard) -> dict[str, Any]:
         "presentation": presentation,
         "noun": presentation.noun,
         "sections": [section for section in presentation.sections if section.key in board.shared],
+        "breakdowns": {breakdown.key: breakdown for breakdown in presentation.breakdowns},
+        "reports": board.reports,
         "contrasts": {entry.name: presentation.contrasts(entry.report) for entry in board.entries},
         "facts": {entry.name: list(presentation.facts(entry.report)) for entry in board.entries},
         "basis_labels": _BASIS_LABELS,

@@ -11,6 +11,7 @@ from _chartbench.report.leaderboard import Entry
 
 MAX_SLICES = 40  # of one dimension: a user's own tags may have thousands of values
 
+_LADDER_TICKS = 5
 _BAND_WIDTH = 128  # characters of a column heading that fit across the page
 _NARROWEST_COLUMN = 7  # characters: an interval
 
@@ -22,6 +23,25 @@ class Curve:
     entry: Entry
     line: str
     band: str
+
+
+@dataclass(frozen=True, slots=True)
+class LadderCurve:
+    """One model's score against log size, in a box of 100 by 100."""
+
+    entry: Entry
+    line: str  # SVG points
+    dots: str  # an SVG path
+    crossing: float | None = None  # the x of the capacity, if there is one, and of its interval's ends
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class LadderPlot:
+    figures: dict[str, Figures]  # by model
+    curves: list[LadderCurve]
+    ticks: dict[int, float]  # the x of some of the sizes
 
 
 def tolerance_position(tolerance: float, widest: float) -> float:
@@ -39,6 +59,25 @@ def tolerance_curve(entry: Entry) -> Curve:
     lows, highs = zip(*(point["interval"] for point in curve), strict=True)
     line = through([point[entry.report["headline"]] for point in curve])
     return Curve(entry, " ".join(line), " ".join([*through(lows), *reversed(through(highs))]))
+
+
+def ladder_plot(entries: Sequence[Entry], ladder: str) -> LadderPlot:
+    figures = {entry.name: entry.report["capacity"][ladder] for entry in entries}
+    sizes = sorted({rung["size"] for own in figures.values() for rung in own["rungs"]})
+
+    def x_of(size: float) -> float:
+        span = math.log(sizes[-1] / sizes[0])
+        return round(100 * math.log(size / sizes[0]) / span, 2) if span else 50
+
+    def curve(entry: Entry) -> LadderCurve:
+        own, headline = figures[entry.name], entry.report["headline"]
+        points = [f"{x_of(rung['size'])},{100 - 100 * rung[headline]:.2f}" for rung in own["rungs"]]
+        crossing = map(x_of, [own["size"], *own["interval"]]) if own["size"] else ()
+        return LadderCurve(entry, " ".join(points), "".join(f"M{point}h0" for point in points), *crossing)
+
+    steps = range(_LADDER_TICKS if sizes else 0)
+    ticks = [sizes[round(step * (len(sizes) - 1) / (_LADDER_TICKS - 1))] for step in steps]
+    return LadderPlot(figures, list(map(curve, entries)), {size: x_of(size) for size in ticks})
 
 
 def heat_bands(report: Figures) -> list[dict[str, list[Facet]]]:

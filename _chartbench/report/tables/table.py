@@ -21,6 +21,7 @@ _LATEX_SPECIALS = str.maketrans(
         "`": r"\textasciigrave{}",
         '"': r"\texttt{\char34}",  # the default text font has no straight double quote
         "–": "--",
+        "×": r"$\times$",
     }
 )
 _LIGATURE = re.compile("(?<=-)(?=-)|(?<=,)(?=,)|(?<=')(?=')")  # TeX would join --, ,, and '' into one glyph

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from _chartbench.analysis.presentation import Presentation
 from _chartbench.analysis.wording import Figures
+from _chartbench.report.tables.breakdown import breakdown_tables
 from _chartbench.report.tables.scorecard import scorecard
 from _chartbench.report.tables.table import Table, printable
 
@@ -17,7 +18,8 @@ _UNLIMITED = 10_000  # columns
 
 
 def print_report(report: Figures, presentation: Presentation) -> None:
-    print_table(scorecard(report, presentation))
+    for table in (scorecard(report, presentation), *breakdown_tables({"": report}, presentation)):
+        print_table(table)
 
 
 def print_table(table: Table) -> None:
@@ -60,5 +62,11 @@ def _text(text: str, style: str = "") -> Text:
     """Literal text, not rich's markup, in characters that stdout can encode."""
     encoding = sys.stdout.encoding or "utf-8"
     if not encoding.lower().startswith("utf"):
-        text = text.replace("–", "-").replace("−", "-").encode(encoding, "backslashreplace").decode(encoding)
+        text = (
+            text.replace("–", "-")
+            .replace("−", "-")
+            .replace("×", "x")
+            .encode(encoding, "backslashreplace")
+            .decode(encoding)
+        )
     return Text(printable(text), style)

@@ -3,9 +3,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from _chartbench.analysis.read.mistakes import MEANINGS, Mistake
-from _chartbench.dataset.taxonomy import Scale
+from _chartbench.dataset.row import OtherMarks
+from _chartbench.dataset.taxonomy import Scale, Split
+from _chartbench.generator.capacity.suite import CapacityRecipe
+from _chartbench.generator.samples import make_rows
+from benchmarks import wrong_mark
 from benchmarks.diagnosis import INJECTIONS, generated_rows, names_given, no_mistake
 from tests.analysis.charts import axis, chart, read
+from tests.analysis.read.ladders import rung
 
 BARS = chart([[10, 35, 20, 50]], axis(0, 60))
 THREE = chart([[10, 35, 20], [70, 15, 40], [25, 60, 90]], axis(0, 100))
@@ -91,3 +96,39 @@ def test_nine_in_ten_injected_mistakes_are_named_under_one_percent_noise(generat
 def test_plain_noise_seldom_gets_a_name(generated):
     names = names_given(generated, no_mistake, noise=0.15)
     assert names["unexplained"] >= 0.95 * names.total() > 400
+
+
+NEXT = [15, 75, 55, 25, 85, 35, 5, 45]
+AT_THE_EDGE = [15, 75, 55, 25, None, None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("marks", "reading", "named"),
+    [
+        (NEXT, [value + 2 for value in NEXT], True),
+        (NEXT, [value + 2.1 for value in NEXT], False),
+        (NEXT, [*NEXT[:7], None], True),
+        (NEXT, [*NEXT[:6], 0, 0], False),
+        (AT_THE_EDGE, [*NEXT[:4], 0, 0, 0, 0], True),
+        ([*NEXT[:3], *[None] * 5], NEXT, False),
+        ([10, 20, 30, 40, 50, 60, 70, 5], [10, 20, 30, 40, 50, 60, 70, 500], False),  # the truth fits as well
+        (NEXT[:5], NEXT, False),
+    ],
+)
+def test_wrong_mark_needs_one_other_mark_to_explain_four_in_five_cells_and_at_least_four(
+    marks, reading, named
+):
+    row = rung(other_marks=[OtherMarks("far", [[500] * 8]), OtherMarks("next", [marks])])
+    assert (read(row, [reading]).diagnosis == "wrong_mark") is named
+
+
+def test_two_offsets_that_each_explain_half_are_no_wrong_mark():
+    halves = [OtherMarks("a", [[*NEXT[:4], *[200] * 4]]), OtherMarks("b", [[*[200] * 4, *NEXT[4:]]])]
+    assert read(rung(other_marks=halves), [NEXT]).diagnosis == "unexplained"
+
+
+def test_on_generated_ladders_wrong_marks_are_named_and_guesses_are_not():
+    rows = [row for index in range(72) for row in make_rows(CapacityRecipe(), Split.TEST, index)]
+    assert wrong_mark.share_named(rows, wrong_mark.wrong_mark) >= 0.7
+    for guess in (wrong_mark.blind_baseline, wrong_mark.random_guess, wrong_mark.imprecise):
+        assert wrong_mark.share_named(rows, guess) <= 0.05

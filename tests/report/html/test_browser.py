@@ -18,6 +18,7 @@ from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.dataset.truth import read_rows
 from _chartbench.report.writing import write_reports
+from tests.analysis.read.ladders import ladder_rows, up_to
 from tests.report.runs import exact, off_by, tagged_rows, write_run
 
 pytestmark = pytest.mark.browser
@@ -191,3 +192,19 @@ def test_a_multiple_choice_run_shows_each_image_and_the_answers(chromium, tmp_pa
         assert "Which one is black?" in page.inner_text("#reading")
         assert page.inner_text("#answer") == "A"
         assert page.inner_text("#leaderboard .model") == "gpt-5.2 mock"
+
+
+def test_a_capacity_report_opens_with_a_plot_and_a_sentence_for_each_ladder(chromium, tmp_path):
+    readers = {MARKUP: up_to(heatmap=16, trace=0), "exact": exact, "down": lambda row: None}
+    with opened(chromium, reported(tmp_path, ladder_rows("heatmap", "trace"), readers)) as page:
+        heatmap, trace = page.locator("section").first.locator(".ladder").all()
+        assert (
+            f"exact reads heatmaps of 256 cells, the most that were tried; next best: {MARKUP}, 32 (16–64)."
+            in heatmap.text_content()
+        )
+        assert (heatmap.locator("polyline").count(), trace.locator(".crossing").count()) == (3, 0)
+        frame, dot = (heatmap.locator(part).bounding_box() for part in ("svg", ".crossing"))
+        assert (dot["x"] + dot["width"] / 2 - frame["x"]) / frame["width"] == pytest.approx(0.5, abs=0.01)
+        assert page.locator("#injected").count() == 0
+        page.set_viewport_size({"width": 390, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
