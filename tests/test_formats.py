@@ -9,7 +9,7 @@ from msgspec.inspect import type_info
 from _chartbench.dataset.folder.summary import Origin, Summary
 from _chartbench.dataset.geometry import Axis, Geometry, PrintedLabel
 from _chartbench.dataset.predictions import Prediction
-from _chartbench.dataset.row import Row
+from _chartbench.dataset.row import TaggedRow
 from _chartbench.generator.capacity.suite import CapacityRow
 from _chartbench.runners.store.config import ModelConfig, RunConfig
 from _chartbench.runners.store.journal import Entry
@@ -21,8 +21,8 @@ MANUAL = Path(__file__).parents[1] / "docs" / "formats.md"
 @pytest.mark.parametrize(
     "record",
     [
-        Row,
         CapacityRow,
+        TaggedRow,
         Geometry,
         Axis,
         PrintedLabel,

@@ -111,6 +111,19 @@ class SuiteRow(Row):
     margins: list[list[float]] = field()  # [row][column]: the largest error that counts as right
 
 
+@dataclass(frozen=True, slots=True)
+class UserTag:
+    name: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TaggedRow(Row):
+    """An imported chart with the user's own tags. Each tag's name is a dimension of the slices."""
+
+    user_tags: list[UserTag]  # not a dict, for which `datasets` has no feature
+
+
 _FIELDS = tuple(each.name for each in fields(Row))
 _PROBE_START, _MATCH_START = _FIELDS.index("probe"), _FIELDS.index("direction")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, ClassVar
 
-from _chartbench.dataset.row import CORE, Row, column_names
+from _chartbench.dataset.row import CORE, Row, TaggedRow, column_names
 from _chartbench.errors import InputError, option
 from _chartbench.metric.matrix import Matrix
 
@@ -138,8 +138,9 @@ def only_suite(source: object, rows: Iterable[Row]) -> Suite:
 
 
 def known_columns() -> frozenset[str]:
-    """Every column that a row of some suite can have."""
-    return frozenset(name for suite in all_suites() for name in column_names(suite.row))
+    """Every column that a row can have."""
+    row_types: list[type[Row]] = [TaggedRow, *(suite.row for suite in all_suites())]
+    return frozenset(name for row_type in row_types for name in column_names(row_type))
 
 
 @cache

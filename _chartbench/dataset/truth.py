@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 import msgspec
 
 from _chartbench.dataset.geometry import Geometry
-from _chartbench.dataset.row import Row, RowTask
+from _chartbench.dataset.row import Row, RowTask, TaggedRow
 from _chartbench.dataset.suites import SUITES, find_suite
 from _chartbench.dataset.taxonomy import Scale, Split
 from _chartbench.errors import InputError, option
@@ -32,6 +32,7 @@ class _SuiteKeys(TypedDict, total=False):
     margins: Any
     generator_version: Any
     fingerprint: Any
+    user_tags: Any
 
 
 def read_rows(path: Path, *, split: str | None = None) -> list[Row]:
@@ -93,9 +94,16 @@ def _decode_rows(path: Path, fix: Fix | None = None) -> Iterator[tuple[int, Row]
 def _row_type(record: Mapping[str, Any]) -> type[Row]:
     """A user's file may have a `suite` key of its own, even with one of our names. Its rows are plain."""
     suite = record.get("suite")
-    if isinstance(suite, str) and suite in SUITES and any(map(record.get, _GENERATED_KEYS)):
-        return find_suite(suite).row
-    return Row
+    is_ours = isinstance(suite, str) and suite in SUITES and any(map(record.get, _GENERATED_KEYS))
+    row_type = find_suite(str(suite)).row if is_ours else Row
+    return TaggedRow if row_type is Row and _are_user_tags(record.get("user_tags")) else row_type
+
+
+def _are_user_tags(tags: object) -> bool:
+    return isinstance(tags, list) and all(
+        isinstance(tag, dict) and isinstance(tag.get("name"), str) and isinstance(tag.get("value"), str)
+        for tag in tags
+    )
 
 
 def _coerce(record: dict[str, Any]) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from _chartbench.analysis.read.diagnosis import diagnose, diagnose_shape
 from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.dataset.predictions import Prediction
-from _chartbench.dataset.row import Row
+from _chartbench.dataset.row import Row, TaggedRow
 from _chartbench.dataset.suites import suite_of
 from _chartbench.metric.alignment import read_labelled_table
 from _chartbench.metric.matrix import Matrix, Names, Status, shape_of
@@ -115,6 +115,8 @@ def row_facets(row: Row) -> Iterator[Facet]:
     for name in _TAG_FIELDS:
         for tag in dict.fromkeys(getattr(row, name) or ()):
             yield name, tag
+    if isinstance(row, TaggedRow):
+        yield from dict.fromkeys((tag.name, tag.value) for tag in row.user_tags)
 
 
 def _read(row: Row, prediction: Prediction) -> Reading:

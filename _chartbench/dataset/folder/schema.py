@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import msgspec
 import pyarrow as pa
 
-from _chartbench.dataset.row import Sample, row_fields
+from _chartbench.dataset.row import Sample, TaggedRow, row_fields
 from _chartbench.dataset.suites import Suite
 
 _IMAGE = pa.struct({"bytes": pa.binary(), "path": pa.string()})
@@ -21,7 +21,7 @@ _SCALARS = {bool: "bool", int: "int64", float: "float64", str: "string"}
 
 def arrow_schema(suite: Suite, fields: Sequence[str]) -> pa.Schema:
     """`datasets.Features.from_arrow_schema` makes typed features of it, with decoded images."""
-    hints = {"suite": str} | get_type_hints(suite.row)
+    hints = {"suite": str} | get_type_hints(TaggedRow) | get_type_hints(suite.row)
     columns = {name: _IMAGE_COLUMNS.get(name) or _arrow_type(hints[name]) for name in fields}
     features = {name: feature for name, feature in _IMAGE_FEATURES.items() if name in fields}
     return pa.schema(columns, metadata={"huggingface": json.dumps({"info": {"features": features}})})
