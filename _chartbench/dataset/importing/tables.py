@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -10,11 +10,12 @@ from pathlib import Path
 from _chartbench.dataset.importing.checks import check_cells, check_meaning
 from _chartbench.dataset.importing.layout import find_layout
 from _chartbench.dataset.importing.sheet import Sheet, read_csv
-from _chartbench.dataset.importing.values import DecimalMark, read_values
-from _chartbench.dataset.importing.workbook import WORKBOOK_SUFFIXES, open_workbook
+from _chartbench.dataset.importing.values import DecimalMark, is_number, read_values
+from _chartbench.dataset.importing.workbook import WORKBOOK_SUFFIXES, Sheets, open_workbook
 from _chartbench.errors import InputError, option
 from _chartbench.metric.cells import has_number
 from _chartbench.metric.matrix import Matrix
+from _chartbench.progress import notify
 
 _CSV_SUFFIXES = (".csv", ".tsv")
 _PROBLEMS_SHOWN = 10
@@ -133,12 +134,23 @@ def name_of(path: Path) -> str:
 def _in_workbooks(books: Mapping[str, Path], wanted: Collection[str]) -> dict[str, TableSource]:
     tables: dict[str, TableSource] = {}
     for stem, path in books.items():
-        sheets = open_workbook(path)
+        sheets = _without_text_sheets(path, open_workbook(path))
         for name, title in _chart_names(path, stem, list(sheets), wanted):
             table = TableSource(f"{path}, sheet {title!r}", sheets[title])
             if (other := tables.setdefault(name, table)) is not table:
                 raise InputError(f"{other.place} and {table.place} have the same name. Rename or hide one.")
     return tables
+
+
+def _without_text_sheets(path: Path, sheets: Sheets) -> Sheets:
+    """Leave out sheets such as "Read me", unless there are no others."""
+    kept = dict(sheets)
+    for title, read in sheets.items():
+        with suppress(InputError):  # raised again when the table is read
+            if len(kept) > 1 and not any(any(map(is_number, line.cells[1:])) for line in read().lines):
+                notify(f"{path}: leaving out the sheet {title!r}, which holds no values.")
+                del kept[title]
+    return kept
 
 
 def _chart_names(

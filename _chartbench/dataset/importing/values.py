@@ -90,7 +90,8 @@ def _read_cell(sheet: Sheet, line: Line, column: int) -> _Cell:
     text = line.text(column)
     cell = _Cell(line, column, _readings(text))
     if not cell.readings and not is_gap(text):
-        raise _error(sheet, cell, "is not a number. Write one, or leave it empty for a gap.")
+        remedy = "Write one, or leave it empty for a gap. Names belong in the first column."
+        raise _error(sheet, cell, f"is not a number. {remedy}")
     if _MAGNITUDE.search(plain_characters(text)):
         remedy = "Write the number on the chart's own scale: 12 for 12M on a chart in millions."
         raise _error(sheet, cell, f"may be meant with or without its magnitude. {remedy}")

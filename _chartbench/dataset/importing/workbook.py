@@ -23,11 +23,13 @@ _FORMAT_TEXT = re.compile(r'"[^"]*"|\\.|[_*].|\[[^]]*]')  # the parts of a numbe
 _SCALING_COMMA = re.compile(r"[0#],(?![0#?])")  # shows a thousandth of the value
 _NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(?:1|true)"')  # set by libraries that write formulas
 
+Sheets = dict[str, Callable[[], Sheet]]  # title -> a function that reads the sheet
 
-def open_workbook(path: Path) -> dict[str, Callable[[], Sheet]]:
-    """For each visible sheet that is not empty, by its title, a function that reads it."""
+
+def open_workbook(path: Path) -> Sheets:
+    """The sheets that are visible and not empty. A bad cell is an error only when its sheet is read."""
     formulas, values, is_calculated = _load(path)
-    sheets: dict[str, Callable[[], Sheet]] = {}
+    sheets: Sheets = {}
     for sheet in filter(_filled_cells, formulas.worksheets):
         if sheet.sheet_state == "visible":
             source = f"{path}, sheet {sheet.title!r}"

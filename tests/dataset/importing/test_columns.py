@@ -4,10 +4,12 @@ import json
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from huggingface_hub import constants
 from PIL import Image
 
 from _chartbench.dataset.row import UserTag
 from _chartbench.dataset.sources import open_truth
+from tests.dataset.loopback_hub import LoopbackHub, Repository
 
 CSV = "Region,In\nNorth,1.234\nSouth,"
 RECORDS = [{"Region": "North", "In": 1.234, "Of another chart": None}, {"Region": "South", "In": None}]
@@ -82,6 +84,18 @@ def test_a_dataset_that_was_saved_to_disk_is_imported(imported, tmp_path):
     charts = datasets.Dataset.from_dict({"image": [Image.new("RGB", (9, 9))], "table": [CSV]})
     datasets.DatasetDict(train=charts, val=charts).save_to_disk(tmp_path / "saved")
     assert [row.values for row in imported(tmp_path / "saved", "--split", "val")] == [[[1.234, None]]]
+
+
+def test_a_dataset_on_the_hub_is_imported(imported, tmp_path, monkeypatch):
+    card = b"---\nconfigs: [{config_name: default, data_files: [{split: train, path: data/train-*}]}]\n---\n"
+    files = {"README.md": card, "data/train-0.parquet": save(tmp_path / "d.parquet", {}).read_bytes()}
+    with LoopbackHub() as hub:
+        hub.repositories["datasets/org/name"] = Repository(private=False, files=files)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        assert [row.values for row in imported("org/name")] == [[[1.234, None]]]
 
 
 @pytest.mark.parametrize(

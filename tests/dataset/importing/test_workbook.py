@@ -171,7 +171,7 @@ def test_a_workbook_has_a_sheet_for_each_chart(imported, tmp_path):
 
 def test_a_folder_mixes_workbooks_with_csv_files_which_come_first(imported, tmp_path):
     for name in "ab":
-        workbook(Data=ROWS).save(tmp_path / f"{name}.xlsx")
+        workbook(About=[["Made by", "our lab"]], Data=ROWS).save(tmp_path / f"{name}.xlsx")
     (tmp_path / "b.csv").write_text("k,v\nx,5")
     assert imported() == {"a": VALUES, "b": [[5]]}
 
