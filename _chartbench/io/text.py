@@ -31,7 +31,8 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     """A small file in Unicode or, as spreadsheets save it, in a code page: `encoding`, or else a guess."""
     from bs4.dammit import UnicodeDammit
 
-    content = path.read_bytes()
+    if not (content := path.read_bytes()):
+        return ""  # for which the library would log a warning
     code_pages = [encoding] if encoding else _likely_code_pages(content)
     decoded = UnicodeDammit(content, user_encodings=[json.detect_encoding(content), *code_pages])
     text, used = decoded.unicode_markup or "", str(decoded.original_encoding)
