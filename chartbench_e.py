@@ -12,12 +12,12 @@ from os import PathLike
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from _chartbench.analysis.read.analyze import analyze
 from _chartbench.errors import InputError
 from _chartbench.integrations.trl import reward
 from _chartbench.metric.parse import parse_reply
 from _chartbench.metric.rms import rms_f1
 from _chartbench.metric.scoring import score
+from _chartbench.runners.saved.analyze import analyze
 
 # The builder needs `datasets`, whose import takes longer than scoring does, so it waits to be asked for.
 # But `datasets` 3, loading this file as a script, looks only at the names that are already here.

@@ -10,9 +10,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from _chartbench.analysis.read.outcome import chart_outcome
+from _chartbench.analysis.read.outcome import Prediction, chart_outcome
 from _chartbench.analysis.stats.intervals import Floats
-from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
 from _chartbench.generator.core.recipe import CoreRecipe

@@ -12,9 +12,8 @@ from numpy.random import Generator
 from _chartbench.analysis.read.diagnosis import other_marks
 from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.mistakes import Mistake
-from _chartbench.analysis.read.outcome import chart_outcome
+from _chartbench.analysis.read.outcome import Prediction, chart_outcome
 from _chartbench.analysis.stats.intervals import Floats
-from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import Ladder, Split
 from _chartbench.generator.capacity.suite import MARGINS_IN_RANGE, CapacityRecipe

@@ -50,10 +50,11 @@ def check_models(options: RunOptions) -> list[Check]:
         journals = {spec: Journal(Path(scratch, f"{place}.jsonl")) for place, spec in enumerate(specs)}
         jobs = [planned.job_for(spec, task, journals[spec]) for spec in models]
         run_until_interrupted(loop.run(jobs), loop.halt)
+        results = {spec: dict(journal.history.results) for spec, journal in journals.items()}
     checks = []
     for spec in specs:
         unasked = Failure((errors | loop.stop_reasons).get(spec, "Interrupted."))
-        result = journals[spec].history.results.get(row.sample_id, unasked)
+        result = results[spec].get(row.sample_id, unasked)
         checks.append(Check(spec.name, result, task.outcome(row, Replies(result))))
     return checks
 

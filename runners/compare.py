@@ -87,7 +87,7 @@ def _open_side(source: Source, task_name: str | None, options: TaskOptions, tole
                 "Leave it out, or name the run's folder."
             )
         options = options if tolerance is None else replace(options, tolerance=tolerance)
-        return _Side(str(path), score_predictions(path, task_name, options))
+        return _Side(str(path), score_predictions([path], task_name, options))
     run, model = open_model(path, tolerance=tolerance, name=source.model, name_option=model_option)
     outcomes, entry = model.outcomes, task_entry(run.task.name)
     if truth_given and "truth_index" in entry.accepts:

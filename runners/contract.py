@@ -1,7 +1,7 @@
 """The whole contract between tasks and models. Neither knows the other; the run loop knows only this."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Annotated, Any, Protocol, TypeVar
@@ -10,10 +10,12 @@ import msgspec
 
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.presentation import Presentation
-from _chartbench.dataset.predictions import Prediction
+from _chartbench.metric.matrix import Status
 
 Part = str | Path  # text, or an image file, which is read only when it is sent
 _Price = Annotated[float, msgspec.Meta(ge=0, le=1e6)]  # the bound keeps out infinity
+
+KEPT_CHARACTERS = 500  # of a text that has been scored. Long reasoning would otherwise fill the memory
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +98,8 @@ class Model(Protocol):
 class SavedReply(Reply):
     """A reply from a prediction file. Its record may hold an extracted answer, and lack a finish reason."""
 
-    prediction: Prediction
+    values: object = None  # the extracted answer, of any type, where the task accepts one
+    status: Status | None = None  # None: the record does not say whether the reply was cut off
 
 
 class Script(StrEnum):
@@ -130,6 +133,18 @@ class Replies:
 
     answer: Reply | Failure | None
     judgements: Mapping[str, Reply | Failure] = field(default_factory=dict)  # by judge request id
+
+    def shortened(self) -> "Replies":
+        """The same with only the start of each long text, to be kept after scoring."""
+        judgements = {name: _shortened(each) for name, each in self.judgements.items()}
+        return Replies(self.answer and _shortened(self.answer), judgements)
+
+
+def _shortened(result: Reply | Failure) -> Reply | Failure:
+    if isinstance(result, Failure) or max(len(result.text), len(result.reasoning or "")) <= KEPT_CHARACTERS:
+        return result
+    reasoning = result.reasoning and result.reasoning[:KEPT_CHARACTERS]
+    return replace(result, text=result.text[:KEPT_CHARACTERS], reasoning=reasoning)
 
 
 class Item(Protocol):

@@ -16,6 +16,7 @@ from _chartbench.errors import flag
 from _chartbench.generator.options import make_recipe
 from _chartbench.generator.samples import make_samples
 from _chartbench.io.writing import write_json
+from _chartbench.metric.scoring import SCORER_VERSION
 from _chartbench.prompts.templates import find_template
 from _chartbench.runners.models.catalog import resolve_models
 from _chartbench.runners.options import RunOptions, command_line
@@ -91,6 +92,7 @@ def _report(pilot: Pilot) -> dict[str, Any]:
     a, b = (arm.run for arm in pilot.arms)
     return {
         "format_version": FORMAT_VERSION,
+        "scorer_version": SCORER_VERSION,
         "a": a.config.run_id,
         "b": b.config.run_id,
         "n": len(a.task.truth),

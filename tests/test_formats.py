@@ -8,9 +8,9 @@ from msgspec.inspect import type_info
 
 from _chartbench.dataset.folder.summary import Origin, Summary
 from _chartbench.dataset.geometry import Axis, Geometry, PrintedLabel
-from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import TaggedRow
 from _chartbench.generator.capacity.suite import CapacityRow
+from _chartbench.runners.saved.records import MatrixRecord
 from _chartbench.runners.store.config import ModelConfig, RunConfig
 from _chartbench.runners.store.journal import Entry
 from _chartbench.runners.tasks.options import TaskOptions
@@ -26,7 +26,7 @@ MANUAL = Path(__file__).parents[1] / "docs" / "formats.md"
         Geometry,
         Axis,
         PrintedLabel,
-        Prediction,
+        MatrixRecord,
         Summary,
         Origin,
         RunConfig,
@@ -37,4 +37,4 @@ MANUAL = Path(__file__).parents[1] / "docs" / "formats.md"
 )
 def test_the_manual_names_every_stored_key(record):
     named = set(re.findall(r"`(\w+)`", MANUAL.read_text(encoding="utf-8")))
-    assert {field.name for field in type_info(record).fields} - {"line"} <= named
+    assert {field.name for field in type_info(record).fields} <= named

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.stats.intervals import Codes, Floats, cluster_codes, wilson_interval
 from _chartbench.metric.matrix import Status
+from _chartbench.metric.scoring import SCORER_VERSION
 
 FORMAT_VERSION = 1  # of reports, slice reports, stability files and comparisons
 
@@ -35,6 +36,7 @@ def header(outcomes: Sequence[Outcome], headline: str) -> dict[str, Any]:
     """Header fields shared by all score files."""
     return {
         "format_version": FORMAT_VERSION,
+        "scorer_version": SCORER_VERSION,
         "headline": headline,
         "mock": any(outcome.mock for outcome in outcomes),
         "complete": all(outcome.complete for outcome in outcomes),

@@ -5,12 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from _chartbench.cli.options import DataOption
-from _chartbench.cli.score import SplitOption, TaskOption, TruthOption
+from _chartbench.cli.score import SplitOption, TaskOption, TruthDataOption, TruthOption, truth_options
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.errors import InputError
 from _chartbench.io.writing import write_json
-from _chartbench.runners.tasks.options import TaskOptions
 
 REGRESSION = 3  # the exit code
 
@@ -19,7 +17,7 @@ def command(
     a: Annotated[Path, Argument(help="A prediction file, a run, or a model's folder: RUN/models/KEY.")],
     b: Annotated[Path, Argument(help="Another of these, or the same run again.")],
     truth: TruthOption = None,
-    data: DataOption = None,
+    data: TruthDataOption = None,
     split: SplitOption = None,
     task: TaskOption = None,
     out: Annotated[Path | None, Option(help="Write the comparison here, as JSON.")] = None,
@@ -48,8 +46,8 @@ def command(
         raise InputError(
             f"--max-drop is {max_drop:g}. Give percentage points, from 0 to under 100, such as 2."
         )
-    check_outputs(written=[out], read=[a, b, truth, data])
-    options = TaskOptions(truth_index=str(truth) if truth else None, data=data, split=split)
+    options = truth_options(truth, data, split=split)
+    check_outputs(written=[out], read=[a, b, options.truth_index, options.data])
     sources = Source("a", a, a_model), Source("b", b, b_model)
     presentation, comparison = compare_saved(*sources, task, options, tolerance=tolerance)
     if fail_if_worse:

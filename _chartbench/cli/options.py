@@ -6,7 +6,6 @@ from typer import Option
 
 from _chartbench.dataset.named_sets import named_sets
 
-DataOption = Annotated[
-    str | None,
-    Option(help=f"A named set ({', '.join(named_sets())}), a file, a folder or a Hub repository."),
-]
+DATA_HELP = f"A named set ({', '.join(named_sets())}), a file, a folder or a Hub repository."
+
+DataOption = Annotated[str | None, Option(help=DATA_HELP)]

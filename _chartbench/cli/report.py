@@ -5,30 +5,72 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from _chartbench.cli.score import (
+    DEFAULTS,
+    AlphaOption,
+    CotScoreOption,
+    JudgeOption,
+    RegistryOption,
+    SplitOption,
+    TaskOption,
+    TruthDataOption,
+    TruthOption,
+    truth_options,
+)
+
 
 def command(
-    runs: Annotated[
-        list[Path], Argument(metavar="RUN...", help="Run folders. Several, on the same charts, are merged.")
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="RUN_OR_FILE...",
+            help="Run folders, or prediction files with --data. Several, on the same charts, are merged.",
+        ),
     ],
     out: Annotated[
         Path | None,
         Option(
             help="The folder to write to; the runs are then left as they are. "
-            "Default: the run's own folder, or output/merged_report for several."
+            "Default: a lone run's own folder, or else output/merged_report."
         ),
     ] = None,
+    models: Annotated[
+        list[str] | None,
+        Option(metavar="NAME[=LABEL],...", help="Show only these models, under these labels."),
+    ] = None,
+    keep_order: Annotated[
+        bool, Option("--keep-order", help="List the models as given, such as checkpoints, and not by score.")
+    ] = False,
     tolerance: Annotated[
         float | None, Option(help="Score again at this relative error, such as 0.1. Default: the run's own.")
     ] = None,
     dataset_root: Annotated[
         Path | None, Option(help="Where the images lie, if the set has moved since the run.")
     ] = None,
+    data: TruthDataOption = None,
+    truth: TruthOption = None,
+    split: SplitOption = None,
+    task: TaskOption = None,
+    judge: JudgeOption = None,
+    registry: RegistryOption = None,
+    cot_score: CotScoreOption = False,
+    alpha: AlphaOption = DEFAULTS.alpha,
 ) -> None:
-    """Write report.html and the leaderboard as CSV, Markdown and LaTeX, without calling a model."""
+    """Write report.html and the leaderboard as CSV, Markdown and LaTeX, from saved replies."""
     from _chartbench.report.leaderboard import print_leaderboard
-    from _chartbench.report.writing import report_runs
+    from _chartbench.report.writing import ReportOptions, report_saved
+    from _chartbench.runners.saved.runs import FileOptions
 
-    board = report_runs(runs, out, tolerance=tolerance, dataset_root=dataset_root)
+    task_options = truth_options(truth, data, split=split, cot_score=cot_score, alpha=alpha)
+    options = ReportOptions(
+        out=out,
+        tolerance=tolerance,
+        dataset_root=dataset_root,
+        models=[name.strip() for names in models or () for name in names.split(",")],
+        keep_order=keep_order,
+        files=FileOptions(task=task, task_options=task_options, judge=judge, registry=registry),
+    )
+    board = report_saved(paths, options)
     print_leaderboard(board)
     if "incomplete" in board.caveats:
         raise Exit(1)

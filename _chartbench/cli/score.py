@@ -5,16 +5,23 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from _chartbench.cli.options import DataOption
+from _chartbench.cli.options import DATA_HELP
 from _chartbench.dataset.outputs import check_outputs
+from _chartbench.errors import InputError, flag
 from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.progress import notify
 from _chartbench.runners.tasks.catalog import TASKS
 from _chartbench.runners.tasks.options import TaskOptions
 
-_DEFAULTS = TaskOptions()
+DEFAULTS = TaskOptions()
 
-TruthOption = Annotated[Path | None, Option(help="An index or subset of charts, or a built folder.")]
+# Lists, so that a repeated flag is noticed by `truth_options` and not silently dropped.
+TruthOption = Annotated[list[str] | None, Option(help="An index or subset of charts, or a built folder.")]
+TruthDataOption = Annotated[list[str] | None, Option(help=DATA_HELP)]
+JudgeOption = Annotated[str | None, Option(help="A model to decide the answers that rules cannot.")]
+RegistryOption = Annotated[Path | None, Option(help="Your own model registry, for --judge.")]
+CotScoreOption = Annotated[bool, Option("--cot-score", help="mathverse: judge each step too.")]
+AlphaOption = Annotated[float, Option(help="The steps' weight in --cot-score.")]
 SplitOption = Annotated[str | None, Option(help="Default: the truth's only split, or else test.")]
 TaskOption = Annotated[
     str | None, Option(help=f"One of {', '.join(TASKS)}. Default: the task that the truth's rows name.")
@@ -22,9 +29,12 @@ TaskOption = Annotated[
 
 
 def command(
-    pred: Annotated[Path, Option(help="JSON Lines or an array: sample_id, and values or response.")],
+    pred: Annotated[
+        list[Path],
+        Option(help="A prediction file, or batch output. Repeat the flag to score several shards as one."),
+    ],
     truth: TruthOption = None,
-    data: DataOption = None,
+    data: TruthDataOption = None,
     split: SplitOption = None,
     task: TaskOption = None,
     out: Annotated[Path | None, Option(help="Write the whole report here, as JSON.")] = None,
@@ -33,25 +43,18 @@ def command(
     ] = None,
     tolerance: Annotated[
         float, Option(help="The largest relative error that counts as right; 0.05 is 5%.")
-    ] = _DEFAULTS.tolerance,
-    judge: Annotated[str | None, Option(help="A model to decide the answers that rules cannot.")] = None,
-    registry: Annotated[Path | None, Option(help="Your own model registry, for --judge.")] = None,
-    cot_score: Annotated[bool, Option("--cot-score", help="mathverse: judge each step too.")] = False,
-    alpha: Annotated[float, Option(help="The steps' weight in --cot-score.")] = _DEFAULTS.alpha,
+    ] = DEFAULTS.tolerance,
+    judge: JudgeOption = None,
+    registry: RegistryOption = None,
+    cot_score: CotScoreOption = False,
+    alpha: AlphaOption = DEFAULTS.alpha,
 ) -> None:
     """Score saved predictions, with intervals, the blind floor, slices and a diagnosis."""
     from _chartbench.report.tables.terminal import print_report
     from _chartbench.runners.score import score_predictions
 
-    check_outputs(written=[out, details], read=[pred, truth, data, registry])
-    options = TaskOptions(
-        truth_index=str(truth) if truth else None,
-        data=data,
-        split=split,
-        tolerance=tolerance,
-        cot_score=cot_score,
-        alpha=alpha,
-    )
+    options = truth_options(truth, data, split=split, tolerance=tolerance, cot_score=cot_score, alpha=alpha)
+    check_outputs(written=[out, details], read=[*pred, options.truth_index, options.data, registry])
     scores = score_predictions(pred, task, options, judge=judge, registry=registry)
     outcomes, report = scores.outcomes, scores.report
     if out:
@@ -59,21 +62,17 @@ def command(
     if details:
         write_json_lines(details, (outcome.details_line() for outcome in outcomes))
     print_report(report, scores.task.presentation)
-    _warn(report, pred)
+    if report.get("tolerance", 0) >= 1:
+        notify(f"Warning: the tolerance is a fraction, so this one allows an error of {tolerance:.0%}.")
     if unjudged := sum(outcome.status.answered and not outcome.complete for outcome in outcomes):
         notify(f"The judge gave no verdict on {unjudged:,} of the replies, so the report is incomplete.")
         raise Exit(1)
 
 
-def _warn(report: dict[str, Any], pred: Path) -> None:
-    counts = report["status_counts"]
-    if counts["missing"]:
-        notify(f"Warning: {counts['missing']:,} of {report['n']:,} are missing from {pred}, and count as 0.")
-    if counts["request_failed"]:
-        notify(f"Warning: the request failed for {counts['request_failed']:,} in {pred}, which count as 0.")
-    if unknown := report.get("unknown_ids"):
-        notify(f"Warning: {pred} has unknown ids, which the truth lacks: {unknown:,} left out.")
-    if report.get("tolerance", 0) >= 1:
-        notify(
-            f"Warning: the tolerance is a fraction, so this one allows an error of {report['tolerance']:.0%}."
-        )
+def truth_options(truth: list[str] | None, data: list[str] | None, **others: Any) -> TaskOptions:
+    for name, given in (("truth", truth), ("data", data)):
+        if len(set(given or ())) > 1:
+            raise InputError(
+                f"{flag(name)} is given more than once. Join the files, or score each set alone."
+            )
+    return TaskOptions(truth_index=truth[0] if truth else None, data=data[0] if data else None, **others)

@@ -12,7 +12,7 @@ from _chartbench.analysis.presentation import Measure, Presentation
 from _chartbench.analysis.stats.ranks import Rank, rank_ranges
 from _chartbench.analysis.summary import overall_figures
 from _chartbench.analysis.wording import UNKNOWN, Figures, percent, percent_range
-from _chartbench.report.merging import check_comparable, condition_notes, named_models
+from _chartbench.report.merging import check_comparable, chosen_models, condition_notes
 from _chartbench.report.tables.breakdown import breakdown_tables
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats, title_of
 from _chartbench.report.tables.table import Column, Table, printable
@@ -51,7 +51,8 @@ class Entry:
 @dataclass(frozen=True, slots=True)
 class Leaderboard:
     runs: Sequence[Run]
-    entries: Sequence[Entry]  # best first
+    entries: Sequence[Entry]  # best first, unless `keep_order`
+    keep_order: bool = False  # the entries are in the user's order, as for the checkpoints of a training run
 
     @property
     def presentation(self) -> Presentation:
@@ -88,11 +89,14 @@ class Leaderboard:
         return {key: measure for key, measure in measures.items() if measure.in_leaderboard}
 
 
-def rank_models(runs: Sequence[Run]) -> Leaderboard:
+def rank_models(runs: Sequence[Run], *, models: Sequence[str] = (), keep_order: bool = False) -> Leaderboard:
+    """`models` holds a NAME or NAME=LABEL for each row. By default every model has one."""
     check_comparable(runs)
-    models = {name: (run, model) for name, run, model in named_models(runs)}
-    ranks = rank_ranges({name: model.outcomes for name, (_, model) in models.items()})
-    return Leaderboard(runs, [_entry(name, *models[name], rank) for name, rank in ranks.items()])
+    chosen = chosen_models(runs, models)
+    ranks = rank_ranges({name: model.outcomes for name, (_, model) in chosen.items()})
+    entries = [_entry(name, *chosen[name], ranks[name]) for name in (chosen if keep_order else ranks)]
+    shown = [run for run in runs if any(entry.run is run for entry in entries)]
+    return Leaderboard(shown, entries, keep_order)
 
 
 def _entry(name: str, run: Run, model: ModelRun, rank: Rank) -> Entry:
@@ -237,6 +241,7 @@ def _csv_row(entry: Entry, measures: Sequence[str]) -> dict[str, object]:
         "run_id": entry.run.config.run_id,
         "intervals": json.dumps(report["intervals"]),
         "format_version": report["format_version"],
+        "scorer_version": report["scorer_version"],
         "image_size": "x".join(map(str, report.get("image_size", ()))),
         **dict(_breakdown_cells(report, entry.run.task.presentation)),
     }

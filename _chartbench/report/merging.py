@@ -33,7 +33,31 @@ def check_comparable(runs: Sequence[Run]) -> None:
             )
 
 
-def named_models(runs: Sequence[Run]) -> Iterator[tuple[str, Run, ModelRun]]:
+def chosen_models(runs: Sequence[Run], choices: Sequence[str]) -> dict[str, tuple[Run, ModelRun]]:
+    """The models by the name of their row: all, or those of `choices`, each NAME or NAME=LABEL."""
+    models = {name: (run, model) for name, run, model in _named_models(runs)}
+    chosen: dict[str, tuple[Run, ModelRun]] = {}
+    taken = set()
+    for choice in choices:
+        # A name may itself hold "=", as lr=1e-4 does, so the longest one that fits is meant.
+        name = max((name for name in models if f"{choice}=".startswith(f"{name}=")), key=len, default=None)
+        if name is None:
+            raise InputError(
+                f"{option('models')} names {choice!r}, which is not in the report. "
+                f"Choose from: {', '.join(models)}."
+            )
+        label = choice[len(name) + 1 :].strip() or name
+        if name in taken or label in chosen:
+            twice = name if name in taken else label
+            raise InputError(
+                f"{option('models')} has {twice!r} twice. Give each row its own model and label."
+            )
+        taken.add(name)
+        chosen[label] = models[name]
+    return chosen or models
+
+
+def _named_models(runs: Sequence[Run]) -> Iterator[tuple[str, Run, ModelRun]]:
     """Every model of every run. One that several runs have is named with its run as well."""
     uses = Counter(model.name for run in runs for model in run.models)
     for run, label in zip(runs, run_labels(runs), strict=True):

@@ -19,6 +19,8 @@ ANSWERS = "raw_responses.jsonl"
 JUDGEMENTS = "judge_responses.jsonl"
 PREDICTIONS = "pred.jsonl"
 REPORT = "report.json"
+PAGE = "report.html"
+LEADERBOARD = "leaderboard"  # .csv, .md and .tex
 
 _LOCK = ".lock"
 _SAFE_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._+-]{0,98}[A-Za-z0-9_])?")

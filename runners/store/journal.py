@@ -13,12 +13,11 @@ import msgspec
 from _chartbench.errors import InputError
 from _chartbench.io.records import check_version
 from _chartbench.progress import notify
-from _chartbench.runners.contract import Failure, Finish, Reply, Usage
+from _chartbench.runners.contract import KEPT_CHARACTERS, Failure, Finish, Reply, Usage
 from _chartbench.runners.store.digests import answer_hash
 
 FORMAT_VERSION = 1
 
-_REASONING_KEPT = 80  # characters
 _SECONDS_BETWEEN_SYNCS = 2  # a written line survives the process; only a power cut needs the sync
 
 
@@ -72,27 +71,49 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(slots=True)
 class History:
-    """The current state of a response log. To save memory, it keeps only the start of any reasoning."""
+    """The current state of a response log.
 
+    To save memory, `latest` and `replies` hold only the start of a long text. `results` and
+    `judgements_of` read such an entry again from the file.
+    """
+
+    path: Path
     latest: dict[str, Entry] = field(default_factory=dict)  # by request id: the last reply, else failure
     usages: list[Usage] = field(default_factory=list)  # of every reply, also those since replaced
+    _offsets: dict[str, int] = field(default_factory=dict)  # in the file, of each entry that is shortened
 
-    def add(self, entry: Entry) -> None:
-        earlier = self.latest.get(entry.request_id)
-        has_reply = earlier and earlier.is_reply and earlier.answer_hash == entry.answer_hash
-        if entry.is_reply or not has_reply:  # a failure replaces only a failure or an outdated judgement
-            start = entry.reasoning and entry.reasoning[:_REASONING_KEPT]
-            self.latest[entry.request_id] = msgspec.structs.replace(entry, reasoning=start)
+    def add(self, entry: Entry, offset: int) -> None:
         if entry.usage:
             self.usages.append(entry.usage)
+        earlier = self.latest.get(entry.request_id)
+        if not entry.is_reply and earlier and earlier.is_reply and earlier.answer_hash == entry.answer_hash:
+            return  # a failure replaces only a failure or an outdated judgement
+        self._offsets.pop(entry.request_id, None)
+        texts = {"response": entry.response, "reasoning": entry.reasoning}
+        if starts := {
+            key: text[:KEPT_CHARACTERS] for key, text in texts.items() if text and len(text) > KEPT_CHARACTERS
+        }:
+            self._offsets[entry.request_id] = offset
+            entry = msgspec.structs.replace(entry, **starts)
+        self.latest[entry.request_id] = entry
+
+    def whole_entry(self, request_id: str) -> Entry:
+        if request_id not in self._offsets:
+            return self.latest[request_id]
+        with self.path.open("rb") as file:
+            file.seek(self._offsets[request_id])
+            entry = _decode(self.path, file.readline())
+        if entry is None or entry.request_id != request_id:
+            raise InputError(f"{self.path} was rewritten while it was being read. Run the command again.")
+        return entry
 
     @property
     def replies(self) -> list[Entry]:
         return [entry for entry in self.latest.values() if entry.is_reply]
 
     @property
-    def results(self) -> dict[str, Reply | Failure]:
-        return {request_id: entry.result for request_id, entry in self.latest.items()}
+    def results(self) -> Mapping[str, Reply | Failure]:
+        return _Results(self)
 
     def judgements_of(self, answers: Mapping[str, Reply | Failure]) -> dict[str, list[Entry]]:
         """By sample id. A judgement is outdated once its answer is replaced, as a cut-off one may be."""
@@ -100,11 +121,27 @@ class History:
         for entry in self.latest.values():
             answer = answers.get(entry.sample_id)
             if isinstance(answer, Reply) and entry.answer_hash == answer_hash(answer):
-                judgements[entry.sample_id].append(entry)
+                judgements[entry.sample_id].append(self.whole_entry(entry.request_id))
         return judgements
 
     def has_final_reply(self, request_id: str, max_tokens: int | None) -> bool:
         return request_id in self.latest and self.latest[request_id].is_final(max_tokens)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Results(Mapping[str, Reply | Failure]):
+    """A history's results by request id, each read when it is looked up."""
+
+    history: History
+
+    def __getitem__(self, request_id: str) -> Reply | Failure:
+        return self.history.whole_entry(request_id).result
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.history.latest)
+
+    def __len__(self) -> int:
+        return len(self.history.latest)
 
 
 class Journal:
@@ -112,9 +149,9 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.history = History()
-        for entry in _read_entries(path):
-            self.history.add(entry)
+        self.history = History(path)
+        for entry, offset in _read_entries(path):
+            self.history.add(entry, offset)
         self._whole = False  # whether the file is known to end with a whole line
         self._synced = monotonic()
 
@@ -124,31 +161,33 @@ class Journal:
             _repair_last_line(self.path)
         self._whole = False  # a full disk can leave a partial line
         with self.path.open("ab") as file:
+            offset = file.tell()
             file.write(msgspec.json.encode(entry) + b"\n")
             if monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
                 file.flush()
                 os.fsync(file.fileno())
                 self._synced = monotonic()
         self._whole = True
-        self.history.add(entry)
+        self.history.add(entry, offset)
 
 
 class _Versioned(msgspec.Struct):
     format_version: int = FORMAT_VERSION
 
 
-def _read_entries(path: Path) -> Iterator[Entry]:
-    """Skips damaged lines: a crash can leave one, and the replies around it must stay readable."""
+def _read_entries(path: Path) -> Iterator[tuple[Entry, int]]:
+    """Each entry with its offset. A damaged line is skipped, so that the replies around it stay readable."""
     if not path.exists():
         return
-    damaged, any_read = [], False
+    damaged, any_read, offset = [], False, 0
     with path.open("rb") as file:
         for number, line in enumerate(file, start=1):
             if entry := _decode(path, line):
                 any_read = True
-                yield entry
+                yield entry, offset
             elif line.strip() and not _may_be_partial(line):
                 damaged.append(number)
+            offset += len(line)
     if damaged and not any_read:  # another program rewrote the file, and a resume would pay for it again
         raise InputError(
             f"{path}: no line of this response log can be read. Save it as JSON Lines in UTF-8, "

@@ -1,6 +1,6 @@
 """Loads a run from its folder and scores it. This needs no model, key or image."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
@@ -20,10 +20,11 @@ from _chartbench.runners.tasks.catalog import inapplicable_option, reopen_task, 
 class Repeat:
     number: int  # from 1
     items: Sequence[Item]
-    replies: Mapping[str, Replies]  # by sample id, for every item
+    replies: Mapping[str, Replies]  # by sample id, for every item, with only the start of a long text
     outcomes: Sequence[Outcome]  # in the items' order
     answers: History
     judgements: History
+    read_whole: Callable[[Collection[str]], Mapping[str, Reply | Failure | None]]  # answers, by sample ids
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,23 +163,31 @@ def open_model(
 def gather_replies(
     items: Sequence[Item], answers: Mapping[str, Reply | Failure], judgements: History
 ) -> dict[str, Replies]:
+    return {item.sample_id: replies for item, replies in _with_replies(items, answers, judgements)}
+
+
+def _with_replies(
+    items: Sequence[Item], answers: Mapping[str, Reply | Failure], judgements: History
+) -> Iterator[tuple[Item, Replies]]:
     judged = judgements.judgements_of(answers)
-    return {
-        name: Replies(answers.get(name), {entry.request_id: entry.result for entry in judged.get(name, ())})
-        for name in (item.sample_id for item in items)
-    }
+    for item in items:
+        verdicts = {entry.request_id: entry.result for entry in judged.get(item.sample_id, ())}
+        yield item, Replies(answers.get(item.sample_id), verdicts)
 
 
 def _repeat(task: Task[Any, Any], run: Path, key: str, number: int) -> Repeat:
     folder = repeat_folder(run, key, number)
     answers, judgements = Journal(folder / ANSWERS).history, Journal(folder / JUDGEMENTS).history
-    items = task.items(number)
-    replies = gather_replies(items, answers.results, judgements)
+    items, outcomes, kept = task.items(number), [], {}
+    for item, replies in _with_replies(items, answers.results, judgements):
+        outcomes.append(task.outcome(item, replies))
+        kept[item.sample_id] = replies.shortened()
     return Repeat(
         number=number,
         items=items,
-        replies=replies,
-        outcomes=[task.outcome(item, replies[item.sample_id]) for item in items],
+        replies=kept,
+        outcomes=outcomes,
         answers=answers,
         judgements=judgements,
+        read_whole=lambda names: {name: answers.results.get(name) for name in names},
     )

@@ -8,8 +8,10 @@ from _chartbench.analysis.stability import model_stability, sample_stability, sl
 from _chartbench.analysis.summary import header
 from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.metric.matrix import Status
+from _chartbench.metric.scoring import SCORER_VERSION
 from _chartbench.runners.contract import Failure, Reply
 from _chartbench.runners.execution.cost import cost_of
+from _chartbench.runners.store.archive import archive_earlier_report
 from _chartbench.runners.store.folder import (
     ANSWERS,
     PREDICTIONS,
@@ -24,6 +26,7 @@ from _chartbench.runners.tasks.catalog import task_entry
 
 def write_derived(run: Run, *, scored: bool = True) -> None:
     """Write everything under `models/` except the response logs, and `run_summary.json`."""
+    archive_earlier_report(run.folder)
     summaries = []
     for model in run.models:
         for repeat in model.repeats:
@@ -43,12 +46,13 @@ def _write_predictions(run: Run, model: ModelRun, repeat: Repeat) -> None:
 
 def _predictions(repeat: Repeat, answer_key: str, mock: bool) -> Iterator[dict[str, Any]]:
     for outcome in repeat.outcomes:
-        reply = repeat.replies[outcome.sample_id].answer
+        reply = repeat.answers.results.get(outcome.sample_id)
         yield {
             "sample_id": outcome.sample_id,
             answer_key: outcome.answer,
             "response": reply.text if isinstance(reply, Reply) else None,
             "is_table": isinstance(reply, Reply) and reply.is_table,
+            "finish_reason": reply.finish_reason if isinstance(reply, Reply) else None,
             "status": outcome.status,
             "fingerprint": outcome.fingerprint,
             "mock": mock,
@@ -92,6 +96,7 @@ def _run_summary(run: Run) -> dict[str, Any]:
     judge, usage = run.config.judge, run.judge_usage
     return {
         "format_version": run.config.format_version,
+        "scorer_version": SCORER_VERSION,
         "run_id": run.config.run_id,
         "task": run.task.name,
         "headline": run.task.headline,

@@ -1,17 +1,17 @@
 """The table of tasks. A new task is a module that defines `ENTRY`, and a line in `TASKS`."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Generic
 
-from _chartbench.dataset.predictions import Prediction, read_replies
 from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
 from _chartbench.errors import InputError, option
 from _chartbench.runners.contract import Item, ItemT, Task
+from _chartbench.runners.saved.records import Record, SavedAnswer
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 # Each module is imported on first use, so that reading charts does not load MathVerse's formula parser.
@@ -40,10 +40,10 @@ class Truth(Generic[ItemT]):
 class SavedFormat(Generic[ItemT]):
     """How a task's prediction files are read and written."""
 
-    read: Callable[[Path], Iterator[Prediction]] = read_replies
+    record: type[Record] = Record
     answer_key: str = "answer"  # the key of the extracted answer in `pred.jsonl`
-    # The item as the model saw it, such as with shuffled options. Raises ValueError for a bad record.
-    item_as_shown: Callable[[ItemT, Prediction], ItemT] = lambda item, prediction: item
+    # The item as the model saw it, such as with shuffled options.
+    item_as_shown: Callable[[ItemT, SavedAnswer], ItemT] = lambda item, saved: item
     holds_truth: Callable[[Path], bool] = lambda path: False  # whether `load` can read the file as its data
 
 

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from _chartbench.analysis.read.floor import blind_guess
-from _chartbench.analysis.read.outcome import ChartOutcome, chart_outcome
+from _chartbench.analysis.read.outcome import ChartOutcome, Prediction, chart_outcome
 from _chartbench.analysis.read.presentation import PRESENTATION
 from _chartbench.analysis.read.report import read_report
 from _chartbench.dataset.images import locate_image
-from _chartbench.dataset.predictions import Prediction, read_predictions
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import suite_of
 from _chartbench.dataset.truth import read_all_rows
@@ -19,6 +18,7 @@ from _chartbench.errors import InputError
 from _chartbench.metric.matrix import Status, shape_of
 from _chartbench.prompts.answer import answer_text, matrix_schema, token_limit
 from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, SavedReply, Script
+from _chartbench.runners.saved.records import MatrixRecord
 from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, load_rows
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
@@ -82,19 +82,22 @@ ENTRY = TaskEntry(
     load=load_rows,
     reopen=read_all_rows,
     create=ReadTask,
-    saved=SavedFormat(read=read_predictions, answer_key="values"),
+    saved=SavedFormat(record=MatrixRecord, answer_key="values"),
 )
 
 
 def _prediction(sample_id: str, answer: Reply | Failure) -> Prediction:
     if isinstance(answer, Failure):
         return Prediction(sample_id=sample_id, status=Status.REQUEST_FAILED)
+    values: object = None
+    status: Status | None = _STATUS_OF_FINISH[answer.finish_reason]
     if isinstance(answer, SavedReply):
-        return answer.prediction
+        values, status = answer.values, answer.status if status is Status.OK else status
     return Prediction(
         sample_id=sample_id,
+        values=values,
         response=answer.text,
         is_table=answer.is_table,
-        status=_STATUS_OF_FINISH[answer.finish_reason],
+        status=status,
         mock=answer.mock,
     )

@@ -3,9 +3,8 @@
 import json
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.read.outcome import chart_outcome
+from _chartbench.analysis.read.outcome import Prediction, chart_outcome
 from _chartbench.dataset.geometry import Axis, AxisKind, Geometry
-from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import Scale
 from _chartbench.metric.matrix import Status

@@ -1,11 +1,15 @@
 import csv
 import json
+import shutil
 from dataclasses import replace
 
 import pytest
 from PIL import Image
 
+from _chartbench.dataset.row import row_fields
+from _chartbench.io.writing import write_json_lines
 from _chartbench.runners.store.folder import locked
+from tests.analysis.charts import write_lines
 from tests.report.runs import exact, off_by, tagged_rows, write_run
 
 ROWS = tagged_rows(12)
@@ -117,3 +121,81 @@ def test_a_set_that_has_moved_is_found_again_by_its_root(cli, tmp_path):
     assert "data:image/png" not in (run / "report.html").read_text()
     cli("report", run, "--dataset-root", tmp_path)
     assert "data:image/png" in (run / "report.html").read_text()
+
+
+@pytest.fixture
+def files(tmp_path):
+    """Three checkpoints that read 4, 12 and 8 of the 12 charts, then their truth as flags."""
+    paths = [
+        write_lines(
+            tmp_path / f"{name}.jsonl",
+            (
+                {"sample_id": row.sample_id, "values": off_by(1 if n < right else 2)(row)}
+                for n, row in enumerate(ROWS)
+            ),
+        )
+        for name, right in (("base", 4), ("lr=1e-4", 12), ("late", 8))
+    ]
+    write_json_lines(tmp_path / "truth.jsonl", map(row_fields, ROWS))
+    return [*paths, "--data", tmp_path / "truth.jsonl", "--out", tmp_path / "out"]
+
+
+def test_prediction_files_are_named_by_their_stems_and_ranked(cli, files):
+    assert cli("report", *files).code == 0
+    assert list(scores(files[-1]).items()) == [("lr=1e-4", 1), ("late", 8 / 12), ("base", 4 / 12)]
+    assert {path.name for path in files[-1].iterdir()} == WRITTEN
+
+
+def test_keep_order_lists_the_files_as_given_and_keeps_their_ranks(cli, files):
+    cli("report", *files, "--keep-order")
+    rows = csv.DictReader((files[-1] / "leaderboard.csv").read_text().splitlines())
+    assert [(row["model"], row["rank"]) for row in rows] == [("base", "3"), ("lr=1e-4", "1"), ("late", "2")]
+
+
+def test_models_selects_renames_and_orders_the_rows(cli, files):
+    cli("report", *files, "--models", "late, lr=1e-4=Ours (k=2)", "--keep-order")
+    assert list(scores(files[-1]).items()) == [("late", 8 / 12), ("Ours (k=2)", 1)]
+
+
+@pytest.mark.parametrize(
+    ("models", "message"),
+    [
+        ("early", "Choose from: base, lr=1e-4, late"),
+        ("base,base=x", "'base' twice"),
+        ("base=x,late=x", "'x' twice"),
+    ],
+)
+def test_a_bad_choice_of_models_writes_nothing(cli, files, models, message):
+    finished = cli("report", *files, "--models", models)
+    assert (finished.code, message in finished.stderr, files[-1].exists()) == (2, True, False)
+
+
+def test_files_may_stand_beside_a_run_and_share_a_stem(cli, run, files, tmp_path):
+    (tmp_path / "again").mkdir()
+    cli("report", run, files[0], shutil.copy(files[0], tmp_path / "again"), *files[3:], "--keep-order")
+    assert list(scores(files[-1])) == ["near", "base.jsonl", "again/base.jsonl"]
+
+
+def test_a_file_that_lacks_charts_is_incomplete_and_exits_1(cli, files):
+    files[0].write_text(files[0].read_text().splitlines()[0])
+    finished = cli("report", *files)
+    assert (finished.code, "11 of 12 are missing" in finished.stderr) == (1, True)
+    assert "base (incomplete)" in finished.stdout
+
+
+def test_files_need_a_truth_and_runs_take_none(cli, run, files):
+    assert "needs its truth" in cli("report", files[0]).stderr
+    assert "holds its own" in cli("report", run, *files[3:]).stderr
+
+
+def test_long_replies_reach_the_page_and_the_predictions_whole(cli, files, tmp_path):
+    def reply(row):
+        return f"<think>{'Hm. ' * 500}END OF THOUGHT</think>{json.dumps(row.values)}"
+
+    run = write_run(tmp_path / "long", ROWS, {"thinker": reply}).folder
+    write_lines(files[0], ({"sample_id": row.sample_id, "response": reply(row)} for row in ROWS))
+    cli("report", run)
+    cli("report", files[0], *files[3:])
+    assert (scores(run), scores(files[-1])) == ({"thinker": 1}, {"base": 1})
+    for file in (run / "report.html", run / "models/thinker/repeat_01/pred.jsonl", files[-1] / "report.html"):
+        assert file.read_text().count("END OF THOUGHT") == 12

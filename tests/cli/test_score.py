@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.analysis.charts import write_lines
-from tests.runners.loopback import completion
+from tests.runners.loopback import Response, completion
 
 TRUTH = [{"sample_id": name, "values": [[100, 200]], "fingerprint": f"f{name}"} for name in "abc"]
 RIGHT = [{"sample_id": name, "values": [[100, 200]]} for name in "abc"]
@@ -139,3 +139,45 @@ def test_scoring_an_index_imports_no_heavy_library(tmp_path):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "numpy" in imported
     assert not imported & {"torch", "matplotlib", "datasets"}
+
+
+def test_a_repeated_pred_scores_all_its_shards(score, tmp_path):
+    finished, report = score(RIGHT[:1], "--pred", write_lines(tmp_path / "rest.jsonl", RIGHT[1:]))
+    assert (report["oa"], report["complete"], finished.stderr) == (1, True, "")
+
+
+def test_the_files_of_two_models_are_not_taken_for_shards(score, tmp_path):
+    finished, report = score(RIGHT, "--pred", write_lines(tmp_path / "other.jsonl", RIGHT))
+    assert (finished.code, report) == (2, None)
+    assert "other.jsonl, line 1: duplicate sample_id 'a', first seen at" in finished.stderr
+
+
+def test_a_repeated_truth_is_refused(score, tmp_path):
+    finished, _ = score(RIGHT, "--truth", write_lines(tmp_path / "more.jsonl", TRUTH[:1]))
+    assert (finished.code, "--truth is given more than once" in finished.stderr) == (2, True)
+
+
+def test_an_answer_beside_an_error_is_scored_with_a_warning(score):
+    finished, report = score([RIGHT[0] | {"error": "retried once"}, *RIGHT[1:]])
+    assert (report["oa"], "both an error and an answer: 1 scored" in finished.stderr) == (1, True)
+
+
+def test_a_response_log_scores_as_its_run_did(cli, bench):
+    def respond(received):
+        if bench.sample(received) == "cb_1":
+            return Response({"error": {"message": "Bad image"}}, 400)
+        if bench.sample(received) in ("cb_2", "cb_3"):
+            return completion("At first sight [[20, 40]], but", finish="length")
+        return bench.truth(received)
+
+    bench.server.respond = respond
+    bench.run("--run-eval")
+    bench.server.respond = lambda received: (bench.truth if bench.sample(received) == "cb_3" else respond)(
+        received
+    )
+    bench.run("--max-tokens", 30_000)
+    log, out = bench.file("raw_responses.jsonl"), bench.root / "scored.json"
+    cli("score", "--truth", bench.index, "--pred", log, "--out", out)
+    report = json.loads(out.read_text())
+    assert report == bench.report()
+    assert [report["status_counts"][name] for name in ("ok", "truncated", "request_failed")] == [4, 1, 1]

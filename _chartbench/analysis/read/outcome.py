@@ -8,7 +8,6 @@ from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.read.diagnosis import diagnose, diagnose_shape
 from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.mistakes import Mistake
-from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.row import Row, TaggedRow
 from _chartbench.dataset.suites import suite_of
 from _chartbench.metric.alignment import read_labelled_table
@@ -29,6 +28,18 @@ _SLICED_FIELDS = (
     "variant",
 )
 _TAG_FIELDS = ("event_tags", "perceptual_tags", "semantic_risk_tags")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prediction:
+    """A matrix or a raw reply for one chart."""
+
+    sample_id: str
+    values: object = None  # of any type: the metric decides whether it is a matrix
+    response: str | None = None
+    is_table: bool = False  # the response is a table with the model's own labels
+    status: Status | None = None  # None: unknown, so the text must show whether it was cut off
+    mock: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

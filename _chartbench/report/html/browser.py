@@ -34,6 +34,7 @@ class _Attempt:
     repeat: Repeat
     item: Item
     outcome: Outcome
+    answer: Reply | Failure | None
 
     @property
     def value_table(self) -> ValueTable | None:
@@ -95,9 +96,12 @@ def _attempts(entries: Sequence[Entry], wanted: set[str]) -> dict[str, list[_Att
     attempts = defaultdict(list)
     for entry in entries:
         for repeat in entry.model.repeats[:MAX_REPEATS]:
+            answers = repeat.read_whole(wanted)
             for item, outcome in zip(repeat.items, repeat.outcomes, strict=True):
                 if item.sample_id in wanted:
-                    attempts[item.sample_id].append(_Attempt(entry, repeat, item, outcome))
+                    attempts[item.sample_id].append(
+                        _Attempt(entry, repeat, item, outcome, answers[item.sample_id])
+                    )
     return attempts
 
 
@@ -142,7 +146,7 @@ def _question(attempt: _Attempt) -> Sequence[Part]:
 
 
 def _reading(attempt: _Attempt) -> Record:
-    outcome, answer = attempt.outcome, attempt.repeat.replies[attempt.item.sample_id].answer
+    outcome, answer = attempt.outcome, attempt.answer
     reading: Record = {
         "model": attempt.entry.name,
         "repeat": attempt.repeat.number,

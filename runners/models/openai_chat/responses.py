@@ -30,7 +30,7 @@ _FATAL_CODES = (
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-def read_completion(content: bytes, *, latency_seconds: float) -> Reply | Failure:
+def read_completion(content: bytes, *, latency_seconds: float | None) -> Reply | Failure:
     """Read the body of an HTTP 200."""
     body = _decoded(content)
     choices = _at(body, "choices")

@@ -15,11 +15,12 @@ from _chartbench.analysis.presentation import Presentation
 from _chartbench.analysis.read.advice import closest_probe
 from _chartbench.analysis.summary import summarize
 from _chartbench.analysis.wording import Figures, percent, points, tally
-from _chartbench.dataset.predictions import Prediction
 from _chartbench.dataset.taxonomy import Probe
+from _chartbench.errors import InputError
 from _chartbench.metric.matrix import Status
 from _chartbench.prompts.choice import choice_parts, option_letters
 from _chartbench.runners.contract import Item, Replies, Request, Script
+from _chartbench.runners.saved.records import SavedAnswer
 from _chartbench.runners.tasks.catalog import SavedFormat
 from _chartbench.runners.tasks.choice.letters import read_letters
 from _chartbench.runners.tasks.judged import (
@@ -191,12 +192,14 @@ class ChoiceTask:
         return None, Decider.JUDGE if re.search(r"\bnone\b", text, re.IGNORECASE) else Decider.JUDGE_FAILED
 
 
-def _with_saved_order(item: ChoiceItem, prediction: Prediction) -> ChoiceItem:
-    if prediction.option_order is None:
+def _with_saved_order(item: ChoiceItem, saved: SavedAnswer) -> ChoiceItem:
+    if saved.option_order is None:
         return item
-    if sorted(prediction.option_order) != item.letters:
-        raise ValueError(f"option_order must hold each of {''.join(item.letters)} once. Fix this record.")
-    return replace(item, order=prediction.option_order)
+    if sorted(saved.option_order) != item.letters:
+        raise InputError(
+            f"{saved.place}: option_order must hold each of {''.join(item.letters)} once. Fix it."
+        )
+    return replace(item, order=saved.option_order)
 
 
 CHOICE_FORMAT = SavedFormat(item_as_shown=_with_saved_order)

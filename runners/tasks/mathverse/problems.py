@@ -10,10 +10,10 @@ from typing import Any, ClassVar
 
 from msgspec import Struct, field
 
-from _chartbench.dataset.predictions import ReplyRecord
 from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
 from _chartbench.prompts.choice import option_letters
+from _chartbench.runners.saved.records import Record
 from _chartbench.runners.tasks import published
 from _chartbench.runners.tasks.mathverse.grading.grade import Grade, grade_choice, grade_free_form
 from _chartbench.runners.tasks.options import TaskOptions
@@ -75,18 +75,18 @@ class _Record(Struct):
     metadata: _Metadata = field(default_factory=_Metadata)
 
 
-class AuthorsRecord(ReplyRecord):
+class AuthorsRecord(Record):
     """A line of a prediction file: ours, or one in the output format of MathVerse's authors."""
 
-    NO_ID: ClassVar[str] = 'there is no "sample_id", nor "problem_index" and "problem_version". Add one.'
+    NO_ID: ClassVar[str] = 'there is no "sample_id", nor "problem_index" and "problem_version". Add one'
 
     problem_index: str | int | None = None
     problem_version: str | None = None
 
-    def identifier(self) -> str | int | None:
+    def identifier(self) -> object:
         if self.sample_id is None and self.problem_index is not None and self.problem_version:
             return _problem_id(self.problem_index, self.problem_version)
-        return self.sample_id
+        return super().identifier()
 
 
 def is_authors_output(path: Path) -> bool:

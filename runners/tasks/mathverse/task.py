@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from random import Random
@@ -15,7 +14,6 @@ from _chartbench.analysis.read.advice import closest_probe
 from _chartbench.analysis.stats.paired import pair_up, paired_tests
 from _chartbench.analysis.summary import overall_figures, summarize
 from _chartbench.analysis.wording import Figures, counted, percent, points, points_range, tally
-from _chartbench.dataset.predictions import read_replies
 from _chartbench.dataset.taxonomy import Probe
 from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
@@ -215,7 +213,7 @@ ENTRY = TaskEntry(
     load=_load,
     reopen=_reopen,
     create=MathVerse,
-    saved=SavedFormat(read=partial(read_replies, record_type=AuthorsRecord), holds_truth=is_authors_output),
+    saved=SavedFormat(record=AuthorsRecord, holds_truth=is_authors_output),
 )
 
 

@@ -83,3 +83,14 @@ def test_a_log_of_a_later_release_is_refused_and_not_bought_again(path):
 
     with pytest.raises(InputError, match="Upgrade"):
         Journal(path)
+
+
+def test_a_long_reply_stays_on_disk_until_it_is_looked_up(path):
+    text = "é" * 20_000
+    writer = Journal(path)
+    writer.append(entry("c", text))
+    writer.append(entry("d", text + "!"))
+
+    for history in (writer.history, Journal(path).history):
+        assert len(history.latest["d"].response) < 1000
+        assert [history.results[name].text for name in "acd"] == ["42 µ", text, text + "!"]

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -57,8 +59,8 @@ def loaded(request, tmp_path_factory):
         task, options = load_task(
             request.param, TaskOptions(data=str(WRITE_DATA[request.param](folder / "data")))
         )
-    assert task.name == request.param
-    return task, options
+        assert task.name == request.param
+        yield task, options
 
 
 def true_outcomes(task):
@@ -114,8 +116,31 @@ def test_saved_replies_score_as_fresh_ones_do(loaded, tmp_path):
     texts = {item.sample_id: task.scripted_reply(item, scripts.pop()) for item in task.items(1)}
     write_json_lines(tmp_path / "pred.jsonl", ({"sample_id": key, "response": texts[key]} for key in texts))
     fresh = [task.outcome(item, Replies(Reply(text=texts[item.sample_id]))) for item in task.items(1)]
-    saved = score_predictions(tmp_path / "pred.jsonl", task.name, options)
+    saved = score_predictions([tmp_path / "pred.jsonl"], task.name, options)
     assert saved.report == task.summary(fresh) | {"unknown_ids": 0}
+
+
+def test_a_report_from_files_equals_that_of_a_run_with_the_same_replies(loaded, cli, tmp_path):
+    task, options = loaded
+    truth = ["--task", task.name, "--data", options.data]
+    registry = tmp_path / "registry.json"
+    registry.write_text(json.dumps({"models": {"exact": {"provider": "openai", "id": "exact"}}}))
+    for name, flags in (("exact", ["--mock-from-truth", "--registry", registry]), ("baseline:blind", [])):
+        assert cli("run", *truth, "--models", name, *flags, "--out", tmp_path, "--run-id", "run").code == 0
+    files = [
+        shutil.copy(log, tmp_path / f"{json.loads(log.read_text().splitlines()[0])['model']}.jsonl")
+        for log in sorted(tmp_path.glob("run/models/*/*/raw_responses.jsonl"), reverse=True)
+    ]
+    assert cli("report", tmp_path / "run", "--out", tmp_path / "a").code == 0
+    assert cli("report", *files, *truth, "--out", tmp_path / "b").code == 0
+
+    def written(folder):
+        rows = csv.DictReader((folder / "leaderboard.csv").read_text().splitlines())
+        page = re.sub(r"<(header|footer)>.*?</\1>", "", (folder / "report.html").read_text(), flags=re.S)
+        return [row | {"run_id": None} for row in rows], (folder / "leaderboard.md").read_text(), page
+
+    assert written(tmp_path / "a") == written(tmp_path / "b")
+    assert "data:image/" in written(tmp_path / "b")[-1]
 
 
 def test_an_option_that_the_task_would_ignore_is_refused(loaded, tmp_path):

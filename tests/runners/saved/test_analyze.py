@@ -1,9 +1,11 @@
+import json
 from itertools import repeat
 
 import pytest
 
-from _chartbench.analysis.read.analyze import analyze
 from _chartbench.errors import InputError
+from _chartbench.runners.saved.analyze import analyze
+from tests.analysis.charts import write_lines
 
 ROWS = [
     {"sample_id": "a", "values": [[100, 200]], "chart_type": "line"},
@@ -71,3 +73,54 @@ def test_labelled_replies_are_placed_by_name_and_counted_as_ignoring_the_format(
     chart = {"values": [[1, 2]], "series_names": ["Sales"], "categories": ["a", "b"]}
     report = analyze(["b: 2\na: 1", '{"values": [[1, 2]]}'], [chart, chart])
     assert (report["oa"], report["ignored_format"]) == (1, 1)
+
+
+RECORDS = [{"sample_id": "a", "response": "[[100, 300]]"}, {"sample_id": "b", "values": [[10, 20]]}]
+
+
+@pytest.mark.parametrize(
+    "replies",
+    [
+        RECORDS,
+        RECORDS[::-1],
+        [{"sample_id": "a", "response": None, "error": "HTTP 429"}, *RECORDS],
+        [{"response": "[[100, 300]]"}, {"values": [[10, 20]]}],
+        [["[[100, 300]]"], [{"role": "assistant", "content": '{"values": [[10, 20]]}'}]],
+        [{"choices": [{"message": {"content": text}}]} for text in (REPLIES[0], '{"values": [[10, 20]]}')],
+    ],
+)
+def test_every_form_of_the_same_replies_gives_the_same_report(replies):
+    assert analyze(replies, ROWS) == analyze(REPLIES, ROWS)
+
+
+def test_records_of_repeats_may_come_in_any_order():
+    assert analyze([RECORDS[1]] * 3 + [RECORDS[0]] * 3, ROWS * 3) == analyze(REPLIES * 3, ROWS * 3)
+
+
+@pytest.mark.parametrize("failed", [{"response": None, "error": "HTTP 429"}, TimeoutError()])
+def test_a_failed_request_makes_the_report_incomplete(failed):
+    report = analyze([REPLIES[0], failed], ROWS)
+    assert (report["complete"], report["status_counts"]["request_failed"]) == (False, 1)
+
+
+def test_records_give_the_report_that_their_file_gives(cli, tmp_path):
+    records = [RECORDS[1], {"sample_id": "z", "response": "[[1]]"}]
+    truth, pred = write_lines(tmp_path / "truth", ROWS), write_lines(tmp_path / "pred", records)
+    cli("score", "--truth", truth, "--pred", pred, "--out", tmp_path / "out")
+    report = analyze(records, ROWS)
+    assert (report["unknown_ids"], report["status_counts"]["missing"]) == (1, 1)
+    assert json.loads(json.dumps(report)) == json.loads((tmp_path / "out").read_text())
+
+
+@pytest.mark.parametrize(
+    ("replies", "message"),
+    [
+        ([{"sample_id": "a", "output": "[[1]]"}, None], r'replies\[0\]: there is neither "values"'),
+        ([RECORDS[1], "[[1]]"], r"replies\[0\] is for 'b'"),
+        ([record | {"sample_id": "z" + record["sample_id"]} for record in RECORDS], "no sample_id matches"),
+        ([["[[1, 2]]", "[[3, 4]]"], None], "2 replies"),
+    ],
+)
+def test_replies_that_would_be_misscored_are_refused(replies, message):
+    with pytest.raises(InputError, match=message):
+        analyze(replies, ROWS)

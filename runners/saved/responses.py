@@ -1,0 +1,114 @@
+"""The forms in which clients save a response: text, a list of one text, chat messages or an API's JSON."""
+
+import json
+import re
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from _chartbench.metric.cells import read_cell
+from _chartbench.runners.contract import Failure, Reply
+from _chartbench.runners.models.openai_chat.responses import read_completion, read_error
+
+# What VLMEvalKit and the OpenAI client put in place of a reply.
+_FAILURE_TEXT = re.compile(r"Failed to obtain answer via API|Error code: [45]\d\d - ")
+_LIST_OF_VALUES = re.compile(r'\[\s*[-\d"\[]')  # in a text, it shows a whole reply and not one cell
+_TEXT_PARTS = ("text", "output_text")
+_INCOMPLETE_REASONS = {"max_output_tokens": "length", "content_filter": "content_filter"}
+
+
+def unwrap(response: object) -> object:
+    """A `Reply`, a `Failure` or text where the response holds one. Anything else is returned unchanged."""
+    if isinstance(response, str):
+        return Failure(response) if _FAILURE_TEXT.match(response) else response
+    if isinstance(response, list | tuple):
+        return _unwrap_list(response)
+    if isinstance(response, Mapping):
+        return _unwrap_object(response)
+    if isinstance(response, BaseException):  # as `asyncio.gather(return_exceptions=True)` gives
+        return Failure(repr(response))
+    return unwrap(response.model_dump()) if hasattr(response, "model_dump") else response
+
+
+def completion_of(text: str, finish_reason: str, reasoning: str | None = None) -> Reply | Failure:
+    """A reply with a provider's own finish reason, which means here what it means in a run."""
+    message = {"content": text, "reasoning": reasoning}
+    return _completion({"choices": [{"message": message, "finish_reason": finish_reason}]})
+
+
+def _unwrap_list(elements: list[Any] | tuple[Any, ...]) -> object:
+    if not elements or type(elements[0]) in (int, float):
+        return elements
+    if all(isinstance(each, Mapping) for each in elements):
+        if {"role", "content"} <= elements[-1].keys():
+            if elements[-1]["role"] not in ("assistant", "model"):
+                raise ValueError("the response is a conversation that lacks the model's last turn. Add it")
+            return unwrap(elements[-1])
+        if texts := [str(each.get("text", "")) for each in elements if each.get("type") in _TEXT_PARTS]:
+            return "".join(texts)  # the parts of one message
+    inner = [unwrap(each) for each in elements]
+    if len(inner) == 1:
+        is_reply = isinstance(inner[0], str | Reply | Failure) and read_cell(inner[0]) is None
+        return inner[0] if is_reply else elements
+    if any(
+        isinstance(each, Reply) or (isinstance(each, str) and _LIST_OF_VALUES.search(each)) for each in inner
+    ):
+        raise several_replies(len(inner))
+    return elements
+
+
+def several_replies(count: int) -> ValueError:
+    return ValueError(f"the response holds {count} replies. Save each sample of the model in its own file")
+
+
+def _unwrap_object(response: Mapping[str, Any]) -> object:
+    if "status_code" in response:  # a line of batch output
+        status, body = int(read_cell(response["status_code"]) or HTTPStatus.OK), response.get("body")
+        if status == HTTPStatus.OK and isinstance(body, Mapping):
+            return _completion(body)
+        return read_error(status, _encoded(body), {})
+    if "choices" in response or response.get("object") in ("response", "error"):
+        return _completion(response)
+    if "role" in response and "content" in response:
+        return unwrap(response["content"] or "")
+    if "generated_text" in response:  # from a transformers pipeline
+        return unwrap(response["generated_text"])
+    if response.get("error") and "values" not in response:
+        return Failure(str(response["error"]))
+    return response
+
+
+def _completion(body: Mapping[str, Any]) -> Reply | Failure:
+    if body.get("object") == "response" and body.get("status") in ("completed", "incomplete"):
+        try:
+            body = _as_chat_completion(body)
+        except (KeyError, TypeError, AttributeError):
+            raise ValueError(
+                "the response lacks the `output` of OpenAI's Responses API. Save it whole"
+            ) from None
+    if isinstance(choices := body.get("choices"), list) and len(choices) > 1:
+        raise several_replies(len(choices))
+    return read_completion(_encoded(body), latency_seconds=None)
+
+
+def _as_chat_completion(body: Mapping[str, Any]) -> dict[str, Any]:
+    """A result of OpenAI's Responses API, in the form of its Chat Completions API."""
+    parts = [part for item in body["output"] if item["type"] == "message" for part in item["content"]]
+    message = {
+        "content": "".join(part.get("text") or "" for part in parts),
+        "refusal": "".join(part.get("refusal") or "" for part in parts),
+    }
+    reason, usage = (body.get("incomplete_details") or {}).get("reason"), body.get("usage") or {}
+    return {
+        "model": body.get("model"),
+        "choices": [{"message": message, "finish_reason": _INCOMPLETE_REASONS.get(reason or "", "stop")}],
+        "usage": {
+            "prompt_tokens": usage.get("input_tokens"),
+            "completion_tokens": usage.get("output_tokens"),
+            "completion_tokens_details": usage.get("output_tokens_details"),
+        },
+    }
+
+
+def _encoded(body: object) -> bytes:
+    return json.dumps(body, default=str).encode()
