@@ -5,7 +5,7 @@ from _chartbench.errors import InputError
 from _chartbench.generator.audit.check import margin_auditor
 from _chartbench.generator.audit.tracks import Pixels
 from _chartbench.generator.capacity.canvas import WIDTH
-from _chartbench.generator.capacity.chart import Clues, Shape
+from _chartbench.generator.capacity.chart import Chart, Clues
 from _chartbench.generator.capacity.ladders import LADDERS
 from _chartbench.generator.capacity.samples import ladder_prompt
 from _chartbench.generator.capacity.suite import CapacityRow
@@ -17,24 +17,27 @@ from _chartbench.metric.matrix import Matrix
 def read_values(row: CapacityRow, pixels: Pixels) -> Matrix:
     """Nothing is read where the prompt asks for other marks than the row names, or the image was resized."""
     ladder = LADDERS[one_of(Ladder, row.ladder, "ladder")]
-    clues = _clues(row, ladder.sizes())
+    clues = _clues(row, ladder)
     is_asked = row.prompt == ladder_prompt(row.ladder, clues.series_names, clues.categories)
     if not is_asked or pixels.shape[:2] != (ladder.height, WIDTH):
         return [[None] * len(series) for series in row.values]
     return ladder.read(pixels, clues)
 
 
-def _clues(row: CapacityRow, sizes: dict[int, Shape]) -> Clues:
-    geometry = row.geometry
+def _clues(row: CapacityRow, ladder: type[Chart]) -> Clues:
+    geometry, sizes = row.geometry, ladder.sizes()
     if not (row.series_names and row.categories and geometry and geometry.plot and geometry.background):
         raise InputError("the audit needs `series_names`, `categories` and the whole `geometry`")
+    plot = Box(*geometry.plot)
+    if not (Box(0, 0, WIDTH, ladder.height).holds(plot) and plot.width > WIDTH / 2 and plot.height >= 1):
+        raise InputError("`geometry.plot` is not the box of a plot in this image")
     if row.size not in sizes:
         raise InputError(f"the ladder {row.ladder} has no rung of size {row.size}")
     return Clues(
         shape=sizes[row.size],
         series_names=row.series_names,
         categories=row.categories,
-        plot=Box(*geometry.plot),
+        plot=plot,
         axes=geometry.axes,
         background=geometry.background,
         color=geometry.colors[0],

@@ -57,6 +57,7 @@ class Chart(ABC):
     """One chart of a ladder, completely described. Drawing it samples nothing new."""
 
     chart_type: ClassVar[ChartType]
+    title_format: ClassVar[str]
     height: ClassVar[int]  # of the image, on every rung
     rungs: ClassVar[tuple[Shape, ...]]  # twelve, from the smallest
 
@@ -75,8 +76,14 @@ class Chart(ABC):
     def sample(cls, rng: RandomState, shape: Shape, subject: Subject, style: Style) -> Self: ...
 
     @property
-    @abstractmethod
-    def title(self) -> str: ...
+    def title(self) -> str:
+        subject = self.subject
+        return self.title_format.format(
+            measure=subject.measure.name,
+            covariate=subject.covariate.name.lower(),
+            item=subject.item.lower(),
+            step=subject.step.lower(),
+        )
 
     @abstractmethod
     def question(self) -> Question: ...
@@ -98,6 +105,13 @@ class GridChart(Chart):
     dimensions: ClassVar[tuple[tuple[str, str, str], ...]]
 
     asked: list[Index]
+
+    @classmethod
+    def sample(cls, rng: RandomState, shape: Shape, subject: Subject, style: Style) -> Self:
+        """As suits bars: from zero, with the shortest still a few pixels high."""
+        scale = ValueScale.sample(rng, subject.measure, (0.08, 0.98), zero=True)
+        values = scale.values(rng.random_sample(shape))
+        return cls(subject=subject, style=style, scale=scale, values=values, asked=sample_asked(rng, shape))
 
     @abstractmethod
     def name_of(self, index: Index) -> str: ...

@@ -67,9 +67,10 @@ def draft_samples(recipe: CapacityRecipe, split: Split, index: int) -> list[Draf
     rung, chart = sample_chart(recipe, split, index)
     question, name = chart.question(), sample_id("cap", split, index)
     image, columns = f"images/{name}.png", len(question.categories)
+    identity = (rung.ladder, rung.size, chart.title, question.series_names, question.categories)
     row = CapacityRow(
         sample_id=name,
-        fingerprint=fingerprint_of(msgspec.json.encode((rung, chart.subject, chart.style, question))),
+        fingerprint=fingerprint_of(msgspec.json.encode((*identity, question.values))),
         image=image,
         prompt=ladder_prompt(rung.ladder, question.series_names, question.categories),
         values=question.values,

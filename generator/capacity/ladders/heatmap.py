@@ -33,6 +33,7 @@ class Heatmap(GridChart):
     """`values[row, column]`."""
 
     chart_type = ChartType.HEATMAP
+    title_format = "{measure} by {item} and {step}"
     height = 968
     rungs = (
         *((2, 2), (3, 3), (4, 5), (6, 7), (8, 10), (12, 14)),
@@ -47,10 +48,6 @@ class Heatmap(GridChart):
         scale, ramp = ValueScale.sample(rng, subject.measure, (0, 1), zero=False), pick(rng, _RAMPS)
         values, asked = scale.values(rng.random_sample(shape)), sample_asked(rng, shape)
         return cls(subject=subject, style=style, scale=scale, values=values, asked=asked, ramp=ramp)
-
-    @property
-    def title(self) -> str:
-        return f"{self.subject.measure.name} by {self.subject.item.lower()} and {self.subject.step.lower()}"
 
     def _layout(self) -> tuple[Slots, Slots, Box]:
         rows = Slots.between(_ROOM.top, _ROOM.bottom, self.values.shape[0])

@@ -1,18 +1,16 @@
 """`panels`: the heights of named bars in small multiples that share their axes."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
-from numpy.random import RandomState
 from PIL import Image
 
 from _chartbench.dataset.geometry import AxisKind, Geometry
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.generator.audit.tracks import Pixels
-from _chartbench.generator.capacity.axes import Slots, ValueScale
+from _chartbench.generator.capacity.axes import Slots
 from _chartbench.generator.capacity.canvas import LABEL_SIZE, Canvas
-from _chartbench.generator.capacity.chart import Clues, GridChart, Index, Shape, make_geometry, sample_asked
+from _chartbench.generator.capacity.chart import Clues, GridChart, Index, make_geometry
 from _chartbench.generator.capacity.reading import (
     bar_heights,
     crop,
@@ -22,7 +20,6 @@ from _chartbench.generator.capacity.reading import (
     runs,
     value_at,
 )
-from _chartbench.generator.capacity.subjects import Style, Subject
 from _chartbench.generator.drawing.scene import Box
 from _chartbench.metric.matrix import Matrix
 
@@ -37,24 +34,13 @@ class Panels(GridChart):
     """`values[row, column, bar]`. Panels are numbered along each row in turn."""
 
     chart_type = ChartType.BAR_V
+    title_format = "{measure} by {step} for each {item}"
     height = 1024
     rungs = (
         *((1, 2, 2), (2, 2, 2), (2, 2, 4), (2, 3, 5), (3, 3, 7), (4, 3, 10)),
         *((5, 4, 12), (6, 5, 15), (8, 6, 18), (10, 7, 24), (13, 8, 32), (15, 10, 42)),
     )
     dimensions = (("panel", "up", "down"), ("panel", "left", "right"), ("bar", "left", "right"))
-
-    @classmethod
-    def sample(cls, rng: RandomState, shape: Shape, subject: Subject, style: Style) -> Self:
-        scale = ValueScale.sample(rng, subject.measure, (0.08, 0.98), zero=True)
-        values = scale.values(rng.random_sample(shape))
-        return cls(subject=subject, style=style, scale=scale, values=values, asked=sample_asked(rng, shape))
-
-    @property
-    def title(self) -> str:
-        return (
-            f"{self.subject.measure.name} by {self.subject.step.lower()} for each {self.subject.item.lower()}"
-        )
 
     @property
     def _type_size(self) -> int:
@@ -116,12 +102,8 @@ class Panels(GridChart):
     def _ticks(self) -> list[float]:
         """Round numbers that end at the top of the axis, or failing that its ends and its middle."""
         panel, _ = self._panel(0, 0)
-        ticks = self.scale.ticks(min(max(int(panel.height) // _GRID_SPACING, 2), 10))
-        return (
-            ticks
-            if len(ticks) > 2 and ticks[-1] == self.scale.high
-            else [0, self.scale.high / 2, self.scale.high]
-        )
+        ticks, top = self.scale.ticks(min(max(int(panel.height) // _GRID_SPACING, 2), 10)), self.scale.high
+        return ticks if len(ticks) > 2 and ticks[-1] == top else [0, top / 2, top]
 
     @staticmethod
     def read(pixels: Pixels, clues: Clues) -> Matrix:

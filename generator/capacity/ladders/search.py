@@ -46,6 +46,7 @@ class Search(Chart):
     """`values[marker]` is x and y. The first four markers are the asked ones."""
 
     chart_type = ChartType.SCATTER
+    title_format = "{measure} against {covariate}, by {item}"
     height = 1024
     rungs = tuple((markers,) for markers in (8, 15, 27, 50, 90, 160, 300, 540, 1000, 1800, 3300, 6000))
 
@@ -76,11 +77,6 @@ class Search(Chart):
             colors=colors,
             symbols=symbols,
         )
-
-    @property
-    def title(self) -> str:
-        measure, covariate, item = self.subject.measure.name, self.subject.covariate.name, self.subject.item
-        return f"{measure} against {covariate.lower()}, by {item.lower()}"
 
     @property
     def kinds(self) -> tuple[Indexes, Indexes]:

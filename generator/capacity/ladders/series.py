@@ -1,19 +1,16 @@
 """`series`: the heights of named bars of one series, under sparse ticks."""
 
 from dataclasses import dataclass
-from typing import Self
 
-from numpy.random import RandomState
 from PIL import Image
 
 from _chartbench.dataset.geometry import AxisKind, Geometry
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.generator.audit.tracks import Pixels
-from _chartbench.generator.capacity.axes import Slots, ValueScale
+from _chartbench.generator.capacity.axes import Slots
 from _chartbench.generator.capacity.canvas import Canvas
-from _chartbench.generator.capacity.chart import Clues, GridChart, Index, Shape, make_geometry, sample_asked
+from _chartbench.generator.capacity.chart import Clues, GridChart, Index, make_geometry
 from _chartbench.generator.capacity.reading import bar_heights, crop, has_color, indexes_in, nth, value_at
-from _chartbench.generator.capacity.subjects import Style, Subject
 from _chartbench.generator.drawing.scene import Box
 from _chartbench.metric.matrix import Matrix
 
@@ -23,19 +20,10 @@ _PLOT = Box(92, 62, 1000, 572)
 @dataclass(frozen=True, kw_only=True)
 class Series(GridChart):
     chart_type = ChartType.BAR_V
+    title_format = "{measure} by {step}"
     height = 640
     rungs = tuple((bars,) for bars in (4, 6, 9, 13, 20, 30, 45, 64, 100, 150, 225, 300))
     dimensions = (("bar", "left", "right"),)
-
-    @classmethod
-    def sample(cls, rng: RandomState, shape: Shape, subject: Subject, style: Style) -> Self:
-        scale = ValueScale.sample(rng, subject.measure, (0.07, 0.97), zero=True)
-        values = scale.values(rng.random_sample(shape))
-        return cls(subject=subject, style=style, scale=scale, values=values, asked=sample_asked(rng, shape))
-
-    @property
-    def title(self) -> str:
-        return f"{self.subject.measure.name} by {self.subject.step.lower()}"
 
     @property
     def _slots(self) -> Slots:

@@ -38,6 +38,7 @@ class Stack(GridChart):
     """`values[bar, segment]`."""
 
     chart_type = ChartType.STACKED_BAR_V
+    title_format = "{measure} by {step} and {item}"
     height = 1024
     rungs = (
         *((2, 2), (4, 2), (5, 3), (7, 4), (11, 5), (17, 6)),
@@ -66,10 +67,6 @@ class Stack(GridChart):
             asked=sample_asked(rng, shape),
             colors=(_PALETTE * 2)[first_color : first_color + segments],
         )
-
-    @property
-    def title(self) -> str:
-        return f"{self.subject.measure.name} by {self.subject.step.lower()} and {self.subject.item.lower()}"
 
     @property
     def _slots(self) -> Slots:

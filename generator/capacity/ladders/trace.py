@@ -40,6 +40,7 @@ class Trace(Chart):
     """`values[line, column]`. Lines are numbered from the top of column 0, which is not asked."""
 
     chart_type = ChartType.MULTI_LINE
+    title_format = "{measure} by {step} for each {item}"
     height = 1024
     rungs = tuple((lines,) for lines in (2, 3, 4, 5, 7, 10, 13, 18, 25, 34, 47, 64))
 
@@ -56,12 +57,6 @@ class Trace(Chart):
                 columns.append(column)
         values = scale.values(np.column_stack(columns) / _REACH)
         return cls(subject=subject, style=style, scale=scale, values=values, asked=asked)
-
-    @property
-    def title(self) -> str:
-        return (
-            f"{self.subject.measure.name} by {self.subject.step.lower()} for each {self.subject.item.lower()}"
-        )
 
     @property
     def _nodes(self) -> Floats:
@@ -114,10 +109,8 @@ class Trace(Chart):
     @staticmethod
     def read(pixels: Pixels, clues: Clues) -> Matrix:
         """Counts down to the line's first dot, then takes the segment whose faintest part is darkest."""
-        xs, light = (
-            _column_xs(clues.plot),
-            pixels[..., 1].astype(np.float32),
-        )  # green carries most of the luma
+        xs = _column_xs(clues.plot)
+        light = pixels[..., 1].astype(np.float32)  # green carries most of the luma
         is_dot = has_color(pixels[: int(clues.plot.bottom), xs.astype(int)], _dot_color(clues.color))
         dots = [[sum(run) / 2 for run in runs(column)] for column in is_dot.T]
         y = nth(dots[0], *indexes_in(clues.series_names[0], 1))

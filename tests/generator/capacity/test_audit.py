@@ -110,3 +110,9 @@ def test_a_row_that_cannot_be_audited_is_named(chart_of, change, message):
     row, pixels = chart_of("series", 1)
     with pytest.raises(InputError, match=f"cap_0000001: .*{message}"):
         check_chart(AUDITOR, replace(row, **change), pixels)
+
+
+def test_a_plot_outside_the_image_is_refused(chart_of):
+    row, pixels = chart_of("stack", 1)
+    with pytest.raises(InputError, match=r"geometry\.plot"):
+        check_chart(AUDITOR, replace(row, geometry=replace(row.geometry, plot=(0, 2000, 900, 2100))), pixels)
