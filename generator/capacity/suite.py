@@ -93,6 +93,7 @@ SUITE = Suite(
         "rungs": _bounds_filter("rungs", "rung", "each ladder's rungs", "1-2"),
     },
     default_size=_default_size,
+    known_sets={(720, "efbff175862886ba"): NAME},
     row=CapacityRow,
     slices=("ladder",),
     strata=("ladder", "size"),
