@@ -137,9 +137,10 @@ def open_model(
     """
     place = folder.resolve()
     root = next((each for each in [place, *place.parents[:3]] if (each / CONFIG).is_file()), folder)
+    models = read_config(root).models
     below = place.relative_to(root).parts  # as much of models/<key>/<repeat> as was named
     names_a_repeat = len(below) > 2
-    inside = [each for each in read_config(root).models if below[1:2] in ((), (each.key,))]
+    inside = [each for each in models if below[1:2] in ((), (each.key,))]
     chosen = [each for each in inside if name is None or name.strip() in (each.name, each.key)]
     if len(chosen) != 1:
         names = ", ".join(each.name for each in inside)

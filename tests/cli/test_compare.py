@@ -197,3 +197,9 @@ def test_capacity_is_compared_on_the_charts_that_both_answered_with_the_image_si
     lines = [line.split() for line in finished.stdout.splitlines()]
     assert ["A", "32", "(16–64)", "512×384"] in lines
     assert ["B", "over", "64", "–"] in lines
+
+
+def test_a_folder_that_is_not_a_run_is_refused(compare, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty").mkdir()
+    assert "empty is not a run folder" in compare("empty", "empty")[0].stderr
