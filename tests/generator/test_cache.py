@@ -10,12 +10,14 @@ import chartbench_e
 from _chartbench.dataset.folder.layout import CARD, INDEX, SUMMARY
 from _chartbench.dataset.named_sets import set_name
 from _chartbench.dataset.sources import open_truth
+from _chartbench.dataset.suites import find_suite
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.dataset.truth import read_rows
 from _chartbench.errors import InputError
 from _chartbench.generator import cache
 from _chartbench.generator.options import make_recipe
 from tests.dataset.charts import contents, write_lines
+from tests.release1.support import column_digests, expected
 
 ASSETS = "huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE"
 
@@ -60,6 +62,14 @@ def test_mini_holds_the_charts_that_a_whole_build_has_under_those_ids(mini, buil
     for row in shared:
         assert row == whole[row.sample_id]
         assert (source.root / row.image).read_bytes() == (built_set / row.image).read_bytes()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["mini", "official"])
+def test_a_named_subset_has_the_ids_that_release_1_drew(name):
+    indexes = cache._subset_indexes(make_recipe(), find_suite("core").subsets[name])
+    ids = column_digests([{"sample_id": f"cb_{index + 1:07d}"} for index in indexes])
+    assert ids["sample_id"] == expected("named_sets")[name]["sample_id"]
 
 
 @pytest.mark.slow

@@ -3,6 +3,7 @@ import json
 import pytest
 
 import chartbench_e
+from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.suites import SUITES
 from _chartbench.dataset.truth import read_rows
 
@@ -97,6 +98,14 @@ def test_another_suite_is_asked_with_its_own_prompts_and_version(evaluate, monke
     assert (len(log.samples), log.eval.task_version) == (count, 3)
     assert first.messages[0].content[1].text == "How long are the 2 strips?"
     assert (first.metadata["size"], first.metadata["row"]["margins"]) == (2, [[2, 2]])
+
+
+def test_a_row_with_margins_is_scored_by_them(evaluate, monkeypatch):
+    monkeypatch.setitem(SUITES, "toy", "tests.generator.toy_suite:SUITE")
+    [[first, second]] = open_truth(None, data="toy").rows[0].values
+    assert second > 42  # so an error of 2.1 is within 5%, but outside the margin of 2
+    log = evaluate(lambda _: (f"[[{first + 1.9}, {second + 2.1}]]", "stop"), data="toy", num_samples=1)
+    assert figures(log)["oa"] == 0.5
 
 
 @pytest.mark.parametrize(
