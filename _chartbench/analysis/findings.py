@@ -8,7 +8,7 @@ from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
-from _chartbench.analysis.outcome import Facet, Outcome
+from _chartbench.analysis.outcome import UNDECIDED, Facet, Outcome
 from _chartbench.analysis.stats.intervals import Interval, mean_interval
 from _chartbench.analysis.stats.paired import mean_score
 from _chartbench.analysis.weaknesses import RecurringFailure, Search, WeakSlice, most_common_failure
@@ -23,11 +23,13 @@ _CUT_OFF_ADVICE = (
     f"If the replies are only long, raise the token limit (chartbench-e run {flag('max_tokens')}) and resume "
     "the run, which asks for just these again. If they repeat themselves, that will not help."
 )
+_UNDECIDED_ADVICE = f"They count as wrong. To have them graded, resume the run with {flag('judge')} MODEL."
 _STATUS_CLAIMS: dict[str, str] = {
     Status.NO_ANSWER: "Gives no answer that can be read",
     Status.WRONG_SHAPE: "Gives a table of the wrong shape",
     Status.TRUNCATED: "Is cut off before it answers",
     Status.REFUSED: "Refuses to answer",
+    UNDECIDED: "Gives answers that the rules cannot grade",
 }
 
 
@@ -206,6 +208,8 @@ class _Finder:
         remedy = advice.remedy_for_slice(facet, cases) if facet else advice.remedy_for_failure(cases)
         if failure.verdict == Status.TRUNCATED:
             remedy = Remedy(f"{_CUT_OFF_ADVICE} {remedy.note}".strip(), remedy.command)
+        elif failure.verdict == UNDECIDED:
+            remedy = Remedy(_UNDECIDED_ADVICE)
         return Finding(
             basis=Basis.RECURRING_FAILURE,
             claim=self._claim(failure.verdict),

@@ -12,6 +12,7 @@ RIGHT = "right"
 WRONG = "wrong"  # in a task without a diagnosis
 UNEXPLAINED = "unexplained"  # in a task with one
 UNJUDGED = "unjudged"
+UNDECIDED = "undecided"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,13 +42,20 @@ class Outcome:
         return self.scored
 
     @property
+    def undecided(self) -> bool:
+        """Whether it scores 0 only because no rule could grade it, and there was no judge."""
+        return False
+
+    @property
     def truth(self) -> object:
         """The true answer, if the task gives it. It tells apart questions that have no fingerprint."""
         return None
 
     @property
     def verdict(self) -> str:
-        """The result in one word: `right`, `wrong`, `unjudged`, the name of a mistake, or a status."""
+        """The result in one word: `right`, `wrong`, `undecided`, `unjudged`, a mistake, or a status."""
+        if self.undecided:
+            return UNDECIDED
         if self.diagnosis and (self.status is Status.OK or self.diagnosis != UNEXPLAINED):
             return str(self.diagnosis)
         if self.status is not Status.OK:

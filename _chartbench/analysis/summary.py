@@ -40,6 +40,7 @@ def header(outcomes: Sequence[Outcome], headline: str) -> dict[str, Any]:
         "headline": headline,
         "mock": any(outcome.mock for outcome in outcomes),
         "complete": all(outcome.complete for outcome in outcomes),
+        "lower_bound": any(outcome.undecided for outcome in outcomes),
     }
 
 

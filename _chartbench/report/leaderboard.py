@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import stdev
+from statistics import fmean, stdev
 
 from _chartbench.analysis.presentation import Measure, Presentation
 from _chartbench.analysis.stats.ranks import Rank, rank_ranges
@@ -41,6 +41,11 @@ class Entry:
     def interval(self) -> list[float] | None:
         interval: list[float] | None = self.report["intervals"][self.report["headline"]]
         return interval
+
+    @property
+    def undecided(self) -> float:
+        """The share of replies that count as wrong only because no rule could grade them."""
+        return fmean(outcome.undecided for outcome in self.model.outcomes)
 
     @property
     def ranks(self) -> str:
@@ -151,6 +156,9 @@ def _optional_columns(board: Leaderboard) -> dict[Column, list[str]]:
             measure.label: [percent(entry.report.get(key)) for entry in entries]
             for key, measure in board.secondary_measures.items()
         },
+        "Undecided": [
+            percent(entry.undecided if "lower bound" in board.caveats else None) for entry in entries
+        ],
         "Cut off": [percent(entry.model.cut_off) for entry in entries],
         "Tokens": [_tokens(entry.model) for entry in entries],
         "Cost": [UNKNOWN if entry.model.cost is None else dollars(entry.model.cost) for entry in entries],
@@ -244,6 +252,8 @@ def _csv_row(entry: Entry, measures: Sequence[str]) -> dict[str, object]:
         "scorer_version": report["scorer_version"],
         "image_size": "x".join(map(str, report.get("image_size", ()))),
         **dict(_breakdown_cells(report, entry.run.task.presentation)),
+        "lower_bound": report["lower_bound"],
+        "undecided": entry.undecided,
     }
 
 

@@ -116,6 +116,7 @@ def _model_summary(model: ModelRun) -> dict[str, Any]:
         "repeats": len(model.repeats),
         "mock": model.mock,
         "complete": model.complete,
+        "lower_bound": any(outcome.undecided for outcome in model.outcomes),
         "stopped": model.config.stopped,
         "status_counts": {status.value: statuses[status] for status in Status},
         "cut_off": model.cut_off,

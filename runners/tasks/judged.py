@@ -42,6 +42,10 @@ class Decider(StrEnum):
 class JudgedOutcome(Outcome):
     decided_by: Decider | None  # None where no reply came
 
+    @property
+    def undecided(self) -> bool:
+        return self.decided_by is Decider.UNDECIDED
+
     def details(self) -> dict[str, object]:
         return {"decided_by": self.decided_by}
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from _chartbench.analysis.outcome import Outcome
+from _chartbench.analysis.outcome import UNDECIDED, Outcome
 from _chartbench.analysis.presentation import ValueTable
 from _chartbench.errors import InputError
 from _chartbench.report.html.overlay import mark_of
@@ -70,7 +70,8 @@ def script_json(value: object) -> str:
 def _by_priority(entries: Sequence[Entry]) -> Iterator[str]:
     """Sample ids, taken in turn from each verdict of each model and from each slice.
 
-    So even a short prefix has examples for every filter, rare mistakes included.
+    So even a short prefix has examples for every filter, rare mistakes included. Undecided replies need a
+    person to read them, so they come first, up to half of the selection.
     """
     by_verdict: dict[Hashable, set[str]] = defaultdict(set)
     by_slice: dict[Hashable, set[str]] = defaultdict(set)
@@ -88,8 +89,10 @@ def _by_priority(entries: Sequence[Entry]) -> Iterator[str]:
                 seen.add(name)
                 yield name
 
+    undecided = set().union(*(by_verdict.get((entry.name, UNDECIDED), ()) for entry in entries))
+    first = islice(unseen(undecided), MAX_CHARTS // 2)
     rounds = zip_longest(*map(unseen, [*by_verdict.values(), *by_slice.values()]))
-    return (name for name in chain.from_iterable(rounds) if name is not None)
+    return (name for name in chain(first, chain.from_iterable(rounds)) if name is not None)
 
 
 def _attempts(entries: Sequence[Entry], wanted: set[str]) -> dict[str, list[_Attempt]]:

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from _chartbench.analysis import wording
 from _chartbench.analysis.findings import MAX_FINDINGS, Advice, Basis, Finding, list_findings
-from _chartbench.analysis.outcome import RIGHT, UNJUDGED, WRONG
+from _chartbench.analysis.outcome import RIGHT, UNDECIDED, UNJUDGED, WRONG
 from _chartbench.errors import option
 from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
@@ -24,6 +24,7 @@ from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
 from _chartbench.runners.models.scripted import BASELINE
 
 MAX_BYTES = 24_000_000  # leaves room under 25 MB for the words that describe the selection
+MAX_UNDECIDED = 1000  # sample ids listed for each model
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -36,6 +37,7 @@ _BASIS_LABELS = {
 }
 _ANSWER_MEANINGS = {RIGHT: "nothing wrong", WRONG: "another answer than the true one"}
 _FAILURE_MEANINGS = {
+    UNDECIDED: "no rule could grade it and there was no judge: it counts as wrong",
     Status.NO_ANSWER.value: "no answer could be read from the reply",
     Status.WRONG_SHAPE.value: "rows or columns that do not fit those of the chart",
     Status.TRUNCATED.value: "cut off before its answer",
@@ -139,9 +141,14 @@ def _context(board: Leaderboard) -> dict[str, Any]:
         "bands": plots.heat_bands(board.shared),
         "browsable": {facet for outcome in board.entries[0].model.outcomes for facet in outcome.facets},
         "verdicts": verdicts,
+        "undecided": {entry.name: _undecided_ids(entry) for entry in board.entries},
         "meanings": _meanings(sum(verdicts.values(), Counter()), presentation.mistakes),
-        "limits": {"slices": plots.MAX_SLICES, "repeats": browser.MAX_REPEATS},
+        "limits": {"slices": plots.MAX_SLICES, "repeats": browser.MAX_REPEATS, "undecided": MAX_UNDECIDED},
     }
+
+
+def _undecided_ids(entry: Entry) -> list[str]:
+    return list(dict.fromkeys(outcome.sample_id for outcome in entry.model.outcomes if outcome.undecided))
 
 
 def _meanings(counts: Counter[str], mistakes: Mapping[str, str]) -> dict[str, str]:

@@ -11,7 +11,10 @@ from _chartbench.report.tables.table import Column, Table
 
 DIFFERENCE_TITLES = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
 COMPARISON_CAVEAT_NOTES = CAVEAT_NOTES | {
-    "incomplete": "Incomplete: some replies or judgements are missing. They are left out of the comparison."
+    "incomplete": "Incomplete: some replies or judgements are missing. They are left out of the comparison.",
+    "lower bound": "Lower bound: replies that the rules could not grade count as wrong, "
+    "so the true scores may be higher, and their difference larger or smaller. "
+    "A judge can grade these undecided replies.",
 }
 
 

@@ -21,6 +21,8 @@ CAVEAT_NOTES = {
     "mock": "Mock: replies that were made from the truth to test the set-up. They are not a model's result.",
     "incomplete": "Incomplete: some replies or judgements are missing. "
     "A missing reply counts as 0, and an unjudged one is left out.",
+    "lower bound": "Lower bound: replies that the rules could not grade count as wrong, "
+    "so the true score may be higher. A judge can grade these undecided replies.",
 }
 
 
@@ -61,7 +63,11 @@ def title_of(report: Figures, presentation: Presentation, warnings: Sequence[str
 
 def caveats(figures: Figures) -> list[str]:
     """The warnings that must be shown beside these scores: keys of `CAVEAT_NOTES`."""
-    applies = {"mock": figures.get("mock", False), "incomplete": not figures.get("complete", True)}
+    applies = {
+        "mock": figures.get("mock", False),
+        "incomplete": not figures.get("complete", True),
+        "lower bound": figures.get("lower_bound", False),
+    }
     return [caveat for caveat, holds in applies.items() if holds]
 
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,8 @@ from _chartbench.dataset.truth import read_rows
 from _chartbench.report.writing import write_reports
 from tests.analysis.read.ladders import ladder_rows, up_to
 from tests.report.runs import exact, off_by, tagged_rows, write_run
+from tests.runners.loopback import Loopback, completion
+from tests.runners.tasks.published_sets import write_mathverse
 
 pytestmark = pytest.mark.browser
 
@@ -208,3 +211,22 @@ def test_a_capacity_report_opens_with_a_plot_and_a_sentence_for_each_ladder(chro
         assert page.locator("#injected").count() == 0
         page.set_viewport_size({"width": 390, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_lower_bound_notice_leads_to_the_undecided_replies(chromium, tmp_path):
+    def respond(request):
+        return completion("One side is 10. So x is 20." if "Problem 2" in request.text else "Answer: B")
+
+    data = write_mathverse(tmp_path / "hub", problems=3)
+    flags = "--task mathverse --split testmini_text_only --models openai:reader --run-eval --run-id run"
+    command = [sys.executable, "-m", "_chartbench", "run", *flags.split(), "--data", data, "--out", tmp_path]
+    with Loopback(respond) as server:
+        subprocess.run(
+            command, check=True, env=os.environ | {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "sk-test"}
+        )
+    with opened(chromium, tmp_path / "run") as page:
+        page.click("header .warning a")
+        assert page.inner_text("#position") == "Reply 1 of 1"
+        assert page.inner_text("#reply") == "One side is 10. So x is 20."
+        page.click(".undecided summary")
+        assert "2:Text Only." in page.inner_text(".undecided")

@@ -32,7 +32,7 @@ function verdictLabel({ verdict, score }, cells = []) {
   const right = cells.filter((cell) => cell.right).length;
   const partly = right < cells.length && cells.some((cell) => cell.read !== null);
   const count = partly && `: ${right} of ${cells.length} values right`;
-  return html("span", { class: score === null ? "verdict" : `verdict ${tone}` }, spoken(verdict), count);
+  return html("span", { class: score === null || verdict === "undecided" ? "verdict" : `verdict ${tone}` }, spoken(verdict), count);
 }
 
 function replyBlocks(reading) {

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -264,3 +265,36 @@ def test_a_stored_run_cannot_be_given_a_tolerance(cli, trial, data):
     for command in (["report", trial.folder], ["compare", trial.folder, trial.folder]):
         finished = cli(*command, "--tolerance", 0.1)
         assert (finished.code, "does not apply to the task" in finished.stderr) == (2, True)
+
+
+@pytest.fixture
+def undecided_run(trial, data):
+    """Runs four problems. The replies to problem 2 give no answer that the rules may read."""
+    trial.model = lambda request: (
+        "One side is 10. So x is 20." if "Problem 2" in request.text else "Answer: 7"
+    )
+    trial.judge = lambda _: "1"
+    return lambda *more: run(trial, data, "--split", "testmini_text_only", *more)
+
+
+def test_a_score_with_undecided_replies_is_called_a_lower_bound_everywhere(trial, data, undecided_run):
+    shown = {"run": undecided_run().stdout}
+    shown |= {
+        name: (trial.folder / name).read_text()
+        for name in ("leaderboard.md", "leaderboard.tex", "report.html")
+    }
+    shown["score"] = trial.cli(
+        "score", "--task", "mathverse", "--data", data, "--pred", trial.file("pred.jsonl")
+    ).stdout
+    shown["compare"] = trial.cli("compare", trial.folder, trial.folder).stdout
+    assert [name for name, text in shown.items() if "Lower bound: " not in text] == []
+    [row] = csv.DictReader((trial.folder / "leaderboard.csv").read_text().splitlines())
+    # Problem 2, and the two multiple-choice problems, of which 7 is no option.
+    assert (row["lower_bound"], row["undecided"], trial.report()["lower_bound"]) == ("true", "0.75", True)
+
+
+def test_resuming_with_a_judge_grades_the_undecided_replies_and_ends_the_notice(trial, undecided_run):
+    undecided_run()
+    finished = undecided_run("--judge", "openai:judge")
+    assert (len(trial.asked("reader")), len(trial.asked("judge"))) == (0, 3)
+    assert ("lower bound" in finished.stdout, trial.report()["lower_bound"]) == (False, False)
