@@ -66,13 +66,14 @@ _CHOOSES = re.compile(  # "I choose", or a judge's "the reply picks"
 _ENDS_CHOICE = re.compile(r"[)\]]?(?:[.:;!]|$| …|,? (?:because|since|here))|\) ")  # unlike "C as the origin"
 _CONFIRMS = re.compile(  # after the letter: "is correct", "best matches"
     r"[)\]]?(?: \([^()]*\)|\.? …)?,? (?:is|are|must be|would be|seems(?: to be)?|appears to be) "
-    rf"(?:\w+ly |therefore |thus )?(?:the |my )?"
+    r"(?:\w+ly |therefore |thus )?(?:the |my )?"
     rf"(?:{_BEST}(?: (?:{_NOUN}|match|one|fit|description))?|answer|choice)"
     r"(?:[.,:;!]|$| (?:because|since|as|here|for th))|[)\]]? (?:best \w+s|(?:as )?the (?:\w+ )?answer)\b",
     re.IGNORECASE,
 )
 _LEADS_TO = re.compile(  # "it is", "we arrive at", "which leaves"
     r"(?:(?<!\b[A-Z])[,:]|'s|\b(?:is|be|so|but|hence|thus|therefore|get|got|gives|leaves|matches|like|"
+    r"concludes|indicates|names|states|"
     r"(?:arriv|com|came|lead|point|settl|land|correspond|work|end)\w*(?: out| up| us| me)? (?:at|to|on|with)|"
     rf"(?:described|shown) (?:by|in))\b){_LINK}",
     re.IGNORECASE,
@@ -290,9 +291,8 @@ def _stance(before: str, after: str) -> _Stance:
 
 def _stance_in_prose(before: str, after: str) -> _Stance:
     sentence = re.split(r"[.;!](?: |$)| because | since ", after)[0]
-    if _DOUBTS.search(re.sub(r"\bnot \(?[A-Z]\b", "", sentence)) or _NAMES.search(
-        before[sentence_start(before) :]
-    ):
+    doubted = _DOUBTS.search(re.sub(r"\bnot \(?[A-Z]\b", "", sentence))
+    if doubted or _NAMES.search(before, sentence_start(before)):
         return _Stance.DISCUSSED
     concludes = _CLOSES_CLAUSE.match(after) and (_LEADS_TO.search(before) or before.endswith(" ("))
     praises = _PRAISES.search(sentence.partition(",")[0][:40])

@@ -43,6 +43,8 @@ _JUDGE_PROMPT = """Below is a reply to a multiple-choice question with the optio
 
 Which option does the reply finally choose? An option that it only discusses or rejects is not chosen. \
 Do not solve the question. Respond with that one letter, or with NONE if it chooses none or several."""
+# The word that the prompt asks for, or a "none" beside which no letter is named.
+_JUDGE_FINDS_NONE = re.compile(r"\bNONE\b|\A(?!.*\b[A-Z]\b).*\b[Nn]one\b|\A\W*[Nn]one\b(?! of)", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -189,7 +191,7 @@ class ChoiceTask:
         letters = read_letters(text, [""] * len(item.letters))
         if letters in item.letters:
             return letters, Decider.JUDGE
-        return None, Decider.JUDGE if re.search(r"\bnone\b", text, re.IGNORECASE) else Decider.JUDGE_FAILED
+        return None, Decider.JUDGE if _JUDGE_FINDS_NONE.search(text) else Decider.JUDGE_FAILED
 
 
 def _with_saved_order(item: ChoiceItem, saved: SavedAnswer) -> ChoiceItem:
