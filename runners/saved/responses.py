@@ -37,7 +37,8 @@ def completion_of(text: str, finish_reason: str, reasoning: str | None = None) -
 
 
 def _unwrap_list(elements: list[Any] | tuple[Any, ...]) -> object:
-    if not elements or type(elements[0]) in (int, float):
+    first_row = elements[0] if elements and isinstance(elements[0], list) else elements
+    if not first_row or type(first_row[0]) in (int, float):  # a matrix, which is the common case
         return elements
     if all(isinstance(each, Mapping) for each in elements):
         if {"role", "content"} <= elements[-1].keys():
