@@ -15,7 +15,7 @@ from _chartbench.metric.matrix import Status
 Part = str | Path  # text, or an image file, which is read only when it is sent
 _Price = Annotated[float, msgspec.Meta(ge=0, le=1e6)]  # the bound keeps out infinity
 
-KEPT_CHARACTERS = 500  # of a text that has been scored. Long reasoning would otherwise fill the memory
+KEPT_CHARACTERS = 200  # of a text that has been scored. Long reasoning would otherwise fill the memory
 
 
 @dataclass(frozen=True, slots=True)
