@@ -55,10 +55,21 @@ class Reply:
     is_table: bool = False  # a table with the model's own labels, to be aligned by name
     reasoning: str | None = None
     finish_reason: Finish = Finish.STOP
+    provider_finish_reason: str | None = None  # the server's own word
+    warning: str | None = None  # something odd about the reply, which the user is told
     usage: Usage | None = None
     latency_seconds: float | None = None
     served_model: str | None = None
     mock: bool = False
+
+
+class Cause(StrEnum):
+    """The causes of a transient failure that the run treats in a way of their own."""
+
+    THROTTLED = auto()  # a rate limit
+    UNAVAILABLE = auto()  # the server says that it is down or overloaded
+    NO_CONNECTION = auto()
+    TIMEOUT = auto()  # the request may be billed all the same
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +80,9 @@ class Failure:
     fatal: bool = False  # every further request to this model would fail too
     transient: bool = False  # worth another attempt, which the run loop makes
     retry_after: float | None = None  # seconds that the server asked us to wait
+    cause: Cause | None = None
+    usage: Usage | None = None  # if the server billed the attempt
+    provider_finish_reason: str | None = None
 
 
 class Model(Protocol):
@@ -118,7 +132,8 @@ class ModelSpec:
     settings: dict[str, Any]  # stored, and may not change once the model has replied
     max_tokens: int | None = None  # replaces each request's own limit
     script: Script | None = None
-    paid: bool = False  # this and the next two are filled in from its backend and registry entry
+    note: str | None = None  # from its registry entry, such as a retirement; shown before a run
+    paid: bool = False  # this and the next two come from its backend and registry entry
     prices: Prices | None = None
     pooled: bool = False
 

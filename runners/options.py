@@ -50,13 +50,16 @@ class Limits:
 
     max_workers: int = 4  # calls in flight, over all pooled models together
     max_retries: int = 2  # further attempts after the first
-    timeout_seconds: float = 120.0  # for one attempt, from connecting to the reply's last byte
+    max_wait: float = 600.0  # seconds of throttling or outage without a reply, before a model is stopped
+    timeout_seconds: float | None = None  # for one whole attempt; None: to fit the model's token limit
     max_cost: float | None = None  # US dollars, for the whole run
 
     def __post_init__(self) -> None:
         _require_counts(self, "max_workers")
         _require(self.max_retries >= 0, "max_retries", self.max_retries, "0 or more")
-        _require(0 < self.timeout_seconds < math.inf, "timeout_seconds", self.timeout_seconds, "above 0")
+        _require(self.max_wait >= 0, "max_wait", self.max_wait, "0 or more")
+        timeout = self.timeout_seconds
+        _require(timeout is None or 0 < timeout < math.inf, "timeout_seconds", timeout, "above 0")
         _require(self.max_cost is None or self.max_cost >= 0, "max_cost", self.max_cost, "0 or more")
 
 

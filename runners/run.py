@@ -98,6 +98,8 @@ class Runner:
             self._update_model(spec, stopped=reason)
         run = self._scored_run()
         write_derived(run, scored=self._config.scored)
+        for (name, warning), count in loop.warnings.items():
+            notify(f"Warning: {name}, {count:,} of its replies: {warning}")
         return RunResult(
             run=run,
             missing=list(self._missing(run)),

@@ -5,10 +5,12 @@ from functools import cache
 import pytest
 
 from _chartbench.cli.main import main
+from _chartbench.runners.models.registry import PROVIDERS
 
 # Tests reach no provider, and tell no library's makers that they ran.
-for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "SILICONFLOW_API_KEY", "SILICONFLOW_BASE_URL"):
-    os.environ.pop(name, None)
+for provider in PROVIDERS.values():
+    os.environ.pop(provider.key_variable, None)
+    os.environ.pop(provider.url_variable, None)
 os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes have a core each
 

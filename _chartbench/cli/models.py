@@ -4,8 +4,10 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from _chartbench.cli.run import LIMITS, RegistryOption, RetriesOption, TimeoutOption
+from _chartbench.cli.run import LIMITS, RegistryOption, RetriesOption, TimeoutOption, WaitOption
 from _chartbench.runners.options import RunOptions
+
+_CHECK_WAIT_SECONDS = 10.0  # the user is waiting for the verdict
 
 
 def command(
@@ -13,6 +15,7 @@ def command(
     check: Annotated[bool, Option("--check", help="Send each model one chart. This costs money.")] = False,
     models: Annotated[str, Option(help="The models to --check, named as for run.")] = "all",
     max_retries: RetriesOption = LIMITS.max_retries,
+    max_wait: WaitOption = _CHECK_WAIT_SECONDS,
     timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
 ) -> None:
     """List the registry's models and which keys are set, or check that the models answer."""
@@ -26,7 +29,11 @@ def command(
     from _chartbench.runners.check import check_models
 
     options = RunOptions.from_keywords(
-        models=models, registry=registry, max_retries=max_retries, timeout_seconds=timeout_seconds
+        models=models,
+        registry=registry,
+        max_retries=max_retries,
+        max_wait=max_wait,
+        timeout_seconds=timeout_seconds,
     )
     checks = check_models(options)
     print_table(check_table(checks))

@@ -14,6 +14,7 @@ from _chartbench.cli.run import (
     RetriesOption,
     TimeoutOption,
     ToleranceOption,
+    WaitOption,
     WorkersOption,
     exit_after,
 )
@@ -43,6 +44,7 @@ def command(
     registry: RegistryOption = None,
     max_workers: WorkersOption = LIMITS.max_workers,
     max_retries: RetriesOption = LIMITS.max_retries,
+    max_wait: WaitOption = LIMITS.max_wait,
     timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
     max_tokens: MaxTokensOption = None,
 ) -> None:
@@ -61,6 +63,7 @@ def command(
         registry=registry,
         max_workers=max_workers,
         max_retries=max_retries,
+        max_wait=max_wait,
         timeout_seconds=timeout_seconds,
         max_tokens=max_tokens,
         mock_from_truth=mock_from_truth,

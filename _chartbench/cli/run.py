@@ -33,8 +33,16 @@ ModelsOption = Annotated[
 RegistryOption = Annotated[Path | None, Option(help="Your own model registry, in place of ours.")]
 RepeatsOption = Annotated[int, Option(help="How often each sample is sent to each model.")]
 WorkersOption = Annotated[int, Option(help="Requests in flight, over all hosted models together.")]
-RetriesOption = Annotated[int, Option(help="Further attempts after a timeout, a 429 or a server error.")]
-TimeoutOption = Annotated[float, Option(help="For one attempt, to the last byte of its reply.")]
+RetriesOption = Annotated[
+    int, Option(help="Further attempts after a timeout or a server error. With 0, the run never waits.")
+]
+WaitOption = Annotated[
+    float, Option(help="Stop a model after this many seconds of rate limit or outage without a reply.")
+]
+TimeoutOption = Annotated[
+    float | None,
+    Option(help="For one attempt, to its last byte. Default: 120, and more for token limits above 4,096."),
+]
 ToleranceOption = Annotated[float, Option(help="The largest relative error that counts as right.")]
 MaxTokensOption = Annotated[
     int | None, Option(help="A reply's token limit. Raising it asks again for the cut-off replies.")
@@ -70,6 +78,7 @@ def command(
     registry: RegistryOption = None,
     max_workers: WorkersOption = LIMITS.max_workers,
     max_retries: RetriesOption = LIMITS.max_retries,
+    max_wait: WaitOption = LIMITS.max_wait,
     timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
     max_tokens: MaxTokensOption = None,
     max_cost: Annotated[

@@ -14,6 +14,7 @@ from inspect_ai.model import ChatMessageUser, ContentImage, ContentText, ModelOu
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer, stderr
 from inspect_ai.solver import TaskState, generate
 
+from _chartbench.dataset.images import prepare_image
 from _chartbench.dataset.named_sets import is_named_set, refuse_other_seed
 from _chartbench.dataset.row import CORE, Row, RowTask, row_fields
 from _chartbench.dataset.sources import open_truth
@@ -88,9 +89,14 @@ def read(
     )
 
 
+def _image(path: Path) -> ContentImage:
+    prepared = prepare_image(path)
+    return ContentImage(image=prepared.data_url if prepared.converted else str(path), detail="high")
+
+
 def _sample(reading: ReadTask, row: Row) -> Sample:
     content = [
-        ContentImage(image=str(part), detail="high") if isinstance(part, Path) else ContentText(text=part)
+        _image(part) if isinstance(part, Path) else ContentText(text=part)
         for part in reading.request(row).parts
     ]
     tags = (*_TAGS, *suite_of(row).slices)

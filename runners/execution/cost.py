@@ -1,11 +1,12 @@
 """Cost: totals of tokens and dollars, the spending limit, and the estimate of a dry run."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from _chartbench.dataset.images import open_image
-from _chartbench.runners.contract import ModelSpec, Prices, Request, Usage
+from _chartbench.dataset.images import prepared_size
+from _chartbench.runners.contract import Cause, Failure, ModelSpec, Prices, Request, Usage
 
 _CHARACTERS_PER_TOKEN = 4
 _PIXELS_PER_TOKEN = 28 * 28  # Qwen's patch; OpenAI's is a little larger
@@ -50,6 +51,13 @@ def cost_of(usage: Usage | None, prices: Prices | None) -> float | None:
     return prices.of(usage) if usage and prices else None
 
 
+def failed_usage(request: Request, failures: Sequence[Failure]) -> Usage | None:
+    """What failed attempts may be billed for. One that timed out counts as using its whole token limit."""
+    reported = [failure.usage for failure in failures if failure.usage]
+    timeouts = sum(failure.cause is Cause.TIMEOUT for failure in failures)
+    return total_usage(reported + ([_guessed_usage(request)] * timeouts if timeouts else []))
+
+
 def dollars(amount: float) -> str:
     return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"
 
@@ -78,7 +86,6 @@ def estimate(spec: ModelSpec, requests: Sequence[Request], measured: Sequence[Us
 
 def _guessed_usage(request: Request) -> Usage:
     characters = sum(len(part) for part in request.parts if isinstance(part, str))
-    images = (open_image(part) for part in request.parts if not isinstance(part, str))
-    pixels = sum(image.width * image.height for image in images)
+    pixels = sum(math.prod(prepared_size(part)) for part in request.parts if not isinstance(part, str))
     read = characters // _CHARACTERS_PER_TOKEN + pixels // _PIXELS_PER_TOKEN
     return Usage(read, request.max_tokens or _ANSWER_TOKENS)

@@ -1,16 +1,19 @@
 """The request loop: sends each model its own requests, and records each result as it arrives."""
 
 import asyncio
+import math
+from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
+from time import monotonic
 from typing import Any
 
 from _chartbench.errors import InputError, option
 from _chartbench.progress import Advance, notify, progress
-from _chartbench.runners.contract import Failure, Model, ModelSpec, Reply, Request
-from _chartbench.runners.execution.cost import Budget
-from _chartbench.runners.execution.pacing import Pacer
+from _chartbench.runners.contract import Cause, Failure, Model, ModelSpec, Reply, Request
+from _chartbench.runners.execution.cost import Budget, cost_of, failed_usage
+from _chartbench.runners.execution.pacing import Call, Pacer, Ticket
 from _chartbench.runners.options import Limits
 from _chartbench.runners.store.config import now
 from _chartbench.runners.store.digests import Digest
@@ -29,8 +32,11 @@ class Job:
     request: Request
     digest: Digest
 
+    @property
+    def limited_request(self) -> Request:
+        return replace(self.request, max_tokens=self.spec.limit(self.request))
 
-Batch = Sequence[Job]  # for one model
+
 OnOpen = Callable[[ModelSpec, Mapping[str, object]], None]
 
 
@@ -48,19 +54,22 @@ class RequestLoop:
         self.budget = Budget(limits.max_cost, spent)
         self.stop_reasons: dict[ModelSpec, str] = {}
         self.open_errors: dict[ModelSpec, str] = {}  # the stop reasons that are bad input
+        self.warnings: Counter[tuple[str, str]] = Counter()  # replies, by model name and warning
         self._models = models
         self._limits = limits
         self._on_open = on_open
-        self._pacers = {spec: Pacer(limits.max_retries) for spec in models}
-        self._reported_failing: set[ModelSpec] = set()
+        self._pacers: dict[ModelSpec, Pacer[Job]] = {}
+        self._halted = False
+        self._changed = asyncio.Event()  # a call has ended, or the loop was halted
+        self._notices: set[tuple[ModelSpec, str]] = set()
 
     def halt(self) -> None:
         """Send nothing more. Requests in flight still arrive and are recorded."""
-        for pacer in self._pacers.values():
-            pacer.stopped.set()
+        self._halted = True
+        self._changed.set()
 
     def is_active(self, spec: ModelSpec) -> bool:
-        return not (self._pacers[spec].stopped.is_set() or (spec.prices and self.budget.exhausted))
+        return not (self._halted or spec in self.stop_reasons or (spec.prices and self.budget.exhausted))
 
     async def run(self, jobs: Sequence[Job]) -> None:
         """Run the scripted models, then the pooled ones together, then the others one at a time."""
@@ -84,7 +93,6 @@ class RequestLoop:
                         self._on_open(spec, details)
                 except InputError as error:
                     self.stop_reasons[spec] = self.open_errors[spec] = str(error)
-                    self._pacers[spec].stopped.set()
             yield
 
     async def send(self, jobs: Sequence[Job]) -> None:
@@ -92,96 +100,134 @@ class RequestLoop:
         jobs = [job for job in jobs if self.is_active(job.spec)]
         if not jobs:
             return
-        models = {job.spec: self._models[job.spec] for job in jobs}
-        slots = {spec: asyncio.Semaphore(model.concurrency) for spec, model in models.items()}
-        first = jobs[0].spec
-        workers = self._limits.max_workers if first.pooled else models[first].concurrency
-        batches = iter(_interleaved_batches(jobs, models))
-        with progress(first.name if len(models) == 1 else f"{len(models)} models", len(jobs)) as advance:
-            working = [self._work(batches, slots, advance) for _ in range(min(workers, len(jobs)))]
-            endings = await asyncio.gather(*working, return_exceptions=True)
-        if errors := [ending for ending in endings if ending is not None]:
+        specs = list(dict.fromkeys(job.spec for job in jobs))
+        for spec in specs:
+            model = self._models[spec]
+            pacer = Pacer[Job](self._limits, batch_size=model.batch_size, concurrency=model.concurrency)
+            self._pacers.setdefault(spec, pacer).add(list(_tickets(jobs, spec, model.batch_size)))
+        workers = self._limits.max_workers if specs[0].pooled else self._models[specs[0]].concurrency
+        with progress(specs[0].name if len(specs) == 1 else f"{len(specs)} models", len(jobs)) as advance:
+            await self._dispatch(specs, workers, advance)
+        for spec in specs:
+            for ticket in self._pacers[spec].drain():  # of a model that was stopped while they waited
+                ticket.job.journal.append(_entry(ticket, ticket.failures[-1]))
+
+    async def _dispatch(self, specs: Sequence[ModelSpec], workers: int, advance: Advance) -> None:
+        """Start each call when it is due and a worker is free. A model that waits holds no worker."""
+        running: set[asyncio.Task[None]] = set()
+        errors: list[BaseException] = []
+
+        def on_done(task: asyncio.Task[None]) -> None:
+            running.remove(task)
+            self._changed.set()
+            if not task.cancelled() and (error := task.exception()):
+                errors.append(error)
+
+        try:
+            while True:
+                self._changed.clear()
+                times = {spec: self._pacers[spec].next_time() for spec in filter(self.is_active, specs)}
+                soonest = min(times.values(), default=math.inf) if len(running) < workers else math.inf
+                if soonest <= (time := monotonic()):
+                    due = (spec for spec in times if times[spec] <= time)
+                    spec = min(due, key=lambda spec: self._pacers[spec].next_place)
+                    task = asyncio.create_task(self._call(spec, self._pacers[spec].take(time), advance))
+                    running.add(task)
+                    task.add_done_callback(on_done)
+                elif running or soonest < math.inf:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(soonest - time if soonest < math.inf else None):
+                            await self._changed.wait()
+                else:
+                    break
+        finally:  # calls are still running only after a second Ctrl-C
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+        if errors:
             raise errors[0]
 
-    async def _work(
-        self, batches: Iterator[Batch], slots: Mapping[ModelSpec, asyncio.Semaphore], advance: Advance
-    ) -> None:
+    async def _call(self, spec: ModelSpec, call: Call[Job], advance: Advance) -> None:
+        pacer = self._pacers[spec]
         try:
-            for batch in batches:
-                async with slots[batch[0].spec]:
-                    if self.is_active(batch[0].spec):
-                        await self._complete(batch)
-                        advance(len(batch))
-                        await asyncio.sleep(0)  # or a model that never awaits would block Ctrl-C
+            results = await self._models[spec].answer([ticket.job.limited_request for ticket in call.tickets])
+            final = pacer.finish(call, results, monotonic())
+            for ticket, result in final:  # before any message, since the terminal may be gone
+                ticket.job.journal.append(_entry(ticket, result))
+            for ticket, result in zip(call.tickets, results, strict=True):
+                self._charge(ticket.job, result)
+            for _, result in final:
+                self._report(spec, result)
+            self._report_waiting(spec, results[0], retried=len(final) < len(results))
+            if final:
+                advance(len(final))
         except BaseException:
-            self.halt()  # the other workers keep what they have in flight
+            self.halt()  # the other calls in flight are still recorded
             raise
 
-    async def _complete(self, batch: Batch) -> None:
-        spec = batch[0].spec
-        pacer = self._pacers[spec]
-        for attempt in range(1, self._limits.max_retries + 2):
-            requests = [replace(job.request, max_tokens=spec.limit(job.request)) for job in batch]
-            retries = {}
-            for job, result in zip(batch, await self._models[spec].answer(requests), strict=True):
-                if isinstance(result, Failure) and pacer.should_retry(result, attempt):
-                    retries[job] = result
-                else:
-                    self._record(job, result, attempt)
-            if not retries:
-                return
-            await pacer.wait(retries.values(), attempt)
-            if not self.is_active(spec):
-                for job, failure in retries.items():
-                    self._record(job, failure, attempt)
-                return
-            batch = list(retries)
+    def _charge(self, job: Job, result: Reply | Failure) -> None:
+        if not (prices := job.spec.prices):
+            return
+        usage = result.usage if isinstance(result, Reply) else failed_usage(job.limited_request, [result])
+        self.budget.spent += cost_of(usage, prices) or 0
+        if isinstance(result, Reply) and not usage and self.budget.limit is not None:
+            self._stop(
+                job.spec, f"The server reports no token usage, so {option('max_cost')} cannot be kept."
+            )
 
-    def _record(self, job: Job, result: Reply | Failure, attempts: int) -> None:
-        job.journal.append(_entry(job, result, attempts))
-        spec = job.spec
-        if isinstance(result, Failure):
-            if result.fatal:
-                self._stop(spec, result.message)
-            elif spec not in self._reported_failing:
-                self._reported_failing.add(spec)
-                notify(f"{spec.name}: a request failed, and the run goes on. {result.message}")
-        elif spec.prices and result.usage:
-            self.budget.spent += spec.prices.of(result.usage)
-        elif spec.prices and self.budget.limit is not None:
-            self._stop(spec, f"The server reports no token usage, so {option('max_cost')} cannot be kept.")
+    def _report(self, spec: ModelSpec, result: Reply | Failure) -> None:
+        if isinstance(result, Reply):
+            if result.warning:
+                self.warnings[spec.name, result.warning] += 1
+                self._notify_once(spec, result.warning)
+        elif result.fatal:
+            self._stop(spec, result.message)
+        else:
+            self._notify_once(spec, "a request failed, and the run goes on.", result.message)
+
+    def _report_waiting(self, spec: ModelSpec, result: Reply | Failure, *, retried: bool) -> None:
+        pacer = self._pacers[spec]
+        if pacer.stop_reason:
+            self._stop(spec, pacer.stop_reason)
+        elif retried and isinstance(result, Failure):
+            if result.cause is Cause.THROTTLED:
+                self._notify_once(spec, "slowing down to the server's rate limit.", result.message)
+            elif pacer.in_outage:
+                limit = f"{self._limits.max_wait:,g} s ({option('max_wait')})"
+                self._notify_once(
+                    spec, f"no request gets through. Waiting for up to {limit}.", result.message
+                )
+
+    def _notify_once(self, spec: ModelSpec, notice: str, detail: str = "") -> None:
+        if (spec, notice) not in self._notices:
+            self._notices.add((spec, notice))
+            notify(f"{spec.name}: {notice} {detail}".strip())
 
     def _stop(self, spec: ModelSpec, reason: str) -> None:
         if spec not in self.stop_reasons:
             self.stop_reasons[spec] = reason
             notify(f"{spec.name} is stopped. {reason}")
-        self._pacers[spec].stopped.set()
 
 
-def _interleaved_batches(jobs: Sequence[Job], models: Mapping[ModelSpec, Model]) -> list[Batch]:
-    """Each model's jobs in batches of its own size, ordered by where they begin in `jobs`."""
-    placed: dict[int, Batch] = {}
-    for spec, model in models.items():
-        places = [place for place, job in enumerate(jobs) if job.spec is spec]
-        batches = _batches([jobs[place] for place in places], model.batch_size)
-        placed.update(zip(places[:: model.batch_size], batches, strict=True))
-    return [placed[place] for place in sorted(placed)]
+def _tickets(jobs: Sequence[Job], spec: ModelSpec, batch_size: int) -> Iterator[Ticket[Job]]:
+    """One model's jobs. A batch decodes until its longest reply ends, so similar lengths go together."""
+    places = [place for place, job in enumerate(jobs) if job.spec is spec]
+    step = batch_size * _BATCHES_SORTED_TOGETHER if batch_size > 1 else 1
+    for start in range(0, len(places), step):
+        window = places[start : start + step]
+        by_length = sorted((jobs[place] for place in window), key=lambda job: job.request.max_tokens or 0)
+        yield from map(Ticket, by_length, window)
 
 
-def _batches(jobs: Sequence[Job], size: int) -> Iterator[Batch]:
-    """A batch decodes until its longest reply ends, so requests of similar length go together."""
-    step = size * _BATCHES_SORTED_TOGETHER if size > 1 else 1
-    for start in range(0, len(jobs), step):
-        window = sorted(jobs[start : start + step], key=lambda job: job.request.max_tokens or 0)
-        yield from (window[place : place + size] for place in range(0, len(window), size))
-
-
-def _entry(job: Job, result: Reply | Failure, attempts: int) -> Entry:
+def _entry(ticket: Ticket[Job], result: Reply | Failure) -> Entry:
+    job = ticket.job
     asked: dict[str, Any] = {
         "sample_id": job.sample_id,
         "request_id": job.request.id,
         "model": job.spec.name,
-        "attempts": attempts,
+        "attempts": ticket.attempts,
+        "failed_usage": failed_usage(job.limited_request, ticket.failures) if ticket.failures else None,
+        "provider_finish_reason": result.provider_finish_reason,
         "max_tokens": job.spec.limit(job.request),
         "prompt_hash": job.digest.prompt,
         "image_hash": job.digest.image,
@@ -195,6 +241,7 @@ def _entry(job: Job, result: Reply | Failure, attempts: int) -> Entry:
         is_table=result.is_table,
         reasoning=result.reasoning,
         finish_reason=result.finish_reason,
+        warning=result.warning,
         usage=result.usage,
         latency_seconds=result.latency_seconds,
         served_model=result.served_model,

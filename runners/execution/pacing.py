@@ -1,34 +1,305 @@
-"""Retries and waiting: when a failed request is sent again."""
+"""Pacing: retries, rate limits and outages. It decides when a model's next request may be sent.
 
-import asyncio
+Nothing here sleeps or reads a clock. The request loop passes in the time, in seconds.
+"""
+
+import heapq
+import math
 import random
-from collections.abc import Iterable
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
-from _chartbench.runners.contract import Failure, Reply
+from _chartbench.errors import option
+from _chartbench.runners.contract import Cause, Failure, Reply
+from _chartbench.runners.options import Limits
 
 FIRST_BACKOFF_SECONDS = 0.5
 LONGEST_BACKOFF_SECONDS = 60
 
+_SHORTEST_PAUSE_SECONDS = 0.05
+_LONGEST_PAUSE_SECONDS = 5.0  # between two probes, unless the server asks for more
+_PAUSE_SHARE = 0.25  # of the time already waited, so that a pause overshoots the wait by no more
+_SPEED_UP_CALLS = 25  # the interval falls to 1/e after this many calls, and to 2% after twice as many
+_CAREFUL_SPEED_UP_SECONDS = 30  # where a throttle costs up to a second, as Retry-After is rounded up
+_BURST_CALLS = 8  # accepted without spacing, to show that the server takes bursts
+_OUTAGE_CALLS = 4  # fewer failures in a row may be due to the requests themselves
+_UNANSWERED_CALLS = 8  # failed for good, before an address that has never answered is given up
 
-class Pacer:
-    """The retry policy of one model."""
-
-    def __init__(self, max_retries: int) -> None:
-        self._max_retries = max_retries
-        self.stopped = asyncio.Event()
-
-    def should_retry(self, result: Reply | Failure, attempt: int) -> bool:
-        return isinstance(result, Failure) and result.transient and attempt <= self._max_retries
-
-    async def wait(self, failures: Iterable[Failure], attempt: int) -> None:
-        """Wait until the next attempt is due, or the model is stopped."""
-        seconds = max(backoff(attempt, failure.retry_after) for failure in failures)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self.stopped.wait(), seconds)
+JobT = TypeVar("JobT")
 
 
-def backoff(attempt: int, retry_after: float | None) -> float:
-    """Seconds to wait after an attempt. The jitter spreads out requests that failed together."""
-    doubling = min(FIRST_BACKOFF_SECONDS * 2.0 ** min(attempt - 1, 16), LONGEST_BACKOFF_SECONDS)
+@dataclass(slots=True, eq=False)
+class Ticket(Generic[JobT]):
+    """A job in a model's queue, and its attempts so far."""
+
+    job: JobT
+    place: int  # in the order of the whole run
+    attempts: int = 0
+    retries_used: int = 0
+    failures: list[Failure] = field(default_factory=list)
+    first_failed_call: int | None = None  # throttles aside
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Generic[JobT]):
+    """One call of a model's `answer`."""
+
+    number: int  # from 1, in the order of sending
+    sent_at: float
+    tickets: Sequence[Ticket[JobT]]
+
+
+class Pacer(Generic[JobT]):
+    """One model's queue, and what happens after a transient failure.
+
+    A failure of one request is retried `max_retries` times. A throttle, or an outage, pauses the whole
+    model instead, and uses up no retries. It is an outage when as many requests have failed as can be in
+    flight, and no later call has got through. Probes are then sent one at a time, until one gets through.
+    """
+
+    def __init__(self, limits: Limits, *, batch_size: int, concurrency: int) -> None:
+        self.stop_reason: str | None = None
+        self._limits = limits
+        self._batch_size = batch_size
+        self._concurrency = concurrency
+        self._outage_size = max(_OUTAGE_CALLS, concurrency) * batch_size  # failed requests
+        self._queue: deque[Ticket[JobT]] = deque()
+        self._backing_off: list[tuple[float, int, Ticket[JobT]]] = []  # a heap, by when each is due
+        self._in_flight: set[int] = set()
+        self._calls = 0
+        self._unsent = 0
+        self._rate = RateLimiter()
+        self._paused_until = -math.inf
+        self._waiting_since: float | None = None  # the first throttle or outage since the last reply
+        self._last_through = 0  # the latest call that got through
+        self._unexplained: set[Ticket[JobT]] = set()  # failed, and no later call has got through
+        self._outage_call: int | None = None  # the first call of the current outage
+        self._probe: int | None = None
+        self._has_answered = False
+        self._unanswered = 0
+
+    @property
+    def in_outage(self) -> bool:
+        return self._outage_call is not None
+
+    @property
+    def next_place(self) -> int:
+        return self._queue[0].place if self._queue else self._backing_off[0][1]
+
+    def add(self, tickets: Sequence[Ticket[JobT]]) -> None:
+        self._queue.extend(tickets)
+        self._unsent += len(tickets)
+
+    def next_time(self) -> float:
+        """When `take` may be called. Infinite if nothing is queued, or a call in flight must end first."""
+        if len(self._in_flight) >= self._concurrency or (self.in_outage and self._probe in self._in_flight):
+            return math.inf
+        due = -math.inf if self._queue else self._backing_off[0][0] if self._backing_off else math.inf
+        return max(due, self._paused_until, self._rate.next_time)
+
+    def take(self, now: float) -> Call[JobT]:
+        while self._backing_off and self._backing_off[0][0] <= now:
+            self._requeue(heapq.heappop(self._backing_off)[2])
+        tickets = [self._queue.popleft() for _ in range(min(self._batch_size, len(self._queue)))]
+        for ticket in tickets:
+            self._unsent -= not ticket.attempts
+            ticket.attempts += 1
+        self._calls += 1
+        self._in_flight.add(self._calls)
+        self._probe = self._calls if self.in_outage else None
+        self._rate.sent(now)
+        return Call(self._calls, now, tickets)
+
+    def finish(
+        self, call: Call[JobT], results: Sequence[Reply | Failure], now: float
+    ) -> list[tuple[Ticket[JobT], Reply | Failure]]:
+        """Take a call's results. Returns those that are final, and queues the other jobs again."""
+        self._in_flight.remove(call.number)
+        transient = [each for each in results if isinstance(each, Failure) and each.transient]
+        if len(transient) < len(results):
+            self._got_through(call)
+        self._has_answered |= any(
+            each.cause not in (Cause.NO_CONNECTION, Cause.TIMEOUT) for each in transient
+        )
+        final = []
+        for ticket, result in zip(call.tickets, results, strict=True):
+            if isinstance(result, Failure):
+                ticket.failures.append(result)
+            if not (isinstance(result, Failure) and self._will_retry(call, ticket, result, now)):
+                final.append((ticket, result))
+        if transient and self._limits.max_retries:
+            self._pause(call, transient, now)
+        if transient:
+            self._check_stop(call, transient, len(final), now)
+        return final
+
+    def drain(self) -> list[Ticket[JobT]]:
+        """Empty the queue. Returns the tickets that have been attempted."""
+        waiting = [*self._queue, *(ticket for _, _, ticket in self._backing_off)]
+        self._queue.clear()
+        self._backing_off.clear()
+        self._unsent = 0
+        return [ticket for ticket in waiting if ticket.failures]
+
+    def _got_through(self, call: Call[JobT]) -> None:
+        self._has_answered = True
+        self._waiting_since = None
+        self._last_through = max(self._last_through, call.number)
+        self._unexplained = set(filter(self._is_unexplained, self._unexplained))
+        if self._outage_call is not None and call.number >= self._outage_call:
+            self._outage_call, self._paused_until = None, -math.inf
+
+    def _is_unexplained(self, ticket: Ticket[JobT]) -> bool:
+        return (ticket.first_failed_call or 0) > self._last_through
+
+    def _will_retry(self, call: Call[JobT], ticket: Ticket[JobT], failure: Failure, now: float) -> bool:
+        if not (failure.transient and self._limits.max_retries):
+            return False
+        if failure.cause is not Cause.THROTTLED:
+            ticket.first_failed_call = ticket.first_failed_call or call.number
+            if self._has_answered and self._is_unexplained(ticket):
+                self._unexplained.add(ticket)
+                self._detect_outage(call, failure)
+        if failure.cause is Cause.THROTTLED or self.in_outage:
+            self._requeue(ticket)
+            return True
+        if ticket.retries_used >= self._limits.max_retries:
+            return False
+        ticket.retries_used += 1
+        due = now + backoff(ticket.retries_used, failure.retry_after)
+        if self._has_answered:
+            heapq.heappush(self._backing_off, (due, ticket.place, ticket))
+        else:  # the address may be wrong, so no further request is tried meanwhile
+            self._queue.appendleft(ticket)
+            self._paused_until = max(self._paused_until, due)
+        return True
+
+    def _detect_outage(self, call: Call[JobT], failure: Failure) -> None:
+        needed = self._outage_size
+        if not self._unsent and call.number == self._calls:  # no other request is left to test the server
+            needed = 1 if failure.cause in (Cause.UNAVAILABLE, Cause.NO_CONNECTION) else _OUTAGE_CALLS
+        if not self.in_outage and len(self._unexplained) >= needed:
+            self._outage_call = min(ticket.first_failed_call or 0 for ticket in self._unexplained)
+            for ticket in self._unexplained:
+                ticket.retries_used = 0
+
+    def _requeue(self, ticket: Ticket[JobT]) -> None:
+        """Behind enough others to reveal an outage, and further each time, so that it holds up none."""
+        distance = self._outage_size * 4 ** min(ticket.attempts - 1, 16)
+        self._queue.insert(min(distance, len(self._queue)), ticket)
+
+    def _pause(self, call: Call[JobT], failures: Sequence[Failure], now: float) -> None:
+        throttled = any(failure.cause is Cause.THROTTLED for failure in failures)
+        if not (throttled or self.in_outage):
+            return
+        if self._waiting_since is None:
+            self._waiting_since = now
+        deadline = self._waiting_since + self._limits.max_wait
+        asked = _longest_retry_after(failures)
+        if throttled:
+            self._rate.throttled(call.sent_at, now, asked, latest=deadline)
+        else:
+            pause = max(asked, FIRST_BACKOFF_SECONDS, _probe_pause(now - self._waiting_since))
+            self._paused_until = max(self._paused_until, min(now + pause, deadline))
+
+    def _check_stop(self, call: Call[JobT], failures: Sequence[Failure], given_up: int, now: float) -> None:
+        max_wait, name, message = self._limits.max_wait, option("max_wait"), failures[0].message
+        waited = 0.0 if self._waiting_since is None else now - self._waiting_since
+        self._unanswered += bool(given_up)
+        is_oldest = all(call.number < other for other in self._in_flight)  # an older one may yet be answered
+        if not self._has_answered and self._unanswered >= _UNANSWERED_CALLS and is_oldest:
+            self.stop_reason = f"Its address has never answered. {message}"
+        elif self._waiting_since is not None and now >= self._waiting_since + max_wait:
+            self.stop_reason = f"No reply for {max_wait:,g} s ({name}). {message}"
+        elif (asked := _longest_retry_after(failures)) > max_wait - waited:
+            self.stop_reason = (
+                f"The server asks for a pause of {asked:,.0f} s, which passes {name}. {message}"
+            )
+
+
+@dataclass(frozen=True, slots=True)
+class _Throttle:
+    time: float
+    latency: float
+    retry_after: float
+
+
+class RateLimiter:
+    """Learns the rate that a server allows from its throttles alone, as few servers state it.
+
+    A cycle lasts from the end of one wait to the end of the next. Its length per accepted call is an upper
+    bound on the allowed interval, for a window as for a token bucket. Calls are spaced by the smaller bound
+    of the last two cycles, since one long wait proves no limit. The interval then shrinks, slowly at first,
+    until the next throttle.
+    """
+
+    def __init__(self) -> None:
+        self.next_time = -math.inf
+        self._interval = 0.0  # at the start of this cycle
+        self._speed_up_calls: float = _SPEED_UP_CALLS
+        self._resumed_at: float | None = None  # the first call after the last pause
+        self._accepted = 0  # calls since then that have not been throttled
+        self._throttle: _Throttle | None = None  # the one that began the current pause
+        self._wait_start: float | None = None  # the first throttle since a call was accepted
+        self._cycle = (0.0, 0)  # its start, and its accepted calls
+        self._bounds = (0.0, 0.0)  # from the cycle before, and from this one
+
+    def sent(self, now: float) -> None:
+        probing = 0.0
+        if self._throttle:
+            probing = min(_SHORTEST_PAUSE_SECONDS + 2 * self._throttle.latency, FIRST_BACKOFF_SECONDS)
+            self._resume(self._throttle, now)
+        elif self._resumed_at is None:
+            self._resumed_at = now
+        self._accepted += 1
+        self.next_time = now + max(probing, self._current_interval())
+
+    def throttled(self, sent_at: float, now: float, retry_after: float, *, latest: float) -> None:
+        """Pause for `retry_after` or, if that is 0, for a guess; but not beyond the time `latest`."""
+        pause = retry_after
+        if self._resumed_at is not None and sent_at >= self._resumed_at:
+            self._accepted -= 1
+            if not self._throttle:
+                self._throttle = _Throttle(now, now - sent_at, retry_after)
+                self.next_time = now
+            waited = 0.0 if self._accepted or self._wait_start is None else now - self._wait_start
+            pause = pause or _probe_pause(max(waited, self._interval))
+        self.next_time = max(self.next_time, min(now + pause, latest))
+
+    def _current_interval(self) -> float:
+        return self._interval * math.exp(-((self._accepted / self._speed_up_calls) ** 2))
+
+    def _resume(self, throttle: _Throttle, now: float) -> None:
+        too_short = self._current_interval()
+        before, current = self._bounds
+        if self._accepted or self._wait_start is None:  # else the same wait goes on
+            self._wait_start = throttle.time
+        if self._accepted and self._resumed_at is not None:
+            self._cycle, before = (self._resumed_at, self._accepted), current
+        start, accepted = self._cycle
+        self._bounds = (before, (now - start) / accepted if accepted else 0.0)
+        self._interval = min(*self._bounds, _LONGEST_PAUSE_SECONDS)
+        self._speed_up_calls = _SPEED_UP_CALLS
+        if self._interval and throttle.retry_after:  # the rounding inflates the bound
+            if accepted >= _BURST_CALLS and too_short <= self._interval / _BURST_CALLS:
+                self._interval /= 32  # the server takes bursts, and says when the next may start
+            elif too_short:
+                self._interval = min(self._interval, max(1.3 * too_short, self._interval / 4))
+                self._speed_up_calls = _CAREFUL_SPEED_UP_SECONDS / min(self._interval, 0.5)
+        self._resumed_at, self._accepted, self._throttle = now, 0, None
+
+
+def backoff(retry: int, retry_after: float | None) -> float:
+    """Seconds to wait before a request's nth retry. The jitter spreads out requests that failed together."""
+    doubling = min(FIRST_BACKOFF_SECONDS * 2.0 ** min(retry - 1, 16), LONGEST_BACKOFF_SECONDS)
     return max(retry_after or 0, doubling * random.uniform(1, 1.25))
+
+
+def _probe_pause(waited: float) -> float:
+    return min(max(_PAUSE_SHARE * waited, _SHORTEST_PAUSE_SECONDS), _LONGEST_PAUSE_SECONDS)
+
+
+def _longest_retry_after(failures: Iterable[Failure]) -> float:
+    return max(failure.retry_after or 0.0 for failure in failures)

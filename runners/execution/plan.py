@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from _chartbench.errors import InputError, option
+from _chartbench.progress import notify
 from _chartbench.runners.contract import Item, ModelSpec, Request, Task
 from _chartbench.runners.execution.cost import cost_of, total_usage
 from _chartbench.runners.execution.loop import Job
 from _chartbench.runners.models.catalog import resolve_judge, resolve_models
 from _chartbench.runners.options import RunOptions
+from _chartbench.runners.secrets import without_secrets
 from _chartbench.runners.store.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.store.digests import Digest, Digests
 from _chartbench.runners.store.folder import ANSWERS, CONFIG, JUDGEMENTS, repeat_folder
@@ -83,21 +85,26 @@ class RunState:
         return any(log.judgements.history.replies for log in self.logs.values())
 
     def spent(self, config: RunConfig) -> float:
-        """The cost in dollars of the replies in the folder."""
+        """The dollars that count against the limit: the folder's replies and failed attempts."""
         prices = {model.name: model.prices for model in config.models}
         judge_prices = config.judge.prices if config.judge else None
         costs = []
         for log in self.logs.values():
-            costs.append(cost_of(total_usage(log.answers.history.usages), prices.get(log.model)))
-            costs.append(cost_of(total_usage(log.judgements.history.usages), judge_prices))
+            for journal, its_prices in ((log.answers, prices.get(log.model)), (log.judgements, judge_prices)):
+                usage = total_usage([*journal.history.usages, *journal.history.failed_usages])
+                costs.append(cost_of(usage, its_prices))
         return sum(filter(None, costs))
 
 
 def make_plan(options: RunOptions) -> RunPlan:
     specs = resolve_models(options)
     judge = resolve_judge(options.judge, options) if options.judge else None
+    models = [*specs, *filter(None, [judge])]
     if options.limits.max_cost is not None:
-        _require_prices([*specs, *filter(None, [judge])])
+        _require_prices(models)
+    for spec in models:
+        if spec.note:
+            notify(f"{spec.name}: {spec.note}")
     task, task_options = load_task(options.task, replace(options.task_options, judged=bool(judge)))
     requests = _requests(task, options.repeats)
     return RunPlan(
@@ -107,7 +114,7 @@ def make_plan(options: RunOptions) -> RunPlan:
 
 def read_state(plan: RunPlan, folder: Path) -> RunState:
     """Read the logs of every model and repeat that the plan or the folder names."""
-    previous = read_config(folder) if (folder / CONFIG).exists() else None
+    previous = _redacted(read_config(folder)) if (folder / CONFIG).exists() else None
     planned = [ModelConfig(name=spec.name, repeats=len(plan.requests), settings={}) for spec in plan.specs]
     places = {
         (model.name, repeat): repeat_folder(folder, model.key, repeat)
@@ -124,6 +131,17 @@ def read_state(plan: RunPlan, folder: Path) -> RunState:
         for (name, repeat), place in places.items()
     }
     return RunState(plan=plan, folder=folder, previous=previous, logs=logs)
+
+
+def _redacted(config: RunConfig) -> RunConfig:
+    """A configuration without the secrets that release 1 stored among the settings."""
+
+    def redacted(model: ModelConfig) -> ModelConfig:
+        return replace(model, settings=without_secrets(model.settings))
+
+    return replace(
+        config, models=list(map(redacted, config.models)), judge=config.judge and redacted(config.judge)
+    )
 
 
 def _requests(task: Task[Any, Any], repeats: int) -> dict[int, list[ItemRequest]]:

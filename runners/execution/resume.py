@@ -11,6 +11,7 @@ from _chartbench.errors import InputError, option
 from _chartbench.runners.contract import Item, ModelSpec, Script
 from _chartbench.runners.execution.plan import ItemRequest, RunState
 from _chartbench.runners.options import command_line
+from _chartbench.runners.secrets import without_secrets
 from _chartbench.runners.store.config import ModelConfig, RunConfig, installed_versions, now
 from _chartbench.runners.store.digests import short_hash
 from _chartbench.runners.store.folder import JUDGEMENTS, MODELS, REPORT, TRUTH
@@ -101,7 +102,7 @@ def _model_config(spec: ModelSpec, repeats: int, earlier: ModelConfig | None) ->
         name=spec.name,
         repeats=repeats,
         mock=spec.script is Script.TRUTH,
-        settings=spec.settings,
+        settings=without_secrets(spec.settings),
         max_tokens=spec.max_tokens,
         prices=spec.prices,
         details=earlier.details if earlier else {},
@@ -137,6 +138,7 @@ def _changes(state: RunState) -> Iterator[str]:
 
 
 def _changed_settings(name: str, before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[str]:
+    after = without_secrets(after)  # as they are stored, so a key may be replaced
     if before.get("mock", False) != after.get("mock", False):
         yield f"{name} ran {'with' if before.get('mock') else 'without'} {option('mock_from_truth')}"
     for key in sorted(before.keys() | after.keys()):

@@ -45,7 +45,7 @@ def _resolve(name: str, registry: Registry, options: RunOptions) -> ModelSpec:
     backend = backend_of(choice.entry.provider)
     spec: ModelSpec = resolve_name(backend.factory)(choice, options)
     prices = choice.entry.prices if backend.paid else None
-    return replace(spec, paid=backend.paid, prices=prices, pooled=backend.pooled)
+    return replace(spec, note=choice.entry.note, paid=backend.paid, prices=prices, pooled=backend.pooled)
 
 
 def _unknown(name: str, registry: Registry) -> InputError:

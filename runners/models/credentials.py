@@ -4,15 +4,16 @@ import html
 import json
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from urllib.parse import quote, urlsplit
 
 from _chartbench.errors import InputError, option
 from _chartbench.progress import notify
-from _chartbench.runners.models.registry import OPENAI, Provider
+from _chartbench.runners.models.registry import ANTHROPIC, OPENAI, Provider
+from _chartbench.runners.secrets import REDACTED
 
-_HIDDEN = "[redacted]"
 _SHORTEST_SECRET_WORD = 12
 
 
@@ -23,6 +24,7 @@ class Credentials:
     source: Provider  # whose variables they come from
     key: str = field(repr=False)
     base_url: str = field(repr=False)
+    other_secrets: Sequence[str] = field(default=(), repr=False)  # among the model's parameters
 
     @property
     def address(self) -> str:
@@ -31,26 +33,24 @@ class Credentials:
         return self.redact(f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
 
     def redact(self, text: str) -> str:
-        """Hide the key in a reply, unless it is a placeholder such as "none" or "123", as in an answer."""
-        return text if self._is_placeholder else self.redact_message(text)
-
-    def redact_message(self, text: str) -> str:
-        """Hide the key in an error message."""
-        if self._is_placeholder:
-            return re.sub(rf"(?<!\w){re.escape(self.key)}(?!\w)", _HIDDEN, text)
-        for spelling in (
-            self.key,
-            quote(self.key, safe=""),
-            html.escape(self.key),
-            json.dumps(self.key)[1:-1],
-        ):
-            text = text.replace(spelling, _HIDDEN)
+        """Hide the secrets in a reply. A placeholder such as "none" or "123" may be part of an answer."""
+        for secret in (self.key, *self.other_secrets):
+            if not _is_placeholder(secret):
+                for spelling in (
+                    secret,
+                    quote(secret, safe=""),
+                    html.escape(secret),
+                    json.dumps(secret)[1:-1],
+                ):
+                    text = text.replace(spelling, REDACTED)
         return text
 
-    @property
-    def _is_placeholder(self) -> bool:
-        word_or_number = self.key.isalpha() or not any(map(str.isalpha, self.key))
-        return len(self.key) < _SHORTEST_SECRET_WORD and word_or_number
+    def redact_message(self, text: str) -> str:
+        """Hide the secrets in an error message, placeholders included."""
+        text = self.redact(text)
+        for secret in filter(None, (self.key, *self.other_secrets)):
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", REDACTED, text)
+        return text
 
 
 def key_source(provider: Provider) -> Provider | None:
@@ -60,7 +60,10 @@ def key_source(provider: Provider) -> Provider | None:
 
 
 def base_url(provider: Provider) -> str:
-    return _variable(provider.url_variable) or provider.base_url
+    url = _variable(provider.url_variable) or provider.base_url
+    if provider is ANTHROPIC:  # Anthropic's own tools read the same variable, without the version
+        return url.rstrip("/").removesuffix("/v1") + "/v1"
+    return url
 
 
 def find_credentials(provider: Provider, model: str) -> Credentials:
@@ -82,6 +85,11 @@ def find_credentials(provider: Provider, model: str) -> Credentials:
     if source is not provider:
         _note_borrowing(provider, credentials.address)
     return credentials
+
+
+def _is_placeholder(secret: str) -> bool:
+    word_or_number = secret.isalpha() or not any(map(str.isalpha, secret))
+    return len(secret) < _SHORTEST_SECRET_WORD and word_or_number
 
 
 def _variable(name: str | None) -> str:

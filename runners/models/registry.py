@@ -32,6 +32,7 @@ class Provider(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     url_variable: _Variable | None = None
     limit_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     borrows_openai: bool = False  # without a key of its own, use OpenAI's key and address together
+    ignores: tuple[str, ...] = ()  # parameters that it accepts without effect, and that we therefore refuse
 
 
 OPENAI = Provider(
@@ -46,6 +47,32 @@ SILICONFLOW = Provider(
     url_variable="SILICONFLOW_BASE_URL",
     borrows_openai=True,
 )
+ANTHROPIC = Provider(
+    base_url="https://api.anthropic.com/v1",
+    key_variable="ANTHROPIC_API_KEY",
+    url_variable="ANTHROPIC_BASE_URL",
+    ignores=("reasoning_effort", "response_format"),
+)
+PROVIDERS = {
+    "openai": OPENAI,
+    "siliconflow": SILICONFLOW,
+    "anthropic": ANTHROPIC,
+    "gemini": Provider(
+        base_url="https://generativelanguage.googleapis.com/v1beta/openai",
+        key_variable="GEMINI_API_KEY",
+        url_variable="GEMINI_BASE_URL",
+    ),
+    "dashscope": Provider(
+        base_url="https://dashscope.aliyuncs.com/compatible-mode/v1",
+        key_variable="DASHSCOPE_API_KEY",
+        url_variable="DASHSCOPE_BASE_URL",
+    ),
+    "openrouter": Provider(
+        base_url="https://openrouter.ai/api/v1",
+        key_variable="OPENROUTER_API_KEY",
+        url_variable="OPENROUTER_BASE_URL",
+    ),
+}
 
 
 class RegistryEntry(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -53,6 +80,7 @@ class RegistryEntry(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     id: _Text
     parameters: dict[str, Any] = {}
     max_tokens: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    timeout_seconds: Annotated[float, msgspec.Meta(gt=0, le=1e6)] | None = None
     prices: Prices | None = None
     enabled: bool = True  # whether `all` includes it
     note: str | None = None
@@ -110,8 +138,7 @@ def read_registry(path: Path | None = None) -> Registry:
     registry = Registry(
         path,
         models=_convert(path, "model", file.models, RegistryEntry),
-        providers={"openai": OPENAI, "siliconflow": SILICONFLOW}
-        | _convert(path, "provider", file.providers, Provider),
+        providers=PROVIDERS | _convert(path, "provider", file.providers, Provider),
     )
     spellings = Counter(key.lower() for key in registry.models)
     for key, entry in registry.models.items():

@@ -33,7 +33,10 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     is_table: bool = False
     reasoning: str | None = None
     finish_reason: Finish | None = None
+    provider_finish_reason: str | None = None
+    warning: str | None = None
     usage: Usage | None = None
+    failed_usage: Usage | None = None  # of the failed attempts; for a timeout, the most that it can have used
     latency_seconds: float | None = None
     served_model: str | None = None
     mock: bool = False
@@ -57,6 +60,8 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
             is_table=self.is_table,
             reasoning=self.reasoning,
             finish_reason=self.finish_reason or Finish.STOP,
+            provider_finish_reason=self.provider_finish_reason,
+            warning=self.warning,
             usage=self.usage,
             latency_seconds=self.latency_seconds,
             served_model=self.served_model,
@@ -80,11 +85,14 @@ class History:
     path: Path
     latest: dict[str, Entry] = field(default_factory=dict)  # by request id: the last reply, else failure
     usages: list[Usage] = field(default_factory=list)  # of every reply, also those since replaced
+    failed_usages: list[Usage] = field(default_factory=list)
     _offsets: dict[str, int] = field(default_factory=dict)  # in the file, of each entry that is shortened
 
     def add(self, entry: Entry, offset: int) -> None:
         if entry.usage:
             self.usages.append(entry.usage)
+        if entry.failed_usage:
+            self.failed_usages.append(entry.failed_usage)
         earlier = self.latest.get(entry.request_id)
         if not entry.is_reply and earlier and earlier.is_reply and earlier.answer_hash == entry.answer_hash:
             return  # a failure replaces only a failure or an outdated judgement

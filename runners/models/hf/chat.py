@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from _chartbench.dataset.images import open_image
+from _chartbench.dataset.images import open_prepared
 from _chartbench.runners.contract import Finish, Part, Reply, Request, Usage
 from _chartbench.runners.models.hf.decoding import Decoded, TokenLimit, decode, make_greedy, most_repeats
 
@@ -68,7 +68,7 @@ class ChatReader:
         return [{"role": "user", "content": content}]
 
     def _image(self, path: Path) -> Image.Image:
-        image = open_image(path)
+        image = open_prepared(path)
         scale = math.sqrt(self.max_pixels / (image.width * image.height))
         if scale < 1 and not self._scales_itself:
             image.thumbnail((image.width * scale, image.height * scale), Image.Resampling.LANCZOS)

@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib
 from torchvision.transforms.functional import pil_to_tensor
 
-from _chartbench.dataset.images import open_image
+from _chartbench.dataset.images import open_prepared
 from _chartbench.errors import InputError
 from _chartbench.runners.contract import Reply, Request, Usage
 from _chartbench.runners.models.hf.decoding import TokenLimit, decode, make_greedy, most_repeats
@@ -60,7 +60,7 @@ class DePlotReader:
                 f"DePlot reads exactly one image, and this question has {len(images)}. "
                 "Use it on charts of the read task."
             )
-        chart = pil_to_tensor(open_image(images[0]))
+        chart = pil_to_tensor(open_prepared(images[0]))
         return self._images.render_header(chart, _HEADER, font_path=str(_FONT))
 
     def _token_limit(self, request: Request) -> TokenLimit:

@@ -2,7 +2,10 @@
 
 import os
 import signal
+import subprocess
+import sys
 import threading
+import time
 
 import pytest
 
@@ -52,11 +55,11 @@ def test_a_second_process_is_refused_and_a_kill_repeats_only_what_was_in_flight(
     assert finish(bench) == 4
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_keeps_the_replies_in_flight(bench, gate, number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interruption_keeps_the_replies_in_flight(bench, gate, name):
     with bench.process("--max-workers", 2) as process:
         bench.server.wait_for(4)
-        process.send_signal(number)
+        process.send_signal(getattr(signal, name))
         read_until(process, "Stopping")
         gate.set()
         rest = process.stderr.read()
@@ -65,6 +68,31 @@ def test_an_interruption_keeps_the_replies_in_flight(bench, gate, number):
     assert "2 not asked" in rest
     assert "Traceback" not in rest
     assert finish(bench) == 2
+
+
+def test_a_closed_terminal_keeps_the_replies_in_flight(bench, gate):
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "_chartbench", *bench.arguments("--max-workers", 2)]
+    with subprocess.Popen(command, stdout=theirs, stderr=theirs) as process:
+        bench.server.wait_for(4)
+        os.close(ours)
+        os.close(theirs)
+        for _ in range(2):  # from the system, and from the shell
+            process.send_signal(signal.SIGHUP)
+            time.sleep(0.3)
+        gate.set()
+
+    assert (process.returncode, len(bench.record())) == (130, 4)
+
+
+def test_under_nohup_a_hangup_stops_nothing(bench, gate):
+    with bench.process(
+        "--max-workers", 2, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    ) as process:
+        bench.server.wait_for(4)
+        process.send_signal(signal.SIGHUP)
+        gate.set()
+        assert process.wait() == 0
 
 
 def test_a_second_ctrl_c_does_not_wait(bench, gate):

@@ -1,8 +1,11 @@
+import socket
 import threading
+import time
+from contextlib import ExitStack
 
 import pytest
 
-from tests.runners.loopback import Response, error
+from tests.runners.loopback import HANG, Loopback, Response, completion, error
 
 
 def test_workers_are_shared_by_the_hosted_models_and_all_used(bench):
@@ -27,7 +30,7 @@ def test_requests_go_chart_by_chart_across_the_models(bench):
 
 @pytest.mark.parametrize("retries", [0, 3])
 def test_a_failing_request_is_sent_once_and_then_max_retries_times(bench, retries):
-    bench.server.respond = lambda _: error(503)
+    bench.server.respond = lambda _: error(500)
 
     finished = bench.run("--max-samples", 1, "--max-retries", retries)
 
@@ -84,3 +87,84 @@ def test_max_cost_stops_a_model_whose_spending_cannot_be_counted(bench):
 
     assert (finished.code, bench.asked) == (1, ["cb_1"])
     assert "no token usage" in finished.stderr
+
+
+def test_timed_out_attempts_count_against_max_cost_also_after_a_resume(bench):
+    registry = bench.write_registry(dear={"prices": {"input": 0, "output": 1000}, "max_tokens": 1000})
+    flags = ["--registry", registry, "--models", "dear", "--max-workers", 1, "--max-cost", 1.5]
+    bench.server.respond = lambda _: HANG
+
+    stopped = bench.run(*flags, "--timeout-seconds", 0.1)
+
+    assert [line["attempts"] for line in bench.record(model="dear")] == [2]
+    assert "$2.00 spent" in stopped.stderr  # twice the token limit
+    assert (bench.run(*flags).code, bench.asked) == (1, [])
+
+
+def test_a_throttled_model_holds_no_worker_and_is_stopped_resumably(bench):
+    def respond(received):
+        return (
+            error(429, headers={"Retry-After": "0.2"}) if received.model == "gpt-5" else bench.truth(received)
+        )
+
+    bench.server.respond = respond
+    flags = ["--models", "gpt-5,gpt-5.2", "--max-workers", 1]
+
+    finished = bench.run(*flags, "--max-wait", 0.5)
+
+    assert (finished.code, "gpt-5 is stopped" in finished.stderr, "--max-wait" in finished.stderr) == (
+        1,
+        True,
+        True,
+    )
+    assert [line["error"] for line in bench.record()] == [None] * 6
+    bench.server.respond = bench.truth
+    assert (bench.run(*flags).code, len(bench.asked)) == (0, 6)
+
+
+def test_other_models_finish_while_one_is_paused(bench):
+    pause = error(429, headers={"Retry-After": "1"})
+    bench.server.respond = lambda received: pause if received.number == 1 else bench.truth(received)
+
+    assert bench.run("--models", "gpt-5,gpt-5.2", "--max-workers", 1).code == 0
+
+    assert [received.model for received in bench.server.requests[:3]] == ["gpt-5", "gpt-5.2", "gpt-5.2"]
+
+
+@pytest.mark.parametrize("rejection", [error(429), error(503), error(500)])
+def test_waiting_for_the_server_uses_up_no_retries(bench, rejection):
+    bench.server.respond = lambda received: rejection if 1 < received.number < 10 else bench.truth(received)
+
+    assert bench.run("--max-retries", 1, "--max-workers", 1).code == 0
+
+
+def test_a_server_that_restarts_is_waited_for(bench, monkeypatch):
+    reply = Response(completion("[[1, 2]]").body, headers={"Connection": "close"})
+
+    def restart(port):
+        first.__exit__()
+        time.sleep(0.3)
+        servers.enter_context(Loopback(lambda _: reply, port))
+
+    def respond(_):
+        first.shutdown()
+        restarting.start()
+        return reply
+
+    with ExitStack() as servers:
+        first = servers.enter_context(Loopback(respond))
+        restarting = threading.Thread(target=restart, args=[first.server_port])
+        monkeypatch.setenv("OPENAI_BASE_URL", first.url)
+        finished = bench.run("--max-workers", 1, "--max-retries", 1)
+        restarting.join()
+
+    assert (finished.code, "no request gets through" in finished.stderr) == (0, True)
+
+
+def test_an_address_that_has_never_answered_is_not_waited_for(bench, monkeypatch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{unused.getsockname()[1]}/v1")
+        finished = bench.run("--repeats", 3, "--max-workers", 1, "--max-wait", 30)
+
+    assert "of 18 requests, 8 failed, 10 not asked. Its address has never answered" in finished.stderr

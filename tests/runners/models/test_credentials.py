@@ -1,7 +1,10 @@
 import pytest
 
+from _chartbench.errors import InputError
+from _chartbench.runners.models.catalog import resolve_models
 from _chartbench.runners.models.credentials import Credentials, find_credentials
 from _chartbench.runners.models.registry import OPENAI, SILICONFLOW
+from _chartbench.runners.options import RunOptions
 from tests.runners.bench import KEY
 from tests.runners.loopback import Loopback, Response, completion, error
 
@@ -91,3 +94,51 @@ def test_the_address_that_is_shown_has_no_password_or_query(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://me:secret@127.0.0.1:1/v1?token=secret")
 
     assert find_credentials(OPENAI, "any").address == "http://127.0.0.1:1/v1"
+
+
+@pytest.mark.parametrize(
+    ("prefix", "address"),
+    [
+        ("anthropic", "https://api.anthropic.com/v1"),
+        ("gemini", "https://generativelanguage.googleapis.com/v1beta/openai"),
+        ("dashscope", "https://dashscope.aliyuncs.com/compatible-mode/v1"),
+        ("openrouter", "https://openrouter.ai/api/v1"),
+    ],
+)
+def test_a_built_in_provider_needs_its_own_key_and_resolves_to_its_own_address(monkeypatch, prefix, address):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    [spec] = resolve_models(RunOptions(models=(f"{prefix}:org/model:free",)))
+    with pytest.raises(InputError, match=f"{prefix.upper()}_API_KEY is not set"):
+        spec.create()
+
+    monkeypatch.setenv(f"{prefix.upper()}_API_KEY", "its-own")
+    model = spec.create()
+
+    assert (model.id, model.credentials.key, model.credentials.base_url) == (
+        "org/model:free",
+        "its-own",
+        address,
+    )
+
+
+@pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/"])
+def test_anthropics_address_may_be_written_as_for_its_own_tools(bench, monkeypatch, ending):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "its-own")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", bench.server.url.removesuffix("/v1") + ending)
+
+    bench.run("--models", "anthropic:claude", "--max-samples", 1)
+
+    assert [(each.key, each.path) for each in bench.server.requests] == [("its-own", "/v1/chat/completions")]
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"), [("mine", '"reasoning_effort"'), ("anthropic:claude+constrained", "+constrained")]
+)
+def test_a_setting_that_the_provider_would_ignore_is_refused(bench, name, remedy):
+    registry = bench.write_registry(
+        mine={"provider": "anthropic", "parameters": {"reasoning_effort": "high"}}
+    )
+
+    finished = bench.run("--registry", registry, "--models", name, "--dry-run")
+
+    assert (finished.code, f"Remove {remedy}" in finished.stderr) == (2, True)

@@ -59,3 +59,9 @@ def test_a_registry_can_add_a_provider(bench, monkeypatch):
     bench.run("--registry", path, "--models", "lab:llava", "--max-samples", 1)
 
     assert [(received.key, received.model) for received in bench.server.requests] == [("lab-key", "llava")]
+
+
+def test_a_retired_model_is_named_before_the_run_starts(bench):
+    told = bench.run("--models", "gpt-5.2,gpt-5", "--max-samples", 1).stderr
+
+    assert re.findall(r"(\S+): Retired", told[: told.index("Run folder")]) == ["gpt-5"]

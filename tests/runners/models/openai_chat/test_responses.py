@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from _chartbench.runners.contract import Failure, Finish, Reply, Usage
+from _chartbench.runners.contract import Cause, Failure, Finish, Reply, Usage
 from _chartbench.runners.models.openai_chat.responses import read_completion, read_error
 
 
@@ -31,7 +31,7 @@ def test_the_servers_dialects_read_alike(message, finish, expected):
     assert (reply.text, reply.reasoning, reply.finish_reason) == expected
 
 
-@pytest.mark.parametrize("message", [{}, {"content": None}, {"content": "", "reasoning": "First the"}])
+@pytest.mark.parametrize("message", [{}, {"content": None}])
 def test_silence_is_an_answer_only_where_the_server_says_that_the_model_finished(message):
     assert read(message, None).transient
     assert read(message, "stop").text == ""
@@ -67,8 +67,79 @@ def test_retry_after_may_be_a_date():
     assert failure.retry_after == pytest.approx(100, abs=10)
 
 
-def test_a_pause_of_a_day_stops_the_model_instead_of_holding_a_worker():
-    assert read_error(429, b"", {"retry-after": "86400"}).fatal
+@pytest.mark.parametrize(
+    ("words", "finish"),
+    [
+        (["stop", "STOP", "end_turn", "eos_token", "stop_sequence"], Finish.STOP),
+        (["length", "MAX_TOKENS", "model_length", "repetition", "never_heard_of"], Finish.LENGTH),
+        (["content_filter: PROHIBITED_CONTENT", "sensitive", "SAFETY", "refusal"], Finish.REFUSAL),
+    ],
+)
+def test_a_finish_reason_is_translated_and_kept(words, finish):
+    replies = [read({"content": "7"}, word) for word in words]
+
+    assert [(each.finish_reason, each.provider_finish_reason) for each in replies] == [
+        (finish, word) for word in words
+    ]
+
+
+@pytest.mark.parametrize("word", ["network_error", "insufficient_system_resource", "error", "abort"])
+def test_a_reply_that_the_server_broke_off_is_a_billed_failure(word):
+    failure = read({"content": "[[1, 2]]"}, word, usage={"prompt_tokens": 9, "completion_tokens": 5})
+
+    assert (failure.transient, failure.provider_finish_reason, failure.usage) == (True, word, Usage(9, 5))
+
+
+@pytest.mark.parametrize(("finish", "text"), [("stop", "[[7]]"), ("length", ""), ("content_filter", "")])
+def test_reasoning_stands_for_a_missing_answer_only_if_the_model_finished(finish, text):
+    assert read({"content": None, "reasoning_content": "[[7]]"}, finish).text == text
+
+
+def test_a_filtered_choice_needs_no_message():
+    assert read(None, "content_filter").finish_reason is Finish.REFUSAL
+
+
+def test_reasoning_that_is_only_in_the_total_is_output():
+    usage = {"prompt_tokens": 9, "completion_tokens": 20, "total_tokens": 529}
+
+    assert read({"content": "7"}, usage=usage).usage == Usage(9, 520, 500)
+
+
+def meaning(result):
+    if isinstance(result, Reply):
+        return result.finish_reason
+    return "fatal" if result.fatal else result.cause or "transient" if result.transient else "failed"
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "expected"),
+    [
+        (400, {"code": "content_policy_violation"}, Finish.REFUSAL),
+        (400, {"code": "data_inspection_failed"}, Finish.REFUSAL),
+        (400, {"code": "content_filter"}, Finish.REFUSAL),
+        (403, {"message": 'Your input was flagged for "x"', "metadata": {"reasons": ["x"]}}, Finish.REFUSAL),
+        (403, {"message": "Request blocked", "metadata": {"patterns": ["x"]}}, "failed"),
+        (403, {"message": "Your account was flagged"}, "fatal"),
+        (400, {"code": "Arrearage"}, "fatal"),
+        (400, {"message": "API key not valid.", "status": "INVALID_ARGUMENT"}, "fatal"),
+        (400, {"message": "Unable to process input image.", "status": "INVALID_ARGUMENT"}, "failed"),
+        (402, {"message": "Insufficient credits"}, "fatal"),
+        (429, {"type": "insufficient_quota", "message": "Allocated quota exceeded"}, Cause.THROTTLED),
+        (429, {"type": "insufficient_quota", "message": "You exceeded your current quota"}, Cause.THROTTLED),
+        (429, {"type": "insufficient_quota", "message": "See https://platform.openai.com/docs"}, "fatal"),
+        (429, {"message": "Request too large for gpt-5.2 on tokens per min"}, "failed"),
+        (200, {"code": 429}, Cause.THROTTLED),
+        (503, {}, Cause.UNAVAILABLE),
+        (500, {}, "transient"),
+    ],
+)
+@pytest.mark.parametrize("wrap", [lambda body: body, lambda body: [body]], ids=["plain", "in a list"])
+def test_each_providers_errors_are_understood(status, error, expected, wrap):
+    assert meaning(read_error(status, json.dumps(wrap({"error": error})).encode(), {})) == expected
+
+
+def test_a_402_with_retry_after_is_a_throttle():
+    assert read_error(402, b"", {"retry-after": "5"}).cause is Cause.THROTTLED
 
 
 _KEYS = st.sampled_from(["choices", "message", "content", "usage", "prompt_tokens", "error", "code", "text"])
