@@ -1,11 +1,14 @@
+import base64
 import json
 
 import pytest
+from PIL import Image
 
 import chartbench_e
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.suites import SUITES
 from _chartbench.dataset.truth import read_rows
+from tests.runners.loopback import completion
 
 pytestmark = pytest.mark.slow
 
@@ -123,3 +126,18 @@ def test_a_row_with_margins_is_scored_by_them(evaluate, monkeypatch):
 def test_bad_options_say_what_is_allowed(evaluate, options, message):
     with pytest.raises(chartbench_e.InputError, match=message):
         evaluate(None, **{"num_samples": 1} | options)
+
+
+def test_inspect_sends_the_same_picture_as_run(bench):
+    from _chartbench.integrations.inspect_task import read
+
+    Image.new("RGBA", (4, 4), (0, 0, 0, 0)).save(bench.image(bench.rows[0]))
+    bench.server.respond = lambda _: completion("")
+    bench.run("--max-samples", 1)
+
+    transparent, ordinary = (
+        each.input[0].content[0].image for each in read(str(bench.index), num_samples=2).dataset
+    )
+
+    assert base64.b64decode(transparent.partition(",")[2]) == bench.server.requests[0].images[0]
+    assert ordinary == str(bench.image(bench.rows[1]))
