@@ -41,7 +41,7 @@ WaitOption = Annotated[
 ]
 TimeoutOption = Annotated[
     float | None,
-    Option(help="For one attempt, to its last byte. Default: 120, and more for token limits above 4,096."),
+    Option(help="For one attempt, to its last byte. Default: 120.0, and more for token limits above 4,096."),
 ]
 ToleranceOption = Annotated[float, Option(help="The largest relative error that counts as right.")]
 MaxTokensOption = Annotated[
