@@ -26,8 +26,9 @@ LIMITS = _RUN.limits
 ModelsOption = Annotated[
     str,
     Option(
-        help="Separated by commas: registry keys, all, hf:<Hub id or folder>, openai:<model>, "
-        "baseline:blind. Add +constrained to a name to force the answer's shape."
+        help="Separated by commas: registry keys, all, hf:<Hub id or folder>, baseline:blind, or "
+        "<provider>:<model> for openai, anthropic, gemini, dashscope, openrouter or siliconflow. "
+        "Add +constrained to a name to force the answer's shape."
     ),
 ]
 RegistryOption = Annotated[Path | None, Option(help="Your own model registry, in place of ours.")]

@@ -226,69 +226,88 @@ class _Throttle:
     retry_after: float
 
 
+@dataclass(slots=True)
+class _Cycle:
+    """The calls from the end of one wait to the end of the next."""
+
+    start: float
+    accepted: int = 0  # sent, and not throttled so far
+    seconds: float = 0.0  # known once its wait has ended
+
+    @property
+    def interval(self) -> float:
+        """An upper bound on the interval that the server allows, for a window as for a token bucket."""
+        return self.seconds / self.accepted if self.accepted else 0.0
+
+
 class RateLimiter:
     """Learns the rate that a server allows from its throttles alone, as few servers state it.
 
-    A cycle lasts from the end of one wait to the end of the next. Its length per accepted call is an upper
-    bound on the allowed interval, for a window as for a token bucket. Calls are spaced by the smaller bound
-    of the last two cycles, since one long wait proves no limit. The interval then shrinks, slowly at first,
-    until the next throttle.
+    After a pause, calls are spaced by the shorter interval of the last two cycles, since one long wait
+    proves no limit. The interval then shrinks, slowly at first, until the next throttle.
     """
 
     def __init__(self) -> None:
         self.next_time = -math.inf
-        self._interval = 0.0  # at the start of this cycle
+        self._interval = 0.0  # after the last pause
         self._speed_up_calls: float = _SPEED_UP_CALLS
-        self._resumed_at: float | None = None  # the first call after the last pause
-        self._accepted = 0  # calls since then that have not been throttled
         self._throttle: _Throttle | None = None  # the one that began the current pause
         self._wait_start: float | None = None  # the first throttle since a call was accepted
-        self._cycle = (0.0, 0)  # its start, and its accepted calls
-        self._bounds = (0.0, 0.0)  # from the cycle before, and from this one
+        self._current: _Cycle | None = None  # since the last pause
+        self._last = _Cycle(0.0)  # the last one with an accepted call
+        self._earlier_interval = 0.0  # of the cycle before that
+        self._shortest_interval = math.inf
 
     def sent(self, now: float) -> None:
-        probing = 0.0
-        if self._throttle:
+        probing = 0.0  # time for a throttle to come back, before the other workers follow
+        if self._throttle and self._current:
             probing = min(_SHORTEST_PAUSE_SECONDS + 2 * self._throttle.latency, FIRST_BACKOFF_SECONDS)
-            self._resume(self._throttle, now)
-        elif self._resumed_at is None:
-            self._resumed_at = now
-        self._accepted += 1
-        self.next_time = now + max(probing, self._current_interval())
+            self._resume(self._current, self._throttle, now)
+            self._current = self._throttle = None
+        self._current = self._current or _Cycle(now)
+        self._current.accepted += 1
+        self.next_time = now + max(probing, self._interval_after(self._current.accepted))
 
     def throttled(self, sent_at: float, now: float, retry_after: float, *, latest: float) -> None:
         """Pause for `retry_after` or, if that is 0, for a guess; but not beyond the time `latest`."""
-        pause = retry_after
-        if self._resumed_at is not None and sent_at >= self._resumed_at:
-            self._accepted -= 1
+        pause, cycle = retry_after, self._current
+        if cycle and sent_at >= cycle.start:
+            cycle.accepted -= 1
             if not self._throttle:
                 self._throttle = _Throttle(now, now - sent_at, retry_after)
                 self.next_time = now
-            waited = 0.0 if self._accepted or self._wait_start is None else now - self._wait_start
+            waited = 0.0 if cycle.accepted or self._wait_start is None else now - self._wait_start
             pause = pause or _probe_pause(max(waited, self._interval))
+        elif sent_at >= self._last.start and self._last.accepted > 1:  # it took longer than the pause
+            self._last.accepted -= 1
         self.next_time = max(self.next_time, min(now + pause, latest))
 
-    def _current_interval(self) -> float:
-        return self._interval * math.exp(-((self._accepted / self._speed_up_calls) ** 2))
+    def _interval_after(self, calls: int) -> float:
+        return self._interval * math.exp(-((calls / self._speed_up_calls) ** 2))
 
-    def _resume(self, throttle: _Throttle, now: float) -> None:
-        too_short = self._current_interval()
-        before, current = self._bounds
-        if self._accepted or self._wait_start is None:  # else the same wait goes on
+    def _resume(self, cycle: _Cycle, throttle: _Throttle, now: float) -> None:
+        if cycle.accepted or self._wait_start is None:  # else the same wait goes on
             self._wait_start = throttle.time
-        if self._accepted and self._resumed_at is not None:
-            self._cycle, before = (self._resumed_at, self._accepted), current
-        start, accepted = self._cycle
-        self._bounds = (before, (now - start) / accepted if accepted else 0.0)
-        self._interval = min(*self._bounds, _LONGEST_PAUSE_SECONDS)
-        self._speed_up_calls = _SPEED_UP_CALLS
-        if self._interval and throttle.retry_after:  # the rounding inflates the bound
-            if accepted >= _BURST_CALLS and too_short <= self._interval / _BURST_CALLS:
-                self._interval /= 32  # the server takes bursts, and says when the next may start
-            elif too_short:
-                self._interval = min(self._interval, max(1.3 * too_short, self._interval / 4))
-                self._speed_up_calls = _CAREFUL_SPEED_UP_SECONDS / min(self._interval, 0.5)
-        self._resumed_at, self._accepted, self._throttle = now, 0, None
+            self._replace_last(cycle)
+        self._last.seconds = now - self._last.start
+        bound = min(self._earlier_interval, self._last.interval, _LONGEST_PAUSE_SECONDS)
+        too_short = self._interval_after(cycle.accepted)
+        self._interval, self._speed_up_calls = bound, _SPEED_UP_CALLS
+        if not (bound and throttle.retry_after):
+            return
+        if self._last.accepted >= _BURST_CALLS and too_short <= bound / _BURST_CALLS:
+            self._interval = bound / 32  # the server takes bursts, and says when the next may start
+        elif too_short:  # Retry-After is rounded up, which inflates the bound
+            self._interval = min(bound, max(1.15 * too_short, bound / 4))
+            self._speed_up_calls = max(4 * _SPEED_UP_CALLS, _CAREFUL_SPEED_UP_SECONDS / self._interval)
+
+    def _replace_last(self, cycle: _Cycle) -> None:
+        """Start afresh if the interval has doubled: slowing down does not help against random throttles."""
+        interval, self._last = self._last.interval, cycle
+        if interval > 2 * self._shortest_interval:
+            self._earlier_interval, self._shortest_interval = 0.0, math.inf
+        elif interval:
+            self._earlier_interval, self._shortest_interval = interval, min(interval, self._shortest_interval)
 
 
 def backoff(retry: int, retry_after: float | None) -> float:

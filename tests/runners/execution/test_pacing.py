@@ -85,6 +85,17 @@ def test_a_run_speeds_up_again_when_the_limit_is_lifted():
     assert run.seconds < 60 + 40  # at the old rate it would take 1,000 s
 
 
+@pytest.mark.parametrize("share", [0.1, 0.3])
+@pytest.mark.parametrize("retry_after", [None, 1])
+def test_random_throttles_do_not_slow_a_run_ever_further(share, retry_after):
+    chance = random.Random(0)
+
+    run = simulate(lambda *_: throttle(retry_after) if chance.random() < share else REPLY, reply_seconds=1)
+
+    pauses = (len(run.sent) - 360) * (retry_after or 0)
+    assert run.seconds < 2.5 * (360 / 4 + pauses)
+
+
 def test_one_long_throttle_leaves_no_slowness_behind():
     run = simulate(lambda now, _: throttle() if 1 < now < 121 else REPLY, workers=32)
 
