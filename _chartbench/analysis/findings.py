@@ -1,10 +1,8 @@
-"""Findings: the three most useful things to know about a model, each with its evidence and a remedy."""
+"""Findings: a model's three costliest weaknesses, each with its evidence and a remedy."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from itertools import chain, groupby, islice
-from operator import itemgetter
 from statistics import fmean
 from typing import Any
 
@@ -24,6 +22,10 @@ _CUT_OFF_ADVICE = (
     "the run, which asks for just these again. If they repeat themselves, that will not help."
 )
 _UNDECIDED_ADVICE = f"They count as wrong. To have them graded, resume the run with {flag('judge')} MODEL."
+FORMAT_ADVICE = (
+    "These replies fail by their format, so fix that first. Read a few, then restate the format "
+    f"(chartbench-e run {flag('system_prompt')})."
+)
 _STATUS_CLAIMS: dict[str, str] = {
     Status.NO_ANSWER: "Gives no answer that can be read",
     Status.WRONG_SHAPE: "Gives a table of the wrong shape",
@@ -40,7 +42,6 @@ class Basis(StrEnum):
     RECURRING_FAILURE = auto()
     WEAK_SLICE = auto()
     OVERALL = auto()
-    OPEN_QUESTION = auto()
 
 
 class Level(StrEnum):
@@ -90,10 +91,15 @@ class Advice:
 
     remedy: Remedy = Remedy()
     describe: Callable[[Facet], str] = quote_slice  # a slice's members: "charts with a log scale"
+    format_remedy: Remedy = Remedy(FORMAT_ADVICE)
 
     def counts(self, outcome: Outcome) -> bool:
         """Whether missing this question would be a weakness."""
         return True
+
+    def is_format_failure(self, outcome: Any) -> bool:
+        """Whether a reply lost its points through its format, and not through what it says."""
+        return outcome.status is Status.NO_ANSWER and not outcome.undecided
 
     def claim(self, mistake: str) -> str:
         """A recurring mistake as a claim about the model: "Gets the sign wrong"."""
@@ -111,77 +117,57 @@ class Advice:
         return self.remedy
 
     def remedy_for_level(self, level: Level, outcomes: Sequence[Any]) -> Remedy:
-        return self.remedy
+        return Remedy() if level is Level.PERFECT else self.remedy
 
     def experiments(self, outcomes: Sequence[Any], report: Figures) -> Iterable[Finding]:
-        """Weaknesses that paired variants prove, worst first. Each names its `facet`."""
+        """Weaknesses that paired variants prove. Each names its `facet`."""
         return ()
 
     def limits(self, outcomes: Sequence[Any], report: Figures) -> Iterable[Finding]:
         """Weaknesses that the task measures directly. If there are any, no weak slice is searched for."""
         return ()
 
-    def observations(self, outcomes: Sequence[Any]) -> Iterable[Finding]:
-        """Findings that are not weaknesses, to fill the list."""
-        return ()
-
 
 def list_findings(outcomes: Sequence[Outcome], report: Figures, advice: Advice, noun: str) -> list[Finding]:
-    """One model's findings: weaknesses first, then observations and open questions if there is room."""
+    """One model's weaknesses, costliest first. If there is room, one more finding sums up the rest."""
     counted_outcomes = [outcome for outcome in outcomes if outcome.scored and advice.counts(outcome)]
-    if not counted_outcomes:
-        return []
-    return list(islice(_Finder(counted_outcomes, report, advice, noun).findings(), MAX_FINDINGS))
+    return _Finder(counted_outcomes, advice, noun).findings(report)[:MAX_FINDINGS] if counted_outcomes else []
 
 
 class _Finder:
-    """Puts into words what a `Search` finds. Each finding leaves out what the earlier ones explain."""
+    """Puts into words what a `Search` finds."""
 
-    def __init__(self, outcomes: Sequence[Outcome], report: Figures, advice: Advice, noun: str) -> None:
+    def __init__(self, outcomes: Sequence[Outcome], advice: Advice, noun: str) -> None:
         self._outcomes = outcomes
         self._advice = advice
         self._noun = noun
-        self._report = report
-        self._limits = list(advice.limits(outcomes, report))
-        self._search = Search(outcomes, by_slice=not self._limits)
 
-    def findings(self) -> Iterator[Finding]:
-        outcomes = self._outcomes
-        # This comes first, or a model that reads nothing would seem to have only a problem of format.
-        at_floor = _may_be_guessing(outcomes) and mean_score(outcomes) - _floor(outcomes) < _NEAR_FLOOR
-        if at_floor:
-            yield self._at_floor(outcomes, cost=1 - mean_score(outcomes))
-        if self._limits:
-            yield from sorted(chain(self._limits, self._weaknesses()), key=lambda finding: -finding.cost)
-            return
-        yield from chain(self._experiments(), self._weaknesses())
-        rest = self._search.remaining
-        if rest and not at_floor:
-            yield self._overall(rest)
-        yield from chain(self._advice.observations(outcomes), self._open_questions(rest))
+    def findings(self, report: Figures) -> list[Finding]:
+        outcomes, advice = self._outcomes, self._advice
+        limits, experiments = (
+            list(advice.limits(outcomes, report)),
+            list(advice.experiments(outcomes, report)),
+        )
+        # An experiment explains its variant, and any tag of the same name.
+        variants = {finding.facet[1] for finding in experiments if finding.facet}
+        known = (facet for outcome in outcomes for facet in outcome.facets if facet[1] in variants)
+        search = Search(outcomes, known=known, by_slice=not limits)
+        found = [*limits, *experiments]
+        for each in search.run():
+            found.append(self._weak_slice(each) if isinstance(each, WeakSlice) else self._failure(each))
+        found.sort(key=lambda finding: -finding.cost)
 
-    def _experiments(self) -> Iterator[Finding]:
-        for finding in self._advice.experiments(self._outcomes, self._report):
-            for facet in self._search.facets:
-                if finding.facet and facet[1] == finding.facet[1]:  # the variant, and any tag of its name
-                    self._search.set_aside(facet)
-            yield finding
+        near_floor = _may_be_guessing(outcomes) and mean_score(outcomes) - _floor(outcomes) < _NEAR_FLOOR
+        if near_floor and not (found and self._fails_by_format(outcomes)):
+            return [self._at_floor(outcomes, cost=1 - mean_score(outcomes)), *found]
+        rest = search.remaining
+        return [*found, self._overall(rest)] if rest and not limits else found
 
-    def _weaknesses(self) -> Iterator[Finding]:
-        while True:
-            subject = self._subject(self._search.remaining)
-            match self._search.take_next():
-                case WeakSlice() as weak:
-                    yield self._weak_slice(weak, subject)
-                case RecurringFailure() as failure:
-                    yield self._recurring_failure(failure)
-                case None:
-                    return
-
-    def _weak_slice(self, weak: WeakSlice, subject: str) -> Finding:
+    def _weak_slice(self, weak: WeakSlice) -> Finding:
+        others = "the others" if weak.is_only else f"the {self._noun}s that are in none of its weak slices"
         evidence = (
-            f"{subject} scores {percent(weak.score)}% on {self._count(weak.outcomes, 'such ')} "
-            f"(interval {percent_range(weak.interval)}) and {percent(weak.rest)}% on the others."
+            f"It scores {percent(weak.score)}% on {self._count(weak.outcomes, 'such ')} "
+            f"(interval {percent_range(weak.interval)}) and {percent(weak.rest)}% on {others}."
         )
         if failure := most_common_failure(weak.outcomes):
             verdict, count = failure
@@ -190,17 +176,16 @@ class _Finder:
             basis=Basis.WEAK_SLICE,
             claim=f"Is weak on {self._advice.describe(weak.facet)}",
             evidence=evidence,
-            remedy=self._advice.remedy_for_slice(weak.facet, weak.outcomes),
+            remedy=self._remedy(weak.outcomes, self._advice.remedy_for_slice(weak.facet, weak.outcomes)),
             cost=weak.cost,
             facet=weak.facet,
         )
 
-    def _recurring_failure(self, failure: RecurringFailure) -> Finding:
+    def _failure(self, failure: RecurringFailure) -> Finding:
         advice, cases = self._advice, failure.outcomes
-        all_cases = [outcome for outcome in self._outcomes if outcome.verdict == failure.verdict]
         evidence = (
-            f"{self._subject(cases, all_cases)} does so in {len(cases):,} of {len(self._outcomes):,} "
-            f"replies, which the diagnosis lists as {failure.verdict}."
+            f"It does so in {len(cases):,} of {len(self._outcomes):,} replies, "
+            f"which the diagnosis lists as {failure.verdict}."
         )
         facet = advice.only_slice_for(failure.verdict)
         if not facet and (facet := failure.main_slice):
@@ -214,7 +199,7 @@ class _Finder:
             basis=Basis.RECURRING_FAILURE,
             claim=self._claim(failure.verdict),
             evidence=evidence,
-            remedy=remedy,
+            remedy=self._remedy(cases, remedy),
             cost=failure.cost,
             verdict=failure.verdict,
         )
@@ -229,7 +214,9 @@ class _Finder:
         else:
             level, claim = Level.IN_BETWEEN, f"Shows no {self._if_part(rest, 'other ')}clear weakness"
             evidence += " No slice is lower than chance would explain, and no mistake stands out."
-        remedy = self._advice.remedy_for_level(level, rest)
+        remedy = self._remedy(rest, self._advice.remedy_for_level(level, rest))
+        if len(rest) < len(self._outcomes):  # the findings before it say what to do
+            remedy = Remedy()
         return Finding(basis=Basis.OVERALL, claim=claim, evidence=evidence, remedy=remedy)
 
     def _at_floor(self, outcomes: Sequence[Outcome], cost: float = 0.0) -> Finding:
@@ -237,28 +224,17 @@ class _Finder:
             basis=Basis.OVERALL,
             claim=f"Is not shown to beat a blind guess{self._if_part(outcomes, ' elsewhere')}",
             evidence=f"{self._score_sentence(outcomes)} A guess scores {percent(_floor(outcomes))}%.",
-            remedy=self._advice.remedy_for_level(Level.AT_FLOOR, outcomes),
+            remedy=self._remedy(outcomes, self._advice.remedy_for_level(Level.AT_FLOOR, outcomes)),
             cost=cost,
         )
 
-    def _open_questions(self, rest: Sequence[Outcome]) -> Iterator[Finding]:
-        """The slices of the first dimension that divides the outcomes, lowest interval first."""
-        members: dict[Facet, list[Outcome]] = {}
-        for _, facets in groupby(self._search.facets, key=itemgetter(0)):
-            slices = {facet: self._search.remaining_in(facet) for facet in facets}
-            if members := {facet: own for facet, own in slices.items() if 0 < len(own) < len(rest)}:
-                break
-        for (low, high), facet in sorted((_interval(own), facet) for facet, own in members.items()):
-            own = members[facet]
-            yield Finding(
-                basis=Basis.OPEN_QUESTION,
-                claim=f"Is it weak on {self._advice.describe(facet)}?",
-                evidence=f"{self._subject(rest)} scores {percent(mean_score(own))}% on "
-                f"{self._count(own, 'such ')}, which leaves anything from {percent(low)}% to "
-                f"{percent(high)}% possible. That is not clearly below the others.",
-                remedy=self._advice.remedy_for_slice(facet, own),
-                facet=facet,
-            )
+    def _remedy(self, outcomes: Sequence[Outcome], training: Remedy) -> Remedy:
+        return self._advice.format_remedy if self._fails_by_format(outcomes) else training
+
+    def _fails_by_format(self, outcomes: Sequence[Outcome]) -> bool:
+        """Whether most of the lost points are those of replies in the wrong format."""
+        by_format = sum(1 - each.score for each in outcomes if self._advice.is_format_failure(each))
+        return 2 * by_format > sum(1 - each.score for each in outcomes)
 
     def _claim(self, verdict: str) -> str:
         return _STATUS_CLAIMS.get(verdict) or self._advice.claim(verdict)
@@ -269,12 +245,8 @@ class _Finder:
             f"{self._if_part(outcomes, 'the remaining ')}{self._count(outcomes)}."
         )
 
-    def _subject(self, part: Sequence[Outcome], whole: Sequence[Outcome] | None = None) -> str:
-        is_part = len(part) < len(whole or self._outcomes)
-        return "Leaving out what its larger weaknesses explain, it" if is_part else "It"
-
     def _if_part(self, outcomes: Sequence[Outcome], words: str) -> str:
-        """The words, if earlier findings have set some outcomes aside."""
+        """The words, if weaknesses explain some of the outcomes."""
         return words if len(outcomes) < len(self._outcomes) else ""
 
     def _count(self, outcomes: Sequence[Outcome], adjective: str = "") -> str:

@@ -29,7 +29,6 @@ def is_log(row):
 
 def weaknesses(outcomes):
     findings = findings_of(outcomes, read_report(outcomes))
-    assert len(findings) == 3
     return [(finding.claim, filters(finding.remedy)) for finding in findings if finding.cost]
 
 
@@ -62,8 +61,40 @@ def test_two_weaknesses_come_in_the_order_of_their_cost():
     assert third.claim == f"Gets all the remaining {200 - sum(map(is_log, ROWS))} charts right"
 
 
-def test_a_perfect_reader_gets_no_weakness():
-    assert weaknesses(scored(ROWS, exact)[0]) == []
+def test_a_worse_slice_comes_before_a_milder_one_with_the_figures_of_the_whole_slice():
+    def reader(row):
+        wrong = {"pie": 4, "box": 3, "radar": 2}.get(row.chart_type, 0)
+        return [[value * (1.3 if place < wrong else 1) for place, value in enumerate(row.values[0])]]
+
+    findings = findings_of(*scored(ROWS, reader))
+    assert [(each.facet[1], each.cost) for each in findings] == [
+        ("pie", pytest.approx(1 / 6)),
+        ("box", pytest.approx(0.75 / 6)),
+        ("radar", pytest.approx(0.5 / 6)),
+    ]
+    assert findings[1].evidence.startswith("It scores 25.0% on 40 such charts")
+
+
+@pytest.mark.parametrize(
+    ("reader", "claim"),
+    [(exact, "Gets all 240 charts right"), (off_by(1.3, ROWS[::7].__contains__), "Shows no clear weakness")],
+)
+def test_that_there_is_no_weakness_is_said_once(reader, claim):
+    assert [finding.claim for finding in findings_of(*scored(ROWS, reader))] == [claim]
+
+
+@pytest.mark.parametrize(
+    "where", [lambda row: True, is_log, ROWS[::7].__contains__], ids=["all", "log", "some"]
+)
+@pytest.mark.parametrize("text", ["The first bar is near {0}, and the last near {3}.", "[{0}, {1}, {2}]"])
+def test_replies_that_ignore_the_format_get_advice_on_the_format_and_none_on_training(where, text):
+    outcomes = [
+        read(row, response=text.format(*row.values[0])) if where(row) else read(row, row.values)
+        for row in ROWS
+    ]
+    findings = findings_of(outcomes, read_report(outcomes))
+    assert "--system-prompt" in findings[0].remedy.note
+    assert [finding.remedy.command for finding in findings] == [None] * len(findings)
 
 
 @pytest.mark.parametrize("skill", [0.5, 0.9])
@@ -81,8 +112,6 @@ def test_failed_requests_are_no_weakness_of_the_model():
         read(row, status=Status.REQUEST_FAILED) if is_log(row) else read(row, row.values) for row in ROWS
     ]
     assert weaknesses(outcomes) == []
-    precision = findings_of(outcomes, read_report(outcomes))[1]
-    assert precision.claim == "Reads 100.0% of a chart's values to within 1%"
 
 
 def test_cut_off_replies_call_for_more_tokens_before_training():
@@ -119,14 +148,15 @@ def test_a_score_whose_interval_is_above_the_floor_is_not_taken_for_guessing():
     assert findings_of(outcomes, report)[0].claim == "Shows no clear weakness"
 
 
-def test_a_count_that_leaves_out_some_replies_says_so():
+def test_a_mistake_is_counted_in_full_where_it_overlaps_a_weak_slice():
     def reader(row):
         factor = 10 if row in ROWS[:24] else 1.3 if row.chart_type == "pie" else 1
         return off_by(factor)(row)
 
     pies, tenfold, _ = findings_of(*scored(ROWS, reader))
     assert pies.claim == "Is weak on pie charts"
-    assert tenfold.evidence.startswith("Leaving out what its larger weaknesses explain, it does so in 20 of")
+    assert tenfold.evidence.startswith("It does so in 24 of 240 replies")
+    assert tenfold.cost == pytest.approx(24 / 240)
 
 
 def test_a_probe_names_the_harmful_change_but_not_the_withheld_image():

@@ -6,23 +6,29 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from statistics import fmean
 
-from _chartbench.analysis.findings import Advice, Basis, Finding, Level, Remedy, quote_slice
+from _chartbench.analysis.findings import FORMAT_ADVICE, Advice, Basis, Finding, Level, Remedy, quote_slice
 from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.read.capacity import capacity_finding, rung_of
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.outcome import ChartOutcome
-from _chartbench.analysis.stats.intervals import mean_interval
 from _chartbench.analysis.stats.paired import mean_score
 from _chartbench.analysis.stats.threshold import Bound
-from _chartbench.analysis.wording import Figures, counted, percent, percent_range, spoken, tolerance_text
+from _chartbench.analysis.wording import Figures, counted, percent, spoken
 from _chartbench.dataset.row import CORE
 from _chartbench.dataset.suites import find_suite
 from _chartbench.dataset.taxonomy import TAGS, AnnotationMode, ChartType, Probe, Tier, Trap, Version
 from _chartbench.errors import InputError, flag
-from _chartbench.metric.scoring import score_errors
+from _chartbench.metric.matrix import Status
 
 _BUILD_SIZES = {"train_samples": 2000, "total_samples": 200}
-_TIGHT_TOLERANCE = 0.01
+_FORMAT_REMEDY = Remedy(
+    f"{FORMAT_ADVICE} Or show it in solved charts ({flag('shots')} 2). "
+    f"For a model that writes tables, use {flag('prompt_mode')} table."
+)
+_HARDER_SET = Remedy(
+    "The capacity suite finds where a model starts to fail:",
+    f"chartbench-e run {flag('data')} capacity {flag('models')} MODEL {flag('run_eval')}",
+)
 _NO_FILTER = "build cannot filter by this. Keep the rows whose {} is {}."
 _IRREGULAR_PLURALS = {"medium": "media"}
 _SAFE_IN_SHELL = re.compile(r"\w[\w-]*", re.ASCII)
@@ -122,10 +128,15 @@ def describe_charts(facet: Facet) -> str:
 
 class ChartAdvice(Advice):
     def __init__(self) -> None:
-        super().__init__(describe=describe_charts)
+        super().__init__(describe=describe_charts, format_remedy=_FORMAT_REMEDY)
 
     def counts(self, outcome: Outcome) -> bool:
         return ("variant", Version.BLIND) not in outcome.facets  # it has no image, so every model misses it
+
+    def is_format_failure(self, outcome: ChartOutcome) -> bool:
+        if outcome.status is Status.WRONG_SHAPE:
+            return outcome.ignored_format or outcome.diagnosis is Mistake.TRANSPOSED
+        return outcome.status is Status.NO_ANSWER or outcome.diagnosis is Mistake.TRANSPOSED
 
     def claim(self, mistake: str) -> str:
         return _CLAIMS[mistake]
@@ -154,8 +165,8 @@ class ChartAdvice(Advice):
         if level is Level.AT_FLOOR:
             easiest = suite | {"rungs": "1-2"} if rung_of(outcomes[0].row) else {"tiers": Tier.L1}
             return build_remedy("Start with the easiest charts.", **easiest)
-        if level is Level.PERFECT and not suite:
-            return build_remedy("Harder charts may show what these do not.", challenge_level="extreme")
+        if level is Level.PERFECT:
+            return Remedy() if rung_of(outcomes[0].row) else _HARDER_SET
         return build_remedy("Train on an even mix.", **suite)
 
     def experiments(self, outcomes: Sequence[ChartOutcome], report: Figures) -> Iterator[Finding]:
@@ -164,7 +175,7 @@ class ChartAdvice(Advice):
             for variant, effect in report.get("effects", {}).items()
             if effect["significant"] and effect["difference"] < 0 and variant != Version.BLIND
         }
-        for variant, effect in sorted(harmful.items(), key=lambda each: each[1]["difference"]):
+        for variant, effect in harmful.items():
             facet = ("variant", variant)
             probe = Probe.VERSIONS if variant in tuple(Version) else Probe.PAIRS
             most, least = (percent(-end) for end in effect["interval"])
@@ -196,26 +207,6 @@ class ChartAdvice(Advice):
                     cost=sum(1 - each.score for each in own) / len(outcomes),
                     facet=("ladder", ladder),
                 )
-
-    def observations(self, outcomes: Sequence[ChartOutcome]) -> Iterator[Finding]:
-        """The model's score at a tight tolerance."""
-        tolerance = outcomes[0].tolerance
-        if tolerance <= _TIGHT_TOLERANCE or not mean_score(outcomes):
-            return
-        scores = [
-            score_errors(each.errors, _TIGHT_TOLERANCE).score if each.errors else 0 for each in outcomes
-        ]
-        interval = mean_interval(scores, (each.unit for each in outcomes))
-        tight, limit = percent(fmean(scores)), tolerance_text(_TIGHT_TOLERANCE)
-        yield Finding(
-            basis=Basis.OVERALL,
-            claim=f"Reads {tight}% of a chart's values to within {limit}",
-            evidence=f"Its score is {percent(mean_score(outcomes))}% at a tolerance of "
-            f"{tolerance_text(tolerance)}, and {tight}% (interval {percent_range(interval)}) at {limit}.",
-            remedy=build_remedy(
-                "Charts without printed values train precision.", annotation_modes=AnnotationMode.UNLABELED
-            ),
-        )
 
 
 def _suite_option(outcomes: Sequence[ChartOutcome]) -> dict[str, str]:

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +32,6 @@ _BASIS_LABELS = {
     Basis.RECURRING_FAILURE: "Recurring failure",
     Basis.WEAK_SLICE: "Weak slice",
     Basis.OVERALL: "Overall",
-    Basis.OPEN_QUESTION: "Open question",
 }
 _ANSWER_MEANINGS = {RIGHT: "nothing wrong", WRONG: "another answer than the true one"}
 _FAILURE_MEANINGS = {
@@ -70,7 +68,7 @@ def render_page(board: Leaderboard, *, max_bytes: int = MAX_BYTES) -> str:
 
 
 def top_findings(findings: Mapping[str, Sequence[Finding]], advice: Advice) -> list[TopFinding]:
-    """The findings that open the page: those that cost most, summed over the models."""
+    """The findings that open the page: the costliest weaknesses, each for the model that it costs most."""
     topics = defaultdict(list)
     for model, own in findings.items():
         for finding in own:
@@ -79,12 +77,11 @@ def top_findings(findings: Mapping[str, Sequence[Finding]], advice: Advice) -> l
                 facet = finding.facet or advice.only_slice_for(finding.verdict or "")
                 topics[advice.describe(facet) if facet else finding.claim].append(TopFinding(model, finding))
     weaknesses = []
-    for group in sorted(topics.values(), key=lambda group: -sum(each.finding.cost for each in group)):
+    for group in topics.values():
         first, *others = sorted(group, key=lambda each: -each.finding.cost)
         also = dict.fromkeys(each.model for each in others if each.model != first.model)
         weaknesses.append(TopFinding(first.model, first.finding, list(also)))
-    rest = (TopFinding(model, each) for model, own in findings.items() for each in own if not each.cost)
-    return sorted(islice(chain(weaknesses, rest), MAX_FINDINGS), key=lambda each: -each.finding.cost)
+    return sorted(weaknesses, key=lambda each: -each.finding.cost)[:MAX_FINDINGS]
 
 
 @cache

@@ -76,11 +76,10 @@ def choose(page, **filters):
         page.select_option(f"[name={name}]", value)
 
 
-def test_it_opens_with_three_findings_whose_commands_can_be_copied(chromium, report):
+def test_it_opens_with_findings_whose_commands_can_be_copied(chromium, report):
     with opened(chromium, report) as page:
         page.select_option("#findings-model", "tenfold")
         findings = page.locator(".finding:visible")
-        assert findings.count() == 3
         assert "Gets the power of ten wrong" in findings.first.inner_text()
         findings.first.get_by_role("button").click()
         findings.first.get_by_text("Copied").wait_for()

@@ -95,6 +95,11 @@ def test_a_weakness_that_models_share_is_shown_once_for_the_model_it_costs_most(
         "fails": off_by(1.3, lambda row: row.axis_scale == "log"),
     }
     findings = {name: list_findings(*scored(rows, each), advice, "chart") for name, each in readers.items()}
-    first, second, _ = top_findings(findings, advice)
+    [first] = top_findings(findings, advice)
     assert (first.model, first.also) == ("fails", ["slips"])
-    assert (second.model, second.finding.claim) == ("exact", "Gets all 240 charts right")
+
+
+def test_a_page_of_models_without_a_weakness_says_so_once(tmp_path):
+    page = page_of(write_run(tmp_path, tagged_rows(12), {"a": exact, "b": exact}))
+    opening = re.search(r'data-findings-of="">(.*?)</ol>', page, re.S)[1]
+    assert re.findall(r"<h3>(.*?)</h3>", opening) == ["No model shows a clear weakness"]
