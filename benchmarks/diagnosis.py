@@ -16,7 +16,6 @@ from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChallengeLevel, Split
 from _chartbench.generator.core.recipe import CoreRecipe
 from _chartbench.generator.samples import make_rows
-from _chartbench.metric.scoring import DEFAULT_TOLERANCE
 
 # Makes a mistake in a chart's values, by sums of its own, or leaves them alone where it cannot be made.
 Injection = Callable[[Row, Floats, Generator], Floats]
@@ -100,7 +99,7 @@ def names_given(rows: Sequence[Row], inject: Injection, noise: float) -> Counter
     for row in rows:
         values = inject(row, np.array(row.values), rng)
         prediction = Prediction(sample_id=row.sample_id, values=values * rng.normal(1, noise, values.shape))
-        if diagnosis := chart_outcome(row, prediction, DEFAULT_TOLERANCE).diagnosis:
+        if diagnosis := chart_outcome(row, prediction).diagnosis:
             names[diagnosis.value] += 1
     return names
 

@@ -18,7 +18,6 @@ from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import Ladder, Split
 from _chartbench.generator.capacity.suite import MARGINS_IN_RANGE, CapacityRecipe
 from _chartbench.generator.samples import make_rows
-from _chartbench.metric.scoring import DEFAULT_TOLERANCE
 
 Reader = Callable[[Row, Generator], Floats]
 
@@ -52,7 +51,7 @@ def share_named(rows: Sequence[Row], reader: Reader) -> float:
     rng, named = np.random.default_rng(0), 0
     for row in rows:
         prediction = Prediction(sample_id=row.sample_id, values=reader(row, rng).tolist())
-        named += chart_outcome(row, prediction, DEFAULT_TOLERANCE).diagnosis is Mistake.WRONG_MARK
+        named += chart_outcome(row, prediction).diagnosis is Mistake.WRONG_MARK
     return named / len(rows)
 
 

@@ -36,7 +36,11 @@ def compare_saved(
     """The comparison of B with A, and how to show it. Without `tolerance`, runs keep their own."""
     sides = {source.side: _open_side(source, task_name, options, tolerance) for source in (a, b)}
     first, second = (side.scores for side in sides.values())
-    remedies = {"task": "Compare two runs of one task", "tolerance": f"Give {option('tolerance')}"}
+    remedies = {
+        "task": "Compare two runs of one task",
+        "rule": "Compare two runs on the same charts",
+        "tolerance": f"Give {option('tolerance')}",
+    }
     for key, remedy in remedies.items():
         if first.report.get(key) != second.report.get(key):
             raise InputError(

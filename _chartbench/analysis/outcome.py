@@ -66,6 +66,10 @@ class Outcome:
         """Secondary measures, which are averaged like the score. None is left out of the mean."""
         return {}
 
+    def rule_keys(self) -> dict[str, object]:
+        """Keys that name the scoring rule in every score file, if the task has more than one."""
+        return {}
+
     def details(self) -> dict[str, object]:
         """Extra keys for this outcome's line in `pred.jsonl` and in the details file of `score`."""
         return {}

@@ -47,6 +47,7 @@ class Cell:
     true: float
     read: float | None
     right: bool
+    margin: float | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -38,6 +38,7 @@ def header(outcomes: Sequence[Outcome], headline: str) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "scorer_version": SCORER_VERSION,
         "headline": headline,
+        **(outcomes[0].rule_keys() if outcomes else {}),
         "mock": any(outcome.mock for outcome in outcomes),
         "complete": all(outcome.complete for outcome in outcomes),
         "lower_bound": any(outcome.undecided for outcome in outcomes),

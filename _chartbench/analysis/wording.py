@@ -35,6 +35,12 @@ def tolerance_text(tolerance: float) -> str:
     return f"{100 * tolerance:g}%"
 
 
+def rule_text(report: Figures) -> str:
+    """The scoring rule of a report that has one, such as "tolerance 5%"."""
+    tolerance = report["tolerance"]
+    return "scored by margins" if tolerance is None else f"tolerance {tolerance_text(tolerance)}"
+
+
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
 

@@ -21,7 +21,9 @@ def command(
     split: SplitOption = None,
     task: TaskOption = None,
     out: Annotated[Path | None, Option(help="Write the comparison here, as JSON.")] = None,
-    tolerance: Annotated[float | None, Option(help="Default: that of the runs, or else 0.05.")] = None,
+    tolerance: Annotated[
+        float | None, Option(help="Default: that of the runs, or else 0.05. Not for charts with margins.")
+    ] = None,
     a_model: Annotated[str | None, Option(help="If A is a run: the model, named as in --models.")] = None,
     b_model: Annotated[str | None, Option(help="The same for B.")] = None,
     fail_if_worse: Annotated[

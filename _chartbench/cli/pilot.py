@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from _chartbench.cli.options import ToleranceOption
 from _chartbench.cli.run import (
     LIMITS,
     MaxTokensOption,
@@ -13,7 +14,6 @@ from _chartbench.cli.run import (
     RepeatsOption,
     RetriesOption,
     TimeoutOption,
-    ToleranceOption,
     WaitOption,
     WorkersOption,
     exit_after,
@@ -22,9 +22,6 @@ from _chartbench.dataset.suites import DEFAULT_SEED
 from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
 from _chartbench.runners.options import RunOptions
-from _chartbench.runners.tasks.options import TaskOptions
-
-_TOLERANCE = TaskOptions().tolerance
 
 
 def command(
@@ -40,7 +37,7 @@ def command(
     mock_from_truth: MockOption = False,
     seed: Annotated[int, Option(help="Of the charts.")] = DEFAULT_SEED,
     repeats: RepeatsOption = 1,
-    tolerance: ToleranceOption = _TOLERANCE,
+    tolerance: ToleranceOption = None,
     registry: RegistryOption = None,
     max_workers: WorkersOption = LIMITS.max_workers,
     max_retries: RetriesOption = LIMITS.max_retries,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 from typer import Exit, Option
 
-from _chartbench.cli.options import DataOption
+from _chartbench.cli.options import DataOption, ToleranceOption
 from _chartbench.engines import Engine
 from _chartbench.progress import notify
 from _chartbench.runners.options import RunOptions
@@ -44,7 +44,6 @@ TimeoutOption = Annotated[
     float | None,
     Option(help="For one attempt, to its last byte. Default: 120.0, and more for token limits above 4,096."),
 ]
-ToleranceOption = Annotated[float, Option(help="The largest relative error that counts as right.")]
 MaxTokensOption = Annotated[
     int | None, Option(help="A reply's token limit. Raising it asks again for the cut-off replies.")
 ]
@@ -72,7 +71,7 @@ def command(
     ] = None,
     prompts_dir: Annotated[str | None, Option(help="Your own templates, laid out like prompts/.")] = None,
     run_eval: Annotated[bool, Option("--run-eval", help="Score the replies, and write the reports.")] = False,
-    tolerance: ToleranceOption = _TASK.tolerance,
+    tolerance: ToleranceOption = None,
     mock_from_truth: MockOption = False,
     out: Annotated[Path, Option(help="The folder that holds the runs.")] = _RUN.out,
     run_id: Annotated[str | None, Option(help="The run's folder. An existing one is resumed.")] = None,

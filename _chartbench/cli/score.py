@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from _chartbench.cli.options import DATA_HELP
+from _chartbench.cli.options import DATA_HELP, ToleranceOption
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.errors import InputError, flag
 from _chartbench.io.writing import write_json, write_json_lines
@@ -41,9 +41,7 @@ def command(
     details: Annotated[
         Path | None, Option(help="Write each sample's status, score and diagnosis here, as JSON Lines.")
     ] = None,
-    tolerance: Annotated[
-        float, Option(help="The largest relative error that counts as right; 0.05 is 5%.")
-    ] = DEFAULTS.tolerance,
+    tolerance: ToleranceOption = None,
     judge: JudgeOption = None,
     registry: RegistryOption = None,
     cot_score: CotScoreOption = False,
@@ -62,7 +60,7 @@ def command(
     if details:
         write_json_lines(details, (outcome.details_line() for outcome in outcomes))
     print_report(report, scores.task.presentation)
-    if report.get("tolerance", 0) >= 1:
+    if tolerance and tolerance >= 1:
         notify(f"Warning: the tolerance is a fraction, so this one allows an error of {tolerance:.0%}.")
     if unjudged := sum(outcome.status.answered and not outcome.complete for outcome in outcomes):
         notify(f"The judge gave no verdict on {unjudged:,} of the replies, so the report is incomplete.")

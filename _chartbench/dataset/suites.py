@@ -96,6 +96,7 @@ class Suite:
     known_sets: Mapping[tuple[int, str], str] = field(default_factory=dict)
 
     row: type[Row]
+    id_prefix: str | None = None  # of its sample ids, by which a row that has lost its margins is noticed
     slices: tuple[str, ...] = ()  # its own columns by which reports and summaries are broken down
     strata: tuple[str, ...] = ("chart_type",)  # the columns that a sample is balanced over, outermost first
     floor: Callable[[Any], Matrix | None]  # row -> a guess that ignores the marks

@@ -2,6 +2,7 @@
 
 import gc
 import math
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import Any, TypedDict
 import msgspec
 
 from _chartbench.dataset.geometry import Geometry
-from _chartbench.dataset.row import Row, RowTask, TaggedRow
-from _chartbench.dataset.suites import SUITES, find_suite
+from _chartbench.dataset.row import Row, RowTask, SuiteRow, TaggedRow
+from _chartbench.dataset.suites import SUITES, Suite, find_suite
 from _chartbench.dataset.taxonomy import Scale, Split
 from _chartbench.errors import InputError, option
 from _chartbench.io.records import Fix, by_sample_id, decode_record, record_texts
@@ -23,11 +24,13 @@ ALL_SPLITS = "all"
 _NAME_FIELDS = ("sample_id", "pair_id", "title", "unit", "difficulty_tier", "answer")
 _NAME_LIST_FIELDS = ("series_names", "categories", "options")
 _GENERATED_KEYS = ("margins", "generator_version", "fingerprint")
+_GENERATED_ID = re.compile(r"(?P<prefix>[a-z]+)(_[a-z]+)?_[0-9]{7,}")
 
 
 class _SuiteKeys(TypedDict, total=False):
     """The keys that decide a record's row type. They are decoded first."""
 
+    sample_id: Any
     suite: Any
     margins: Any
     generator_version: Any
@@ -57,10 +60,11 @@ def stream_rows(path: Path) -> Iterator[Row]:
     return (row for _, row in _decode_rows(path))
 
 
-def row_from(record: Mapping[str, Any]) -> Row:
+def row_from(record: Mapping[str, Any], *, default_id: str | None = None) -> Row:
     """A checked row from a mapping that no file holds, such as a Dataset's. Raises ValueError."""
+    unnamed = {} if default_id is None else {"sample_id": default_id}
     try:
-        row = msgspec.convert(_coerce(dict(record)), _row_type(record), strict=False)
+        row = msgspec.convert(_coerce(unnamed | dict(record)), _row_type(record), strict=False)
     except msgspec.ValidationError as error:
         raise ValueError(str(error)) from None
     if fault := _fault(row):
@@ -88,15 +92,41 @@ def choose_splits(source: object, present: Collection[str], split: str | None) -
 def _decode_rows(path: Path, fix: Fix | None = None) -> Iterator[tuple[int, Row]]:
     for line, text in record_texts(path):
         keys = decode_record(path, line, text, _SuiteKeys)
-        yield line, decode_record(path, line, text, _row_type(keys), fix)
+        try:
+            row_type = _row_type(keys)
+        except ValueError as error:
+            raise InputError(f"{path}, line {line}: {error}.") from None
+        yield line, decode_record(path, line, text, row_type, fix)
 
 
 def _row_type(record: Mapping[str, Any]) -> type[Row]:
-    """A user's file may have a `suite` key of its own, even with one of our names. Its rows are plain."""
-    suite = record.get("suite")
-    is_ours = isinstance(suite, str) and suite in SUITES and any(map(record.get, _GENERATED_KEYS))
-    row_type = find_suite(str(suite)).row if is_ours else Row
-    return TaggedRow if row_type is Row and _are_user_tags(record.get("user_tags")) else row_type
+    """Raises ValueError for a row that has lost its margins, and would silently be scored by a tolerance."""
+    suite = _suite_of_record(record)
+    if suite is None or not issubclass(suite.row, SuiteRow):
+        return TaggedRow if _are_user_tags(record.get("user_tags")) else Row
+    if lacking := [key for key in ("suite", "margins") if not record.get(key)]:
+        raise ValueError(
+            f"this chart of the suite {suite.name} is scored by its margins, but has no `{lacking[0]}`. "
+            "Give the rows with all the columns that `build` wrote"
+        )
+    return suite.row
+
+
+def _suite_of_record(record: Mapping[str, Any]) -> Suite | None:
+    """The suite that generated a record, judging by its `suite`, its id and the keys that only we write.
+
+    Any one of these alone may be a user's own.
+    """
+    name, sample_id = record.get("suite"), record.get("sample_id")
+    generated_id = _GENERATED_ID.fullmatch(str(sample_id))
+    prefix, has_our_keys = generated_id and generated_id["prefix"], any(map(record.get, _GENERATED_KEYS))
+    if isinstance(name, str) and name in SUITES:
+        suite = find_suite(name)
+        has_own_id = sample_id is not None and not (prefix and prefix == suite.id_prefix)
+        return suite if has_our_keys or not has_own_id else None
+    if name is None and prefix and has_our_keys:
+        return next((suite for suite in map(find_suite, SUITES) if suite.id_prefix == prefix), None)
+    return None
 
 
 def _are_user_tags(tags: object) -> bool:

@@ -25,10 +25,10 @@ from _chartbench.dataset.truth import row_from
 from _chartbench.errors import InputError
 from _chartbench.generator.cache import cached_build
 from _chartbench.generator.options import make_recipe, one_of
-from _chartbench.metric.scoring import DEFAULT_TOLERANCE, ChartScore, aggregate
+from _chartbench.metric.scoring import UNSTATED_TOLERANCE, ChartScore, aggregate
 from _chartbench.prompts.answer import answer_text
 from _chartbench.runners.contract import Finish, Replies, Reply
-from _chartbench.runners.tasks.options import PromptMode, TaskOptions
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions, stated_tolerance
 from _chartbench.runners.tasks.read import ReadTask
 
 _CORE_CHARTS = 108  # each of 18 types twice in each of 3 annotation modes
@@ -56,7 +56,7 @@ def read(
     challenge_level: str = "standard",
     seed: int = 42,
     prompt_mode: str = "type_specific",
-    tolerance: float = DEFAULT_TOLERANCE,
+    tolerance: float = UNSTATED_TOLERANCE,
     *,
     suite: str = CORE,
     suite_options: dict[str, Any] | None = None,
@@ -79,12 +79,14 @@ def read(
     if any(row.task is not RowTask.READ for row in source.rows):
         raise InputError(f"{data} holds questions of the match task. Name charts that are to be read.")
     mode = one_of([PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED], prompt_mode, "prompt_mode")
-    options = TaskOptions(dataset_root=str(source.root), prompt_mode=mode, tolerance=tolerance)
+    options = TaskOptions(
+        dataset_root=str(source.root), prompt_mode=mode, tolerance=stated_tolerance(tolerance)
+    )
     reading = ReadTask(spread(source.rows, num_samples), options)
     return Task(
         dataset=MemoryDataset([_sample(reading, row) for row in reading.truth], name="chartbench_e"),
         solver=generate(),
-        scorer=chart_score(tolerance),
+        scorer=chart_score(options.tolerance),
         version=only_suite(data, source.rows).version,
     )
 
@@ -128,7 +130,7 @@ def reading_metrics() -> Metric:
 
 @scorer(name="chartbench_e/chart_score", metrics=[reading_metrics(), stderr(cluster="unit")])
 @_unprefixed
-def chart_score(tolerance: float = DEFAULT_TOLERANCE) -> Scorer:
+def chart_score(tolerance: float | None = None) -> Scorer:
     """A chart's share of right cells, as `chartbench-e run` scores it."""
     reading = ReadTask((), TaskOptions(tolerance=tolerance))
 
@@ -140,7 +142,7 @@ def chart_score(tolerance: float = DEFAULT_TOLERANCE) -> Scorer:
             value=outcome.score,
             answer=outcome.answer and answer_text(outcome.answer),
             explanation=outcome.status.value,
-            metadata={"chart": outcome.chart_score._asdict()},
+            metadata={"chart": outcome.chart_score._asdict(), **outcome.rule_keys()},
         )
 
     return score

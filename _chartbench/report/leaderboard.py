@@ -254,6 +254,7 @@ def _csv_row(entry: Entry, measures: Sequence[str]) -> dict[str, object]:
         **dict(_breakdown_cells(report, entry.run.task.presentation)),
         "lower_bound": report["lower_bound"],
         "undecided": entry.undecided,
+        "rule": report.get("rule"),
     }
 
 

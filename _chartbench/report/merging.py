@@ -25,10 +25,10 @@ def check_comparable(runs: Sequence[Run]) -> None:
                 f"{option('truth_index')} and {option('max_samples')}, or use `chartbench-e compare`, "
                 "which pairs the charts they share."
             )
-        tolerances = [tolerance_text(run.config.options.tolerance) for run in (first, other)]
-        if len(set(tolerances)) > 1:
+        ours, theirs = (run.config.options.tolerance for run in (first, other))
+        if ours is not None and theirs is not None and ours != theirs:
             raise InputError(
-                f"{both} were scored at tolerances of {' and '.join(tolerances)}. "
+                f"{both} were scored at tolerances of {tolerance_text(ours)} and {tolerance_text(theirs)}. "
                 f"Give {option('tolerance')} to score both at one."
             )
 

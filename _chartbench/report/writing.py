@@ -61,7 +61,8 @@ def report_saved(paths: Sequence[Path], options: ReportOptions) -> Leaderboard:
             for folder in folders:
                 note_earlier_report(folder)
         _write_board(board, page)
-    if in_place and options.tolerance not in (None, own := read_config(paths[0]).options.tolerance):
+    own = read_config(paths[0]).options.tolerance if in_place else None
+    if own is not None and options.tolerance not in (None, own):
         notify(f"Without {option('tolerance')}, `report` restores the run's own {tolerance_text(own)}.")
     return board
 

@@ -95,6 +95,7 @@ SUITE = Suite(
     default_size=_default_size,
     known_sets={(720, "efbff175862886ba"): NAME},
     row=CapacityRow,
+    id_prefix="cap",
     slices=("ladder",),
     strata=("ladder", "size"),
     floor=_blind_guess,

@@ -52,6 +52,7 @@ SUITE = Suite(
     subsets={"mini": replace(_OFFICIAL, per_task=20), "official": _OFFICIAL},
     known_sets={(360, "915050350b9b0853"): "mini", (7200, "6a4bb0f6f9399975"): "official"},
     row=Row,
+    id_prefix="cb",
     floor=blind_guess,
     prompt=_prompt,
     sampler="_chartbench.generator.core.samples:draft_samples",

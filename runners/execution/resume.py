@@ -16,7 +16,7 @@ from _chartbench.runners.store.config import ModelConfig, RunConfig, installed_v
 from _chartbench.runners.store.digests import short_hash
 from _chartbench.runners.store.folder import JUDGEMENTS, MODELS, REPORT, TRUTH
 from _chartbench.runners.store.journal import Entry
-from _chartbench.runners.tasks.catalog import reopen_task, truth_records
+from _chartbench.runners.tasks.catalog import create_task, reopen_task, truth_records
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 
@@ -46,6 +46,9 @@ def merged_truth(state: RunState) -> list[Item]:
     if state.previous and left_out and (state.folder / TRUTH).exists():
         earlier = reopen_task(state.previous.task, state.folder / TRUTH, state.previous.options)
         items += [item for item in earlier.truth if item.sample_id in left_out]
+        create_task(
+            state.plan.task.name, items, state.plan.task_options
+        )  # refuses items that cannot be mixed
     return items
 
 

@@ -12,12 +12,12 @@ from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.suites import known_columns
 from _chartbench.dataset.truth import row_from
 from _chartbench.errors import InputError
-from _chartbench.metric.scoring import DEFAULT_TOLERANCE
+from _chartbench.metric.scoring import UNSTATED_TOLERANCE
 from _chartbench.runners.contract import Replies
 from _chartbench.runners.saved.records import MatrixRecord, SavedAnswer, decode_record, with_retries_resolved
 from _chartbench.runners.saved.scoring import check_fingerprint, final_answer, score_answers
 from _chartbench.runners.tasks.catalog import create_task
-from _chartbench.runners.tasks.options import TaskOptions
+from _chartbench.runners.tasks.options import TaskOptions, stated_tolerance
 
 _RECORD_KEYS = {"sample_id", "custom_id", "values", "response", "error"}
 _NO_ID = ""
@@ -26,14 +26,15 @@ _NO_ID = ""
 _UNUSED = {"image", "images", "prompt"}
 
 
-def analyze(replies: Iterable[object], charts: Any, tolerance: float = DEFAULT_TOLERANCE) -> dict[str, Any]:
+def analyze(replies: Iterable[object], charts: Any, tolerance: float = UNSTATED_TOLERANCE) -> dict[str, Any]:
     """What `chartbench-e score` writes: the scores with their intervals, floor, slices and diagnosis.
 
     `replies` holds a raw reply, a matrix or None for each chart, in order; or the records of a prediction
     file, which are matched by `sample_id`. `charts` is a Dataset, a batch of its columns or a list of its
-    rows; no image is decoded. A chart may occur more than once.
+    rows; no image is decoded. A chart may occur more than once. Charts with margins are scored by them,
+    and take no `tolerance`.
     """
-    options = TaskOptions(tolerance=tolerance)
+    options = TaskOptions(tolerance=stated_tolerance(tolerance))
     if isinstance(replies, str | Mapping):
         raise InputError(f"replies must be a list with an entry for each chart, not {replies!r:.40}")
     answers = [_answer(reply, f"replies[{number}]") for number, reply in enumerate(replies)]
@@ -128,7 +129,7 @@ def _row(number: int, record: object, needed: frozenset[str]) -> Row:
     if not isinstance(record, Mapping):
         raise InputError(f"charts[{number}] is not a row with `values`. For bare matrices, use score().")
     try:
-        row = row_from({"sample_id": f"#{number}"} | {name: record[name] for name in needed & record.keys()})
+        row = row_from({name: record[name] for name in needed & record.keys()}, default_id=f"#{number}")
     except ValueError as error:
         raise InputError(f"charts[{number}]: {error}") from None
     if row.task is not RowTask.READ:

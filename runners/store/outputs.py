@@ -100,6 +100,7 @@ def _run_summary(run: Run) -> dict[str, Any]:
         "run_id": run.config.run_id,
         "task": run.task.name,
         "headline": run.task.headline,
+        **next((outcome.rule_keys() for model in run.models for outcome in model.outcomes), {}),
         "set": run.config.set_name,
         "n": len(run.task.truth),
         "mock": any(model.mock for model in run.models),

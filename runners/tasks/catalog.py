@@ -10,6 +10,7 @@ from _chartbench.dataset.row import Row, row_fields
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
 from _chartbench.errors import InputError, option
+from _chartbench.metric.scoring import DEFAULT_TOLERANCE
 from _chartbench.runners.contract import Item, ItemT, Task
 from _chartbench.runners.saved.records import Record, SavedAnswer
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
@@ -34,6 +35,7 @@ class Truth(Generic[ItemT]):
     items: Sequence[ItemT]
     root: Path | None = None  # the folder that their image paths are relative to
     task: str | None = None  # the task that the items themselves name, as our rows do
+    has_margins: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +69,7 @@ def task_entry(name: str) -> TaskEntry[Any]:
 
 
 def load_task(name: str, options: TaskOptions, *, images: bool = True) -> tuple[Task[Any, Any], TaskOptions]:
-    """The task, and its options with `dataset_root` resolved. The default task yields to the rows' own."""
+    """The task, and its options with the defaults resolved. The default task yields to the rows' own."""
     if name != DEFAULT_TASK:
         _check_options(name, options)  # before anything is downloaded
     truth = task_entry(name).load(options, images)
@@ -76,6 +78,8 @@ def load_task(name: str, options: TaskOptions, *, images: bool = True) -> tuple[
         raise InputError(f"These rows are for the task {found}, not {name}. Leave out {option('task')}.")
     if truth.root:
         options = replace(options, dataset_root=str(truth.root.resolve()))
+    if options.tolerance is None and not truth.has_margins:
+        options = replace(options, tolerance=DEFAULT_TOLERANCE)
     return create_task(found, truth.items, options), options
 
 
@@ -100,7 +104,7 @@ def load_rows(options: TaskOptions, images: bool) -> Truth[Row]:
             f"{options.truth_index or options.data} mixes rows of the tasks {task} and {others[0]}. "
             "Give each task an index of its own."
         )
-    return Truth(rows, source.root, task.value)
+    return Truth(rows, source.root, task.value, has_margins=any(row.margins for row in rows))
 
 
 def truth_records(items: Iterable[Item]) -> Iterable[object]:
@@ -116,6 +120,8 @@ def _check_options(task: str, options: TaskOptions) -> None:
     """Refuse an option that the task would ignore: the user would pay for a run that they did not mean."""
     entry, defaults = task_entry(task), TaskOptions()
     accepted = {*_COMMON_OPTIONS, *entry.accepts, *(["prompt_mode"] if entry.prompt_modes else [])}
+    if options.tolerance == DEFAULT_TOLERANCE:  # which the runs of every task store
+        accepted.add("tolerance")
     for name in (each.name for each in fields(options)):
         if name not in accepted and getattr(options, name) != getattr(defaults, name):
             raise inapplicable_option("judge" if name == "judged" else name, task)

@@ -10,6 +10,7 @@ from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.outcome import ChartOutcome, Prediction, chart_outcome
 from _chartbench.analysis.read.presentation import PRESENTATION
 from _chartbench.analysis.read.report import read_report
+from _chartbench.analysis.read.rule import check_one_rule
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import suite_of
@@ -35,6 +36,9 @@ class ReadTask:
     name = "read"
     headline = "oa"
     presentation = PRESENTATION
+
+    def __post_init__(self) -> None:
+        check_one_rule(self.truth, self.options.tolerance)
 
     def items(self, repeat: int) -> Sequence[Row]:
         return self.truth

@@ -26,7 +26,7 @@ def chart(values, *axes, sample_id="a", **fields):
     return Row(sample_id=sample_id, values=values, geometry=geometry if axes else None, **fields)
 
 
-def read(row, values=None, tolerance=0.05, **fields):
+def read(row, values=None, tolerance=None, **fields):
     return chart_outcome(row, Prediction(sample_id=row.sample_id, values=values, **fields), tolerance)
 
 

@@ -178,6 +178,8 @@ class ChartAdvice(Advice):
         for variant, effect in harmful.items():
             facet = ("variant", variant)
             probe = Probe.VERSIONS if variant in tuple(Version) else Probe.PAIRS
+            suite = _suite_option(outcomes)  # its filters are not those of core
+            options = suite | {"probe": probe} if suite else _filter_for(facet) or {"probe": probe}
             most, least = (percent(-end) for end in effect["interval"])
             yield Finding(
                 basis=Basis.EXPERIMENT,
@@ -185,7 +187,7 @@ class ChartAdvice(Advice):
                 evidence="With the same values, this one change takes the score from "
                 f"{percent(effect['a'])}% to {percent(effect['b'])}% over {counted(effect['n'], 'pair')}: "
                 f"a loss of {percent(-effect['difference'])} points (interval {least}–{most}).",
-                remedy=build_remedy(**_filter_for(facet) or {"probe": probe}),
+                remedy=build_remedy(**options),
                 cost=-effect["difference"] * fmean(facet in each.facets for each in outcomes),
                 facet=facet,
             )

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
-from _chartbench.analysis.read.mistakes import Case, Cells, Misreader, Mistake, possible_mistakes
+from _chartbench.analysis.read.mistakes import Case, Misreader, Mistake, possible_mistakes
+from _chartbench.analysis.read.rule import Cells, Misreading, Rule
 from _chartbench.dataset.row import Row
 from _chartbench.metric.matrix import Matrix, shape_of
-from _chartbench.metric.scoring import cell_errors, is_right
+from _chartbench.metric.scoring import is_right
 
-_FIT = 0.05  # the largest relative residual of a cell that fits a mistake, whatever the score's tolerance
+_CAP = 20  # in multiples of the rule's `fit`: no cell's error counts for more
 _OUTLIER_SHARE = 0.2  # of a series' cells may be further off
 _MAJORITY = 0.6  # of the wrong cells must be explained
 _MIN_CELLS = 2  # with fewer, a series too often fits by chance
@@ -28,11 +31,11 @@ class _Fit(NamedTuple):
 _NO_FIT = _Fit(0, 0.0)
 
 
-def diagnose(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Mistake:
-    """The mistake in a wrong reading of the right shape. `errors` are its `cell_errors`."""
+def diagnose(row: Row, read: Matrix, errors: Sequence[float], rule: Rule) -> Mistake:
+    """The mistake in a wrong reading of the right shape. `errors` are in the rule's unit."""
     if _is_wrong_mark(row, read):
         return Mistake.WRONG_MARK
-    case, fits = _case(row, read, errors, tolerance), {}
+    case, fits = _case(row, read, errors, rule), {}
     for mistake, misreader in possible_mistakes(case):
         with suppress(OverflowError):  # a value far outside its axis, carried over to a log axis
             if (fit := _fit_chart(case, misreader)).explained:
@@ -43,12 +46,12 @@ def diagnose(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) 
     return max(fits, key=fits.__getitem__, default=Mistake.UNEXPLAINED)
 
 
-def diagnose_shape(row: Row, misfit: Matrix | None) -> Mistake:
+def diagnose_shape(row: Row, misfit: Matrix | None, rule: Rule) -> Mistake:
     """The mistake in a reply of the wrong shape."""
     if not misfit or shape_of(misfit)[::-1] != shape_of(row.values):
         return Mistake.UNEXPLAINED
-    errors = cell_errors([list(series) for series in zip(*misfit, strict=True)], row.values)
-    fitting = sum(is_right(error, _FIT) for error in errors)
+    errors = rule.errors([list(series) for series in zip(*misfit, strict=True)], row.values)
+    fitting = sum(is_right(error, rule.fit) for error in errors)
     return Mistake.TRANSPOSED if fitting >= _MAJORITY * len(errors) else Mistake.UNEXPLAINED
 
 
@@ -78,17 +81,17 @@ def _is_wrong_mark(row: Row, read: Matrix) -> bool:
     return any(sum(found) >= max(needed, _WRONG_MARK_SHARE * len(found)) for found in candidates)
 
 
-def _case(row: Row, read: Matrix, errors: Sequence[float], tolerance: float) -> Case:
+def _case(row: Row, read: Matrix, errors: Sequence[float], rule: Rule) -> Case:
     scored = iter(errors)
     by_series = [[math.nan if true is None else next(scored) for true in series] for series in row.values]
-    counts = [sum([_is_misread(error, tolerance) for error in series]) for series in by_series]
+    counts = [sum([_is_misread(error, rule) for error in series]) for series in by_series]
     wrong = {series: count for series, count in enumerate(counts) if count}
-    return Case(_with_nan(row.values), _with_nan(read), by_series, tolerance, wrong, row.geometry)
+    return Case(_with_nan(row.values), _with_nan(read), by_series, rule, wrong, row.geometry)
 
 
-def _is_misread(error: float, tolerance: float) -> bool:
+def _is_misread(error: float, rule: Rule) -> bool:
     """An unread cell, whose error is NaN, is scored as wrong, but is no evidence for any mistake."""
-    return not (is_right(error, tolerance) or math.isnan(error))
+    return not (rule.is_right(error) or math.isnan(error))
 
 
 def _with_nan(matrix: Matrix) -> list[Cells]:
@@ -100,8 +103,9 @@ def _fit_chart(case: Case, misreader: Misreader) -> _Fit:
     max_unexplained = (1 - _MAJORITY) * sum(case.wrong.values())
     for series, count in case.wrong.items():
         best = _NO_FIT
-        for simulated in misreader(case, series):
-            best = max(best, _fit_series(simulated, case.read[series], case.errors[series], case.tolerance))
+        simulate = partial(_simulate, misreader, case, series)
+        for simulated in case.rule.misreadings(simulate, case.truth, series):
+            best = max(best, _fit_series(simulated, case.read[series], case.errors[series], case.rule))
         explained += best.explained
         unexplained += count - best.explained
         gain += best.gain
@@ -110,26 +114,32 @@ def _fit_chart(case: Case, misreader: Misreader) -> _Fit:
     return _Fit(explained, gain)
 
 
-def _fit_series(simulated: Iterable[float], read: Cells, errors: Cells, tolerance: float) -> _Fit:
+def _simulate(
+    misreader: Misreader, case: Case, series: int, truth: Sequence[Cells]
+) -> Iterable[Iterable[float]]:
+    return misreader(case if truth is case.truth else replace(case, truth=truth), series)
+
+
+def _fit_series(simulated: Misreading, read: Cells, errors: Cells, rule: Rule) -> _Fit:
     """Most cells must fit the mistake, and the total residual must be under half the total error."""
-    outliers = int(_OUTLIER_SHARE * len(read))
+    outliers, cap = int(_OUTLIER_SHARE * len(read)), _CAP * rule.fit
     compared = explained = 0
     from_mistake = from_truth = 0.0
-    for expected, cell, error in zip(simulated, read, errors, strict=True):
+    for (expected, unit), cell, error in zip(simulated, read, errors, strict=True):
         if math.isnan(error):
             continue
         if math.isnan(expected):  # the cell at the end of a shift, which may hold anything
-            explained += _is_misread(error, tolerance)
+            explained += _is_misread(error, rule)
             continue
-        residual = abs(cell - expected) / (abs(expected) or 1.0)
-        if residual > _FIT:
+        residual = abs(cell - expected) / unit
+        if residual > rule.fit:
             if (outliers := outliers - 1) < 0:
                 return _NO_FIT
-        elif residual < error and _is_misread(error, tolerance):
+        elif residual < error and _is_misread(error, rule):
             explained += 1
         compared += 1
-        from_mistake += min(residual, 1.0)
-        from_truth += min(error, 1.0)
+        from_mistake += min(residual, cap)
+        from_truth += min(error, cap)
     if compared < min(_MIN_CELLS, len(read)) or 2 * from_mistake >= from_truth:
         return _NO_FIT
     return _Fit(explained, from_truth - from_mistake)

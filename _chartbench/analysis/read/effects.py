@@ -11,7 +11,6 @@ from _chartbench.analysis.read.outcome import ChartOutcome
 from _chartbench.analysis.stats.intervals import mean_interval
 from _chartbench.analysis.stats.paired import pair_up
 from _chartbench.dataset.taxonomy import Version
-from _chartbench.metric.scoring import cell_errors, is_right
 
 
 def probe_figures(outcomes: Sequence[ChartOutcome]) -> dict[str, Any]:
@@ -56,7 +55,8 @@ def _shares_following(outcome: ChartOutcome) -> tuple[float, float]:
     """The shares of cells that match the text and the image. One that matches both counts for the nearer."""
     if outcome.answer is None or outcome.row.text_values is None:
         return 0.0, 0.0
-    cells = list(zip(cell_errors(outcome.answer, outcome.row.text_values), outcome.errors, strict=True))
-    to_text = sum(is_right(text, outcome.tolerance) and text < image for text, image in cells)
-    to_image = sum(is_right(image, outcome.tolerance) and image <= text for text, image in cells)
+    rule = outcome.rule
+    cells = list(zip(rule.errors(outcome.answer, outcome.row.text_values), outcome.errors, strict=True))
+    to_text = sum(rule.is_right(text) and text < image for text, image in cells)
+    to_image = sum(rule.is_right(image) and image <= text for text, image in cells)
     return to_text / len(cells), to_image / len(cells)

@@ -7,6 +7,7 @@ from enum import StrEnum, auto
 from itertools import accumulate
 
 from _chartbench.analysis import outcome
+from _chartbench.analysis.read.rule import Cells, Rule
 from _chartbench.dataset.geometry import Axis, Geometry
 from _chartbench.dataset.taxonomy import Scale
 
@@ -41,8 +42,6 @@ MEANINGS = {
 
 _GROSS_ERROR = 0.8  # a tenth of the true value is 0.9 off, and its opposite 2
 
-Cells = Sequence[float]  # NaN stands for a gap, an unread cell, or a cell that a mistake does not determine
-
 
 @dataclass(frozen=True, slots=True)
 class Case:
@@ -50,8 +49,8 @@ class Case:
 
     truth: Sequence[Cells]
     read: Sequence[Cells]
-    errors: Sequence[Cells]
-    tolerance: float
+    errors: Sequence[Cells]  # in the rule's unit
+    rule: Rule
     wrong: dict[int, int]  # the number of wrong cells, for each series that has any
     geometry: Geometry | None
 
@@ -65,7 +64,8 @@ Misreader = Callable[[Case, int], Iterator[Iterable[float]]]  # each way to make
 
 def possible_mistakes(case: Case) -> Iterator[tuple[Mistake, Misreader]]:
     """The mistakes that can occur on this chart. Trying only these halves the time of a diagnosis."""
-    if any(error > _GROSS_ERROR for series in case.wrong for error in case.errors[series]):
+    cells = (cell for row in case.wrong for cell in zip(case.truth[row], case.read[row], strict=True))
+    if any(abs(read - true) > _GROSS_ERROR * abs(true) for true, read in cells):
         yield Mistake.SCALE, _scale
         yield Mistake.SIGN, _sign
     axes = case.geometry.axes if case.geometry else []

@@ -8,13 +8,14 @@ from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.read.diagnosis import diagnose, diagnose_shape
 from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.mistakes import Mistake
+from _chartbench.analysis.read.rule import Rule, rule_of
 from _chartbench.dataset.row import Row, TaggedRow
 from _chartbench.dataset.suites import suite_of
 from _chartbench.metric.alignment import read_labelled_table
 from _chartbench.metric.matrix import Matrix, Names, Status, shape_of
 from _chartbench.metric.parse import Reading, read_prediction
 from _chartbench.metric.rms import rms_f1
-from _chartbench.metric.scoring import ChartScore, cell_errors, is_right, score_chart
+from _chartbench.metric.scoring import ChartScore, score_chart
 from _chartbench.metric.tables import table_text
 
 _SLICED_FIELDS = (
@@ -46,16 +47,22 @@ class Prediction:
 class ChartOutcome(Outcome):
     answer: Matrix | None
     row: Row
-    tolerance: float
+    rule: Rule
     chart_score: ChartScore
-    errors: list[float]  # of the scored cells, row by row: NaN where unread, and none without an answer
+    errors: list[float]  # of the scored cells, in the rule's unit: NaN where unread, none without an answer
     diagnosis: Mistake | None  # None if the chart is right, or if the reply holds no matrix
     rms_f1: float | None  # only for a table with the model's own labels
     ignored_format: bool
 
     @property
-    def truth(self) -> Matrix:
-        return self.row.values
+    def truth(self) -> object:
+        return self.row.values, self.row.margins
+
+    def rule_keys(self) -> dict[str, object]:
+        return {"rule": self.rule.name, "tolerance": None if self.row.margins else self.rule.limit}
+
+    def details(self) -> dict[str, object]:
+        return {"rule": self.rule.name}
 
     def measures(self) -> dict[str, float | None]:
         chart = self.chart_score
@@ -69,32 +76,35 @@ class ChartOutcome(Outcome):
         return measures if self.rms_f1 is None else measures | {"rms_f1": self.rms_f1}
 
     def agreement_with(self, other: Self) -> float:
-        """The share of cells on which two readings lie within the tolerance of each other."""
+        """The share of cells on which two readings lie within the rule's limit of each other."""
         if self.answer is None or other.answer is None:
             return float(self.answer is other.answer)
         agreed = [
-            _agree(mine, theirs, self.tolerance)
-            for series in zip(self.answer, other.answer, self.row.values, strict=True)
-            for mine, theirs, true in zip(*series, strict=True)
+            mine is theirs
+            if mine is None or theirs is None
+            else self.rule.is_right(self.rule.distance(mine, theirs, row, column))
+            for row, series in enumerate(zip(self.answer, other.answer, self.row.values, strict=True))
+            for column, (mine, theirs, true) in enumerate(zip(*series, strict=True))
             if true is not None
         ]
         return sum(agreed) / len(agreed)
 
 
-def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> ChartOutcome:
+def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float | None = None) -> ChartOutcome:
     """Score and diagnose one chart. None stands for a prediction that is missing."""
+    rule = rule_of(row, tolerance)
     prediction = prediction or Prediction(sample_id=row.sample_id, status=Status.MISSING)
     reading = _read(row, prediction)
     # Without a matrix, the stored status says why: the text cannot show a timeout or a token limit.
     overruled = reading.values is None and prediction.status is not Status.OK
     status = (overruled and prediction.status) or reading.status
-    errors = [] if reading.values is None else cell_errors(reading.values, row.values)
-    chart = score_chart(reading.values, row.values, tolerance, row.margins)
+    errors = [] if reading.values is None else rule.errors(reading.values, row.values)
+    chart = score_chart(reading.values, row.values, rule.limit, row.margins)
     diagnosis = None
     if status is Status.WRONG_SHAPE:
-        diagnosis = diagnose_shape(row, reading.misfit)
+        diagnosis = diagnose_shape(row, reading.misfit, rule)
     elif reading.values is not None and chart.score < 1:
-        diagnosis = diagnose(row, reading.values, errors, tolerance)
+        diagnosis = diagnose(row, reading.values, errors, rule)
     guess = blind_guess(row)
     return ChartOutcome(
         sample_id=row.sample_id,
@@ -103,11 +113,11 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float) -> 
         score=chart.score,
         answer=reading.values,
         facets=tuple(row_facets(row)),
-        floor=None if guess is None else score_chart(guess, row.values, tolerance, row.margins).score,
+        floor=None if guess is None else score_chart(guess, row.values, rule.limit, row.margins).score,
         fingerprint=row.fingerprint,
         mock=prediction.mock,
         row=row,
-        tolerance=tolerance,
+        rule=rule,
         chart_score=chart,
         errors=errors,
         diagnosis=diagnosis,
@@ -149,9 +159,3 @@ def _table_similarity(row: Row, prediction: Prediction) -> float | None:
     if not prediction.is_table or prediction.response is None or not (row.series_names and row.categories):
         return None
     return rms_f1(prediction.response, table_text(row.values, row.series_names, row.categories, row.title))
-
-
-def _agree(mine: float | None, theirs: float | None, tolerance: float) -> bool:
-    if mine is None or theirs is None or mine == theirs:
-        return mine == theirs
-    return is_right(abs(mine - theirs) / max(abs(mine), abs(theirs)), tolerance)

@@ -12,15 +12,15 @@ from _chartbench.analysis.wording import Figures, listed, percent, percent_range
 from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import CORE, Row
 from _chartbench.errors import flag
-from _chartbench.metric.scoring import is_right
 
 _SATURATED = 0.97  # OA
 
 
 def _explain_score(report: Figures) -> str:
+    limit = "their margins" if report["tolerance"] is None else tolerance_text(report["tolerance"])
     return (
-        "Overall accuracy (OA) is the share of a chart's values read to within "
-        f"{tolerance_text(report['tolerance'])}, averaged over all charts."
+        f"Overall accuracy (OA) is the share of a chart's values read to within {limit}, "
+        "averaged over all charts."
     )
 
 
@@ -69,13 +69,14 @@ def _value_table(outcome: ChartOutcome) -> ValueTable:
 
 def _cells(outcome: ChartOutcome) -> Iterator[Cell]:
     """The cells that have a true value, row by row."""
-    errors = iter(outcome.errors)
+    errors, margins = iter(outcome.errors), outcome.row.margins
     for row, series in enumerate(outcome.row.values):
         for column, true in enumerate(series):
             if true is not None:
                 read, error = outcome.answer[row][column] if outcome.answer else None, next(errors, None)
-                right = error is not None and bool(is_right(error, outcome.tolerance))
-                yield Cell(row=row, column=column, true=true, read=read, right=right)
+                right = error is not None and bool(outcome.rule.is_right(error))
+                margin = margins[row][column] if margins else None
+                yield Cell(row=row, column=column, true=true, read=read, right=right, margin=margin)
 
 
 PRESENTATION = Presentation(

@@ -22,8 +22,6 @@ from _chartbench.metric.scoring import aggregate, is_right
 
 HEADLINE = "oa"
 
-_CURVE_TOLERANCES = (0.0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5)
-
 
 def read_report(outcomes: Sequence[ChartOutcome], *, unknown_ids: int = 0) -> dict[str, Any]:
     """The report of one repeat, or of several together. There must be at least one outcome."""
@@ -34,7 +32,6 @@ def read_report(outcomes: Sequence[ChartOutcome], *, unknown_ids: int = 0) -> di
         **summary,
         **aggregate([outcome.chart_score for outcome in outcomes]),  # identical to the metric's, bit for bit
         "n": summary["n"],  # a chart counts once, however many repeats it has
-        "tolerance": outcomes[0].tolerance,
         "set": set_name(list({outcome.sample_id: outcome.row for outcome in outcomes}.values())),
         "suite": min(suites) if len(suites) == 1 else None,
         "unknown_ids": unknown_ids,
@@ -56,13 +53,14 @@ def _count_mistakes(outcomes: Sequence[ChartOutcome]) -> dict[str, int]:
 
 
 def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:
+    """OA at other limits: relative errors, or multiples of the margin."""
     # Any: `is_right` is one comparison, and so takes an array as well as a number.
     errors: Any = np.fromiter(chain.from_iterable(outcome.errors for outcome in outcomes), dtype=float)
     sizes = np.array([len(outcome.errors) for outcome in outcomes])
     charts = np.repeat(np.arange(len(outcomes)), sizes)
     units = cluster_codes(outcome.unit for outcome in outcomes)
-    curve = []
-    for tolerance in sorted({*_CURVE_TOLERANCES, outcomes[0].tolerance}):
+    rule, curve = outcomes[0].rule, []
+    for tolerance in sorted({*rule.curve, rule.limit}):
         right = np.bincount(charts[is_right(errors, tolerance)], minlength=len(outcomes))
         scores = right / np.maximum(sizes, 1)
         curve.append(

@@ -44,6 +44,8 @@ def _fraction(axis: Axis, value: float) -> float:
 def _along_axis(axis: Axis, anchor: Point, true: float, shift: float | None) -> Mark:
     run = complex(*axis.point_high) - complex(*axis.point_low)
     start = ((complex(*anchor) - complex(*axis.point_low)) / run).real
+    if not -_OVERSHOOT <= start <= 1 + _OVERSHOOT:  # the mark is in another panel, on a copy of the axis
+        start = axis.fraction_of(true)
     return _straight(axis, anchor, complex(*anchor), run, start, shift, _OVERSHOOT)
 
 

@@ -100,11 +100,12 @@ def _environment() -> Environment:
         wording.percent_range,
         wording.points,
         wording.points_range,
+        wording.rule_text,
         wording.spoken,
-        wording.tolerance_text,
         breakdown_table,
         plots.figures_in,
         plots.ladder_plot,
+        plots.tolerance_axis,
         plots.tolerance_curve,
         plots.tolerance_position,
     ):

@@ -11,9 +11,9 @@ from _chartbench.analysis.wording import (
     percent_range,
     points,
     points_range,
+    rule_text,
     spoken,
     tally,
-    tolerance_text,
 )
 from _chartbench.report.tables.table import Column, Table
 
@@ -55,8 +55,8 @@ def title_of(report: Figures, presentation: Presentation, warnings: Sequence[str
         facts.append(f"{report['set']} set")
     if report.get("blind"):
         facts.append("images withheld")
-    if "tolerance" in report:
-        facts.append(f"tolerance {tolerance_text(report['tolerance'])}")
+    if "rule" in report:
+        facts.append(rule_text(report))
     title = f"ChartBench-E {report['task']}: {', '.join(facts)}"
     return f"{title} ({', '.join(warnings)})" if warnings else title
 

@@ -76,5 +76,6 @@ function valueCell(cell, answered) {
     { class: answered ? tone : "muted", ...cellAttributes(cell) },
     html("b", {}, numberText(cell.read)),
     numberText(cell.true),
+    cell.margin && ` ± ${numberText(Number(cell.margin.toPrecision(3)))}`,
   );
 }
