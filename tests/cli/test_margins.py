@@ -102,7 +102,7 @@ def test_every_command_refuses_even_the_default_tolerance(cli, run_flags, truth,
 
 def test_analyze_refuses_even_the_default_tolerance():
     assert chartbench_e.analyze([READING], [CHART])["oa"] == 1
-    with pytest.raises(chartbench_e.InputError, match="tolerance.* does not apply"):
+    with pytest.raises(chartbench_e.InputError, match=r"tolerance.* does not apply"):
         chartbench_e.analyze([READING], [CHART], 0.05)
 
 

@@ -62,7 +62,7 @@ class ChartOutcome(Outcome):
         return {"rule": self.rule.name, "tolerance": None if self.row.margins else self.rule.limit}
 
     def details(self) -> dict[str, object]:
-        return {"rule": self.rule.name}
+        return {"rule": self.rule.name} if self.row.margins else {}
 
     def measures(self) -> dict[str, float | None]:
         chart = self.chart_score

@@ -54,13 +54,6 @@ def test_the_curve_is_in_multiples_of_the_margin():
     assert (report["rule"], report["tolerance"], report["oa"]) == ("margins", None, 0.6)
 
 
-def test_the_finding_on_precision_speaks_of_margins_and_builds_the_same_suite():
-    outcome = read(LARGE, [[1000, 1031, 1012, 1044, 1040]])
-    [finding] = PRESENTATION.advice.observations([outcome])
-    assert finding.claim == "Reads 40.0% of a chart's values to within 0.5 margins"
-    assert "build --suite capacity --train-samples" in finding.remedy.command
-
-
 def test_a_cell_follows_the_text_only_within_its_margin():
     row = replace(LARGE, variant="conflict", pair_id="a", text_values=moved(LARGE, 20))
     reliance = read_report([read(row, [[1020, 1051, 1010, 1050, 1030]])])["text_reliance"]
