@@ -1,7 +1,7 @@
 """`Outcome`: one scored reply, of any task. The general analysis needs nothing else."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from _chartbench.metric.matrix import Status
 
@@ -66,7 +66,7 @@ class Outcome:
         """Secondary measures, which are averaged like the score. None is left out of the mean."""
         return {}
 
-    def rule_keys(self) -> dict[str, object]:
+    def rule_keys(self) -> dict[str, Any]:
         """Keys that name the scoring rule in every score file, if the task has more than one."""
         return {}
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.wording import tolerance_text
 from _chartbench.errors import InputError, option
 from _chartbench.runners.store.load import ModelRun, Run
@@ -25,8 +26,8 @@ def check_comparable(runs: Sequence[Run]) -> None:
                 f"{option('truth_index')} and {option('max_samples')}, or use `chartbench-e compare`, "
                 "which pairs the charts they share."
             )
-        ours, theirs = (run.config.options.tolerance for run in (first, other))
-        if ours is not None and theirs is not None and ours != theirs:
+        ours, theirs = (_outcomes(run)[0].rule_keys().get("tolerance") or 0 for run in (first, other))
+        if ours != theirs:
             raise InputError(
                 f"{both} were scored at tolerances of {tolerance_text(ours)} and {tolerance_text(theirs)}. "
                 f"Give {option('tolerance')} to score both at one."
@@ -92,4 +93,8 @@ def _difference_of_charts(first: Run, other: Run) -> str | None:
 
 def _questions(run: Run) -> dict[str, object]:
     """The fingerprint and the true answer of each sample id."""
-    return {each.sample_id: (each.fingerprint, each.truth) for each in run.models[0].repeats[0].outcomes}
+    return {each.sample_id: (each.fingerprint, each.truth) for each in _outcomes(run)}
+
+
+def _outcomes(run: Run) -> Sequence[Outcome]:
+    return run.models[0].repeats[0].outcomes

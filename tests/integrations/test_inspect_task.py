@@ -110,7 +110,7 @@ def test_a_row_with_margins_is_scored_by_them(evaluate, monkeypatch):
     log = evaluate(lambda _: (f"[[{first + 1.9}, {second + 2.1}]]", "stop"), data="toy", num_samples=1)
     assert figures(log)["oa"] == 0.5
     assert [score.metadata["rule"] for score in log.samples[0].scores.values()] == ["margins"]
-    with pytest.raises(InputError, match="does not apply to the suite toy"):
+    with pytest.raises(ValueError, match="does not apply to the suite toy"):
         evaluate(None, data="toy", tolerance=0.05)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.read.diagnosis import diagnose, diagnose_shape
@@ -58,7 +58,7 @@ class ChartOutcome(Outcome):
     def truth(self) -> object:
         return self.row.values, self.row.margins
 
-    def rule_keys(self) -> dict[str, object]:
+    def rule_keys(self) -> dict[str, Any]:
         return {"rule": self.rule.name, "tolerance": None if self.row.margins else self.rule.limit}
 
     def details(self) -> dict[str, object]:
