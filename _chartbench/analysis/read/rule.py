@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from _chartbench.analysis.wording import tolerance_text
 from _chartbench.dataset.row import Row
 from _chartbench.errors import InputError, option
 from _chartbench.metric.matrix import Matrix
@@ -39,11 +38,6 @@ class Rule(ABC):
     def misreadings(self, simulate: Simulation, truth: Sequence[Cells], row: int) -> Iterator[Misreading]:
         """What a mistake makes of one row, and how precisely a reader who makes it can be expected to."""
 
-    @staticmethod
-    @abstractmethod
-    def text(limit: float) -> str:
-        """A limit in words, to follow "within"."""
-
     def is_right(self, error: float) -> bool:
         return is_right(error, self.limit)
 
@@ -70,10 +64,6 @@ class Tolerance(Rule):
 
     def misreadings(self, simulate: Simulation, truth: Sequence[Cells], row: int) -> Iterator[Misreading]:
         return (((value, abs(value) or 1.0) for value in values) for values in simulate(truth))
-
-    @staticmethod
-    def text(limit: float) -> str:
-        return tolerance_text(limit)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,10 +99,6 @@ class Margins(Rule):
         uppers = [list(map(sum, zip(*rows, strict=True))) for rows in zip(truth, self.margins, strict=True)]
         for values, upper in zip(simulate(truth), simulate(uppers), strict=True):
             yield map(with_margin, values, upper, self.margins[row])
-
-    @staticmethod
-    def text(limit: float) -> str:
-        return f"{limit:g} margin{'' if limit == 1 else 's'}"
 
 
 def rule_of(row: Row, tolerance: float | None) -> Rule:

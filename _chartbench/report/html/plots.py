@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from _chartbench.analysis.outcome import Facet
-from _chartbench.analysis.read.rule import Margins, Tolerance
-from _chartbench.analysis.wording import Figures, spoken
+from _chartbench.analysis.wording import Figures, spoken, tolerance_text
 from _chartbench.report.leaderboard import Entry
 
 MAX_SLICES = 40  # of one dimension: a user's own tags may have thousands of values
@@ -34,7 +33,6 @@ class ToleranceAxis:
     used: float
     ticks: Sequence[float]  # besides the axis's end
     columns: Sequence[float]  # of the table beside the plot
-    tick_text: Callable[[float], str]
     text: Callable[[float], str]
 
 
@@ -58,12 +56,12 @@ class LadderPlot:
 
 
 def tolerance_axis(report: Figures) -> ToleranceAxis:
-    if report["rule"] == Margins.name:
+    if report["tolerance"] is None:
         title = "the error allowed, in multiples of each value's margin"
-        return ToleranceAxis(title, 1, (0, 0.25, 1, 2, 4, 6), (0.5, 1, 4), "{:g}×".format, Margins.text)
+        return ToleranceAxis(title, 1, (0, 0.25, 1, 2, 4, 6), (0.5, 1, 4), "{:g}×".format)
     used, ticks = report["tolerance"], (0, 0.01, 0.05, 0.1, 0.2, 0.3)
     columns = sorted({0.01, used, 0.2})
-    return ToleranceAxis("the relative error allowed", used, ticks, columns, Tolerance.text, Tolerance.text)
+    return ToleranceAxis("the relative error allowed", used, ticks, columns, tolerance_text)
 
 
 def tolerance_position(tolerance: float, widest: float) -> float:
