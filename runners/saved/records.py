@@ -185,7 +185,7 @@ def _answer(record: Record) -> tuple[Reply | Failure | None, str | None]:
     quotes_error = error is not None and len(error) > _LONGEST_CODE and error in reply.text
     if error and reply.values is None and (quotes_error or not reply.text.strip()):
         return Failure(error), None
-    return reply, error if reply.status is None else None
+    return reply, error
 
 
 def _reply(record: Record, values: object, response: object, status: Status | None) -> SavedReply | Failure:

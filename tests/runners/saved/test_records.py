@@ -80,6 +80,7 @@ def test_a_right_answer_is_right_however_it_was_saved(score, record):
         {"response": "[[10, ", "error": "connection reset"},
         {"response": "Failed: HTTP 400 for [[10, 20]]", "error": "HTTP 400"},
         {"values": None, "error": True},
+        {"response": "The values are", "finish_reason": "stop", "error": "stream interrupted"},
         {"error": 503},
         {"response": None, "status": "ok", "error": "HTTP 429"},
         {"response": None, "status": "failed"},
