@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-import yaml
-
 from .brackets import Form, Listing
 from .cells import has_number, read_cell, read_cells
 from .matrix import Matrix, Names
@@ -55,6 +53,8 @@ def _block(start: int, end: int, entries: Iterable[Entry], axes: Axes) -> Block:
 
 def _objects(text: str, axes: Axes) -> Iterator[Block]:
     """JSON, Python and JavaScript objects are all YAML, whose base loader leaves every scalar as text."""
+    import yaml  # slow to import, and replies in the asked format never need it
+
     for start, end in _outermost_brackets(text):
         source = " ".join(text[start:end].split())
         if len(source) > _LONGEST_OBJECT or not any(mark in source for mark in "{\"'"):

@@ -1,10 +1,13 @@
 """The `chartbench-e` command: finds the subcommand, and turns errors into exit codes."""
 
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperCommand
 
 from _chartbench.errors import InputError, naming_flags
 from _chartbench.progress import notify
@@ -44,6 +47,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(2)
 
 
+class _Command(TyperCommand):
+    """Warns when a flag that takes one value is repeated, since only its last value counts."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(args=list(args))
+        for flag, count in Counter(given).items():
+            if count > 1 and not (flag.multiple or getattr(flag, "is_flag", False)):
+                notify(f"Warning: {flag.opts[0]} is given {count} times, and only the last counts.")
+        return super().parse_args(ctx, args)
+
+
 def _application(names: Sequence[str]) -> typer.Typer:
     """The application with only the named commands, so that the other commands' imports are skipped."""
     app = typer.Typer(
@@ -55,5 +69,5 @@ def _application(names: Sequence[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in names:
-        app.command(name)(import_module(f"_chartbench.cli.{COMMANDS[name]}").command)
+        app.command(name, cls=_Command)(import_module(f"_chartbench.cli.{COMMANDS[name]}").command)
     return app
