@@ -1,6 +1,7 @@
 """Models behind OpenAI's chat protocol: OpenAI, SiliconFlow, vLLM and their like."""
 
 import asyncio
+import math
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from urllib.parse import parse_qsl
 
 import openai
 
-from _chartbench.dataset.images import prepare_image
+from _chartbench.dataset.images import prepare_image, prepared_size
 from _chartbench.errors import InputError
 from _chartbench.runners.contract import Cause, Failure, Part, Reply, Request
 from _chartbench.runners.models.credentials import Credentials
@@ -23,6 +24,7 @@ from _chartbench.runners.models.registry import OPENAI
 # The SDK's HTTP library: httpx in openai 2, and httpx2 in openai 3.
 _HTTP = import_module(openai.DefaultAsyncHttpxClient.__mro__[1].__module__.partition(".")[0])
 _CONNECT_SECONDS = 15
+_PIXELS_PREPARED_INLINE = 2_000_000  # a larger image can take seconds to convert, and gets a thread
 _LONGEST_MESSAGE = 400
 _REJECTS_MAX_TOKENS = re.compile(
     r"(?i)unsupported.{0,40}max_tokens|max_tokens.{0,40}(un|not )supported"
@@ -89,7 +91,7 @@ class HostedModel:
 
     async def _attempt(self, request: Request) -> Reply | Failure:
         try:
-            body = await asyncio.to_thread(self._body, request)  # converting an image can take seconds
+            body = self._body(request, [await _content(part) for part in request.parts])
         except (InputError, OSError) as error:  # an image has gone since the run began
             return Failure(str(error))
         start = monotonic()
@@ -124,11 +126,11 @@ class HostedModel:
             quota_is_credit=self.credentials.source is OPENAI and none_accepted,
         )
 
-    def _body(self, request: Request) -> dict[str, Any]:
+    def _body(self, request: Request, content: Sequence[object]) -> dict[str, Any]:
         body = {
             **self.parameters,
             "model": self.id,
-            "messages": [{"role": "user", "content": [_content(part) for part in request.parts]}],
+            "messages": [{"role": "user", "content": content}],
         }
         if request.max_tokens:
             body[self.limit_parameter] = request.max_tokens
@@ -164,8 +166,9 @@ def _headers(credentials: Credentials) -> dict[str, Any]:
     return {**omitted, "Authorization": f"Bearer {credentials.key}"}
 
 
-def _content(part: Part) -> dict[str, Any]:
+async def _content(part: Part) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
-    url = prepare_image(part).data_url
+    is_large = math.prod(prepared_size(part)) > _PIXELS_PREPARED_INLINE
+    url = (await asyncio.to_thread(prepare_image, part) if is_large else prepare_image(part)).data_url
     return {"type": "image_url", "image_url": {"url": url, "detail": "high"}}  # SiliconFlow's "auto" is low

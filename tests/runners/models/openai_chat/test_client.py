@@ -205,3 +205,12 @@ def test_a_transparent_image_is_sent_on_white_and_an_ordinary_one_unchanged(benc
     first, second = (received.images[0] for received in bench.server.requests)
     assert Image.open(BytesIO(first)).getpixel((0, 0)) == (255, 255, 255)
     assert second == bench.image(bench.rows[1]).read_bytes()
+
+
+def test_an_oversized_image_is_scaled_down(bench):
+    Image.new("1", (8192, 1000)).save(bench.image(bench.rows[0]))
+    bench.server.respond = lambda _: completion("")
+
+    bench.run("--max-samples", 1)
+
+    assert Image.open(BytesIO(bench.server.requests[0].images[0])).size == (4096, 500)
