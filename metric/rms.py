@@ -9,7 +9,7 @@ from .tables import Table
 _TEXT_THRESHOLD = 0.5
 _NUMBER_THRESHOLD = 0.1
 
-_Entry = tuple[str, str]  # "<row label> <column header>", and the cell
+Entry = tuple[str, str]  # "<row label> <column header>", and the cell
 
 
 def rms_f1(prediction: str, reference: str) -> float:
@@ -26,10 +26,10 @@ def rms_f1(prediction: str, reference: str) -> float:
             "each on a line of its own, with | between the cells."
         )
     predicted = Table.from_text(without_reasoning(prediction or ""))
-    return max(_f1(_entries(layout), true) for layout in (predicted, predicted.transposed()))
+    return max(entries_f1(_entries(layout), true) for layout in (predicted, predicted.transposed()))
 
 
-def _entries(table: Table) -> list[_Entry]:
+def _entries(table: Table) -> list[Entry]:
     header, *body = table.lines or [[]]
     cells = [
         (f"{line[0]} {column}".lower(), cell)
@@ -40,7 +40,7 @@ def _entries(table: Table) -> list[_Entry]:
     return [("title", table.title), *cells] if table.title and cells else cells
 
 
-def _f1(predicted: list[_Entry], true: list[_Entry]) -> float:
+def entries_f1(predicted: list[Entry], true: list[Entry]) -> float:
     from scipy.optimize import linear_sum_assignment  # a third of a second, which most scoring never needs
 
     if not predicted:

@@ -149,4 +149,5 @@ def table_text(
     lines.append(["", *series_names])
     for category, column in zip(categories, zip(*values, strict=True), strict=True):
         lines.append([category, *("" if value is None else f"{value:.15g}" for value in column)])
-    return "\n".join(" | ".join(" ".join(cell.replace("|", "/").split()) for cell in line) for line in lines)
+    escaped = ([" ".join(cell.replace("|", r"\|").split()) for cell in line] for line in lines)
+    return "\n".join(map(" | ".join, escaped))

@@ -4,7 +4,14 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from _chartbench.prompts.templates import Placeholder, find_template
+from _chartbench.prompts.templates import (
+    IMPORTED_TEMPLATES,
+    OUR_TEMPLATES,
+    TABLE,
+    Placeholder,
+    find_template,
+    read_template,
+)
 
 # A word, not a number, so that a reply that repeats the example does not count as an answer.
 _EXAMPLE_CELL = "number"
@@ -32,6 +39,11 @@ def build_prompt(
             Placeholder.JSON_EXAMPLE: _json_example(rows, columns),
         }
     )
+
+
+def table_prompt(*, imported: bool) -> str:
+    """The prompt that asks for a table. It says nothing about the chart."""
+    return read_template((IMPORTED_TEMPLATES if imported else OUR_TEMPLATES) / TABLE).text
 
 
 def _listing(names: Sequence[str] | None, count: int) -> str:

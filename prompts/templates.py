@@ -14,6 +14,7 @@ from _chartbench.progress import notify
 OUR_TEMPLATES = Path(__file__).parent
 IMPORTED_TEMPLATES = OUR_TEMPLATES / "imported"  # users' tables follow the scale of their charts
 UNIFIED = "chart_reading_prompt.txt"
+TABLE = "table_prompt.txt"
 BY_TYPE = "chart_types"
 
 _MAX_BYTES = 100_000

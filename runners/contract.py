@@ -24,6 +24,7 @@ class Request:
     parts: tuple[Part, ...]
     max_tokens: int | None = None  # what the answer alone needs; a model that reasons allows itself more
     schema: Mapping[str, Any] | None = None  # the answer's JSON schema, for models that can enforce one
+    is_table: bool = False  # the reply will be a table with the model's own labels
 
 
 class Finish(StrEnum):
@@ -132,6 +133,8 @@ class ModelSpec:
     settings: dict[str, Any]  # stored, and may not change once the model has replied
     max_tokens: int | None = None  # replaces each request's own limit
     script: Script | None = None
+    prompt: str | None = None  # replaces the text of each request
+    replies_in_tables: bool = False
     note: str | None = None  # from its registry entry, such as a retirement; shown before a run
     paid: bool = False  # this and the next two come from its backend and registry entry
     prices: Prices | None = None

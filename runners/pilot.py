@@ -12,7 +12,7 @@ from _chartbench.dataset.folder.layout import INDEX
 from _chartbench.dataset.folder.writing import write_folder
 from _chartbench.dataset.row import Sample
 from _chartbench.dataset.taxonomy import ChartType, Split, Tier
-from _chartbench.errors import flag
+from _chartbench.errors import InputError, flag
 from _chartbench.generator.options import make_recipe
 from _chartbench.generator.samples import make_samples
 from _chartbench.io.writing import write_json
@@ -38,6 +38,8 @@ class Pilot:
 def run_pilot(options: RunOptions, *, seed: int, baseline_prompts: Path | None) -> Pilot:
     """Build the charts under `options.out`, run both arms beside them, and write the comparison."""
     for spec in resolve_models(options):  # refuse bad input before the charts are drawn
+        if spec.prompt:
+            raise InputError(f"{spec.name} has a fixed prompt, so both arms would be the same. Leave it out.")
         spec.create()
     for chart_type in ChartType:
         find_template(chart_type, baseline_prompts)

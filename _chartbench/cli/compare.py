@@ -5,7 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from _chartbench.cli.score import SplitOption, TaskOption, TruthDataOption, TruthOption, truth_options
+from _chartbench.cli.score import (
+    SavedModeOption,
+    SplitOption,
+    TaskOption,
+    TruthDataOption,
+    TruthOption,
+    truth_options,
+)
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.errors import InputError
 from _chartbench.io.writing import write_json
@@ -24,6 +31,7 @@ def command(
     tolerance: Annotated[
         float | None, Option(help="Default: that of the runs, or else 0.05. Not for charts with margins.")
     ] = None,
+    prompt_mode: SavedModeOption = None,
     a_model: Annotated[str | None, Option(help="If A is a run: the model, named as in --models.")] = None,
     b_model: Annotated[str | None, Option(help="The same for B.")] = None,
     fail_if_worse: Annotated[
@@ -48,7 +56,7 @@ def command(
         raise InputError(
             f"--max-drop is {max_drop:g}. Give percentage points, from 0 to under 100, such as 2."
         )
-    options = truth_options(truth, data, split=split)
+    options = truth_options(truth, data, split=split, prompt_mode=prompt_mode)
     check_outputs(written=[out], read=[a, b, options.truth_index, options.data])
     sources = Source("a", a, a_model), Source("b", b, b_model)
     presentation, comparison = compare_saved(*sources, task, options, tolerance=tolerance)

@@ -11,6 +11,7 @@ from _chartbench.cli.score import (
     CotScoreOption,
     JudgeOption,
     RegistryOption,
+    SavedModeOption,
     SplitOption,
     TaskOption,
     TruthDataOption,
@@ -51,6 +52,7 @@ def command(
     truth: TruthOption = None,
     split: SplitOption = None,
     task: TaskOption = None,
+    prompt_mode: SavedModeOption = None,
     judge: JudgeOption = None,
     registry: RegistryOption = None,
     cot_score: CotScoreOption = False,
@@ -61,7 +63,9 @@ def command(
     from _chartbench.report.writing import ReportOptions, report_saved
     from _chartbench.runners.saved.runs import FileOptions
 
-    task_options = truth_options(truth, data, split=split, cot_score=cot_score, alpha=alpha)
+    task_options = truth_options(
+        truth, data, split=split, prompt_mode=prompt_mode, cot_score=cot_score, alpha=alpha
+    )
     options = ReportOptions(
         out=out,
         tolerance=tolerance,

@@ -67,7 +67,7 @@ def command(
     repeats: RepeatsOption = _RUN.repeats,
     prompt_mode: Annotated[
         PromptMode | None,
-        Option(help="Charts: type_specific (default) or unified. mathverse: cot or direct."),
+        Option(help="Charts: type_specific (default), unified or table. mathverse: cot or direct."),
     ] = None,
     prompts_dir: Annotated[str | None, Option(help="Your own templates, laid out like prompts/.")] = None,
     run_eval: Annotated[bool, Option("--run-eval", help="Score the replies, and write the reports.")] = False,

@@ -11,7 +11,7 @@ from _chartbench.errors import InputError, flag
 from _chartbench.io.writing import write_json, write_json_lines
 from _chartbench.progress import notify
 from _chartbench.runners.tasks.catalog import TASKS
-from _chartbench.runners.tasks.options import TaskOptions
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 DEFAULTS = TaskOptions()
 
@@ -22,6 +22,10 @@ JudgeOption = Annotated[str | None, Option(help="A model to decide the answers t
 RegistryOption = Annotated[Path | None, Option(help="Your own model registry, for --judge.")]
 CotScoreOption = Annotated[bool, Option("--cot-score", help="mathverse: judge each step too.")]
 AlphaOption = Annotated[float, Option(help="The steps' weight in --cot-score.")]
+SavedModeOption = Annotated[
+    PromptMode | None,
+    Option(help="Give table if the files' replies are tables with the model's own labels."),
+]
 SplitOption = Annotated[str | None, Option(help="Default: the truth's only split, or else test.")]
 TaskOption = Annotated[
     str | None, Option(help=f"One of {', '.join(TASKS)}. Default: the task that the truth's rows name.")
@@ -42,6 +46,7 @@ def command(
         Path | None, Option(help="Write each sample's status, score and diagnosis here, as JSON Lines.")
     ] = None,
     tolerance: ToleranceOption = None,
+    prompt_mode: SavedModeOption = None,
     judge: JudgeOption = None,
     registry: RegistryOption = None,
     cot_score: CotScoreOption = False,
@@ -51,7 +56,15 @@ def command(
     from _chartbench.report.tables.terminal import print_report
     from _chartbench.runners.score import score_predictions
 
-    options = truth_options(truth, data, split=split, tolerance=tolerance, cot_score=cot_score, alpha=alpha)
+    options = truth_options(
+        truth,
+        data,
+        split=split,
+        prompt_mode=prompt_mode,
+        tolerance=tolerance,
+        cot_score=cot_score,
+        alpha=alpha,
+    )
     check_outputs(written=[out, details], read=[*pred, options.truth_index, options.data, registry])
     scores = score_predictions(pred, task, options, judge=judge, registry=registry)
     outcomes, report = scores.outcomes, scores.report

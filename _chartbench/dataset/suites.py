@@ -101,6 +101,8 @@ class Suite:
     strata: tuple[str, ...] = ("chart_type",)  # the columns that a sample is balanced over, outermost first
     floor: Callable[[Any], Matrix | None]  # row -> a guess that ignores the marks
     prompt: Callable[[Any, bool, Path | None], str] = stored_prompt
+    # Whether a row's values are the whole table that a reader would copy from its image.
+    has_table: Callable[[Any], bool] = lambda row: False
 
     # Import paths, as these load the drawing libraries.
     sampler: str  # a `generator.samples.Sampler`

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any, TypeVar
 
 import msgspec
@@ -29,7 +30,7 @@ from _chartbench.metric.scoring import UNSTATED_TOLERANCE, ChartScore, aggregate
 from _chartbench.prompts.answer import answer_text
 from _chartbench.runners.contract import Finish, Replies, Reply
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions, stated_tolerance
-from _chartbench.runners.tasks.read import ReadTask
+from _chartbench.runners.tasks.read import ENTRY, ReadTask, askable_rows
 
 _CORE_CHARTS = 108  # each of 18 types twice in each of 3 annotation modes
 _FINISH = {"max_tokens": Finish.LENGTH, "model_length": Finish.LENGTH, "content_filter": Finish.REFUSAL}
@@ -78,15 +79,15 @@ def read(
     source = open_truth(None, data=data, split=split)
     if any(row.task is not RowTask.READ for row in source.rows):
         raise InputError(f"{data} holds questions of the match task. Name charts that are to be read.")
-    mode = one_of([PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED], prompt_mode, "prompt_mode")
+    mode = one_of(ENTRY.prompt_modes, prompt_mode, "prompt_mode")
     options = TaskOptions(
         dataset_root=str(source.root), prompt_mode=mode, tolerance=stated_tolerance(tolerance)
     )
-    reading = ReadTask(spread(source.rows, num_samples), options)
+    reading = ReadTask(spread(askable_rows(source.rows, mode), num_samples), options)
     return Task(
         dataset=MemoryDataset([_sample(reading, row) for row in reading.truth], name="chartbench_e"),
         solver=generate(),
-        scorer=chart_score(options.tolerance),
+        scorer=chart_score(options.tolerance, prompt_mode=mode.value),
         version=only_suite(data, source.rows).version,
     )
 
@@ -122,6 +123,8 @@ def reading_metrics() -> Metric:
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         figures = aggregate([ChartScore(**each.score.metadata["chart"]) for each in scores])
+        if tables := [f1 for each in scores if (f1 := each.score.metadata.get("rms_f1")) is not None]:
+            figures["rms_f1"] = fmean(tables)
         headline_first = {"oa": figures["oa"]} | figures
         return {name: math.nan if value is None else value for name, value in headline_first.items()}
 
@@ -130,9 +133,9 @@ def reading_metrics() -> Metric:
 
 @scorer(name="chartbench_e/chart_score", metrics=[reading_metrics(), stderr(cluster="unit")])
 @_unprefixed
-def chart_score(tolerance: float | None = None) -> Scorer:
+def chart_score(tolerance: float | None = None, *, prompt_mode: str = "type_specific") -> Scorer:
     """A chart's share of right cells, as `chartbench-e run` scores it."""
-    reading = ReadTask((), TaskOptions(tolerance=tolerance))
+    reading = ReadTask((), TaskOptions(tolerance=tolerance, prompt_mode=PromptMode(prompt_mode)))
 
     async def score(state: TaskState, target: Target) -> Score:
         # A log of release 1 has no row.
@@ -142,7 +145,11 @@ def chart_score(tolerance: float | None = None) -> Scorer:
             value=outcome.score,
             answer=outcome.answer and answer_text(outcome.answer),
             explanation=outcome.status.value,
-            metadata={"chart": outcome.chart_score._asdict(), **outcome.rule_keys()},
+            metadata={
+                "chart": outcome.chart_score._asdict(),
+                "rms_f1": outcome.rms_f1,
+                **outcome.rule_keys(),
+            },
         )
 
     return score

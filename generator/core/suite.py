@@ -5,7 +5,7 @@ from pathlib import Path
 
 from _chartbench.dataset.row import CORE, Row
 from _chartbench.dataset.suites import NamedSubset, Suite
-from _chartbench.dataset.taxonomy import ChallengeLevel, TaskMode
+from _chartbench.dataset.taxonomy import ChallengeLevel, Probe, TaskMode, Version
 from _chartbench.generator.core import recipe
 from _chartbench.generator.core.floor import blind_guess
 from _chartbench.generator.options import choice, name_filter
@@ -22,6 +22,11 @@ def _prompt(row: Row, unified: bool, templates: Path | None) -> str:
     return build_prompt(
         chart_type, row.series_names, row.categories, shape=shape_of(row.values), directory=templates
     )
+
+
+def _has_table(row: Row) -> bool:
+    """A table prompt would undo the versions that vary what the prompt holds, or withhold the chart."""
+    return row.probe != Probe.VERSIONS or row.variant in (Version.BASE, Version.LABELED)
 
 
 def _has_tag(tag: str, row: Row) -> bool:
@@ -55,6 +60,7 @@ SUITE = Suite(
     id_prefix="cb",
     floor=blind_guess,
     prompt=_prompt,
+    has_table=_has_table,
     sampler="_chartbench.generator.core.samples:draft_samples",
     auditor="_chartbench.generator.core.audit.auditor:AUDITOR",
 )

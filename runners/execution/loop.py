@@ -238,7 +238,7 @@ def _entry(ticket: Ticket[Job], result: Reply | Failure) -> Entry:
         return Entry(response=None, error=result.message, **asked)
     return Entry(
         response=result.text,
-        is_table=result.is_table,
+        is_table=result.is_table or job.request.is_table,
         reasoning=result.reasoning,
         finish_reason=result.finish_reason,
         warning=result.warning,

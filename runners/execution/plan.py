@@ -17,8 +17,8 @@ from _chartbench.runners.store.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.store.digests import Digest, Digests
 from _chartbench.runners.store.folder import ANSWERS, CONFIG, JUDGEMENTS, repeat_folder
 from _chartbench.runners.store.journal import Entry, Journal
-from _chartbench.runners.tasks.catalog import load_task
-from _chartbench.runners.tasks.options import TaskOptions
+from _chartbench.runners.tasks.catalog import create_task, load_task
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +31,12 @@ class ItemRequest:
 
     def job_for(self, spec: ModelSpec, task: Task[Any, Any], journal: Journal) -> Job:
         request = self.request
+        is_table = request.is_table or spec.replies_in_tables
         if spec.script:
-            request = Request(request.id, (task.scripted_reply(self.item, spec.script),))
+            request = Request(request.id, (task.scripted_reply(self.item, spec.script),), is_table=is_table)
+        elif spec.prompt or is_table != request.is_table:
+            parts = (spec.prompt or part if isinstance(part, str) else part for part in request.parts)
+            request = replace(request, parts=tuple(parts), is_table=is_table)
         return Job(spec=spec, journal=journal, sample_id=request.id, request=request, digest=self.digest)
 
 
@@ -106,6 +110,7 @@ def make_plan(options: RunOptions) -> RunPlan:
         if spec.note:
             notify(f"{spec.name}: {spec.note}")
     task, task_options = load_task(options.task, replace(options.task_options, judged=bool(judge)))
+    _check_document_parsers(specs, task, task_options)
     requests = _requests(task, options.repeats)
     return RunPlan(
         options=options, task=task, task_options=task_options, specs=specs, judge=judge, requests=requests
@@ -155,6 +160,20 @@ def _requests(task: Task[Any, Any], repeats: int) -> dict[int, list[ItemRequest]
                 latest[item.sample_id] = ItemRequest(item, request, digests.of(request))
         by_repeat[repeat] = [latest[item.sample_id] for item in items]
     return by_repeat
+
+
+def _check_document_parsers(specs: Sequence[ModelSpec], task: Task[Any, Any], options: TaskOptions) -> None:
+    """A model with a prompt or reply format of its own can only be given charts that have a whole table."""
+    if parsers := [spec.name for spec in specs if spec.prompt or spec.replies_in_tables]:
+        try:
+            create_task(
+                task.name, task.truth, replace(options, prompt_mode=PromptMode.TABLE, prompts_dir=None)
+            )
+        except InputError as error:
+            raise InputError(
+                f"{parsers[0]} can only turn a whole chart into a table, so it cannot answer all these "
+                f"questions. Leave it out, or use charts and {option('prompt_mode', PromptMode.TABLE)}."
+            ) from error
 
 
 def _require_prices(specs: Sequence[ModelSpec]) -> None:

@@ -168,7 +168,7 @@ def _prompt_options(options: TaskOptions) -> set[str]:
     given = {
         option("blind"): options.blind,
         option("shuffle_options"): options.shuffle_options,
-        option("prompt_mode", mode): mode in (PromptMode.UNIFIED, PromptMode.DIRECT),
+        option("prompt_mode", mode): mode in (PromptMode.UNIFIED, PromptMode.TABLE, PromptMode.DIRECT),
     }
     return {name for name, is_given in given.items() if is_given}
 

@@ -8,9 +8,12 @@ from pkgutil import resolve_name
 from _chartbench.errors import InputError, option
 from _chartbench.runners.contract import ModelSpec, Script
 from _chartbench.runners.models.backends import BACKENDS, backend_of
-from _chartbench.runners.models.registry import Registry, read_registry
+from _chartbench.runners.models.registry import CONSTRAINED, ModelChoice, Registry, read_registry
 from _chartbench.runners.models.scripted import BASELINE, scripted_spec
 from _chartbench.runners.options import Decoding, RunOptions
+from _chartbench.runners.tasks.options import PromptMode
+
+_TABLE_TOKENS = 4096  # for a model that replies in tables, whose entry gives no limit
 
 
 def resolve_models(options: RunOptions) -> list[ModelSpec]:
@@ -25,6 +28,8 @@ def resolve_judge(name: str, options: RunOptions) -> ModelSpec:
     """The judge's spec. The decoding options and the revision apply only to the models under test."""
     own = replace(options, decoding=Decoding(), local=replace(options.local, revision=None))
     spec = _resolve(name, read_registry(options.registry), own)
+    if spec.prompt or spec.replies_in_tables:
+        raise InputError(f"{name} only turns charts into tables. Give {option('judge')} a chat model.")
     if spec.script:
         raise InputError(f"{name} reads nothing, so it cannot judge. Give {option('judge')} a real model.")
     return spec
@@ -43,9 +48,24 @@ def _resolve(name: str, registry: Registry, options: RunOptions) -> ModelSpec:
     if choice is None:
         raise _unknown(name, registry)
     backend = backend_of(choice.entry.provider)
-    spec: ModelSpec = resolve_name(backend.factory)(choice, options)
+    spec: ModelSpec = _with_own_format(resolve_name(backend.factory)(choice, options), choice, options)
     prices = choice.entry.prices if backend.paid else None
     return replace(spec, note=choice.entry.note, paid=backend.paid, prices=prices, pooled=backend.pooled)
+
+
+def _with_own_format(spec: ModelSpec, choice: ModelChoice, options: RunOptions) -> ModelSpec:
+    """The spec with its entry's own prompt and reply format. They are settings, so a resume guards them."""
+    entry, in_tables = choice.entry, choice.entry.reply_format == "table"
+    if choice.constrained and (in_tables or options.task_options.prompt_mode is PromptMode.TABLE):
+        raise InputError(f"{choice.name} is to reply with a table, and {CONSTRAINED} forces JSON. Drop it.")
+    own = {"prompt": entry.prompt, "reply_format": entry.reply_format}
+    return replace(
+        spec,
+        settings=spec.settings | {name: value for name, value in own.items() if value},
+        max_tokens=spec.max_tokens or (_TABLE_TOKENS if in_tables else None),
+        prompt=entry.prompt,
+        replies_in_tables=in_tables,
+    )
 
 
 def _unknown(name: str, registry: Registry) -> InputError:

@@ -82,6 +82,8 @@ class RegistryEntry(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fi
     max_tokens: Annotated[int, msgspec.Meta(ge=1)] | None = None
     timeout_seconds: Annotated[float, msgspec.Meta(gt=0, le=1e6)] | None = None
     prices: Prices | None = None
+    prompt: _Text | None = None  # sent in place of the task's, for a model that was trained on fixed prompts
+    reply_format: Literal["table"] | None = None
     enabled: bool = True  # whether `all` includes it
     note: str | None = None
 

@@ -16,8 +16,8 @@ from _chartbench.metric.scoring import UNSTATED_TOLERANCE
 from _chartbench.runners.contract import Replies
 from _chartbench.runners.saved.records import MatrixRecord, SavedAnswer, decode_record, with_retries_resolved
 from _chartbench.runners.saved.scoring import check_fingerprint, final_answer, score_answers
-from _chartbench.runners.tasks.catalog import create_task
-from _chartbench.runners.tasks.options import TaskOptions, stated_tolerance
+from _chartbench.runners.tasks.catalog import create_task, task_entry
+from _chartbench.runners.tasks.options import PromptMode, TaskOptions, stated_tolerance
 
 _RECORD_KEYS = {"sample_id", "custom_id", "values", "response", "error"}
 _NO_ID = ""
@@ -26,15 +26,24 @@ _NO_ID = ""
 _UNUSED = {"image", "images", "prompt"}
 
 
-def analyze(replies: Iterable[object], charts: Any, tolerance: float = UNSTATED_TOLERANCE) -> dict[str, Any]:
+def analyze(
+    replies: Iterable[object],
+    charts: Any,
+    tolerance: float = UNSTATED_TOLERANCE,
+    *,
+    prompt_mode: str | None = None,
+) -> dict[str, Any]:
     """What `chartbench-e score` writes: the scores with their intervals, floor, slices and diagnosis.
 
     `replies` holds a raw reply, a matrix or None for each chart, in order; or the records of a prediction
     file, which are matched by `sample_id`. `charts` is a Dataset, a batch of its columns or a list of its
     rows; no image is decoded. A chart may occur more than once. Charts with margins are scored by them,
-    and take no `tolerance`.
+    and take no `tolerance`. With `prompt_mode="table"`, replies are tables with the model's own labels.
     """
-    options = TaskOptions(tolerance=stated_tolerance(tolerance))
+    if prompt_mode not in (None, *(modes := task_entry(RowTask.READ).prompt_modes)):
+        raise InputError(f"prompt_mode is {prompt_mode!r}. Give one of: {', '.join(modes)}.")
+    mode = PromptMode(prompt_mode) if prompt_mode else None
+    options = TaskOptions(tolerance=stated_tolerance(tolerance), prompt_mode=mode)
     if isinstance(replies, str | Mapping):
         raise InputError(f"replies must be a list with an entry for each chart, not {replies!r:.40}")
     answers = [_answer(reply, f"replies[{number}]") for number, reply in enumerate(replies)]

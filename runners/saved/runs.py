@@ -97,6 +97,7 @@ def _command(files: Sequence[Path], options: FileOptions) -> str:
         "truth": truth.truth_index,
         "data": truth.data,
         "split": truth.split,
+        "prompt_mode": truth.prompt_mode,
         "judge": options.judge,
     }
     flags = (word for name, value in given.items() if value for word in (flag(name), value))

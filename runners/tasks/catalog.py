@@ -93,11 +93,13 @@ def create_task(name: str, items: Sequence[Item], options: TaskOptions) -> Task[
     return task_entry(name).create(items, options)
 
 
-def load_rows(options: TaskOptions, images: bool) -> Truth[Row]:
-    """The `load` of every task whose items are our own rows."""
+def load_rows(
+    options: TaskOptions, images: bool, select: Callable[[list[Row]], list[Row]] = list
+) -> Truth[Row]:
+    """The `load` of every task whose items are our own rows. `select` comes before `max_samples`."""
     index, root = (Path(path) if path else None for path in (options.truth_index, options.dataset_root))
     source = open_truth(index, root, options.data, options.split, images=images)
-    rows = spread(source.rows, options.max_samples)
+    rows = spread(select(source.rows), options.max_samples)
     task, *others = sorted({row.task for row in rows})
     if others:
         raise InputError(

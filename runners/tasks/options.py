@@ -10,6 +10,7 @@ from _chartbench.metric.scoring import UNSTATED_TOLERANCE, check_tolerance
 class PromptMode(StrEnum):
     TYPE_SPECIFIC = auto()
     UNIFIED = auto()
+    TABLE = auto()
     DIRECT = auto()
     COT = auto()
 

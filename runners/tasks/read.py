@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,21 @@ from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import suite_of
 from _chartbench.dataset.truth import read_all_rows
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.metric.matrix import Status, shape_of
-from _chartbench.prompts.answer import answer_text, matrix_schema, token_limit
+from _chartbench.metric.tables import table_text
+from _chartbench.progress import notify
+from _chartbench.prompts.answer import answer_text, matrix_schema, table_token_limit, token_limit
+from _chartbench.prompts.builder import table_prompt
 from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, SavedReply, Script
 from _chartbench.runners.saved.records import MatrixRecord
-from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, load_rows
+from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, Truth, load_rows
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 _STATUS_OF_FINISH = {Finish.STOP: Status.OK, Finish.LENGTH: Status.TRUNCATED, Finish.REFUSAL: Status.REFUSED}
+_TABLE_MODE_LIMITS = (
+    "are asked only in part, have no names, or cannot be copied as a table from the image alone"
+)
 
 _shared_schema = cache(matrix_schema)  # one copy for each shape, since a run keeps all its requests in memory
 
@@ -39,6 +45,20 @@ class ReadTask:
 
     def __post_init__(self) -> None:
         check_one_rule(self.truth, self.options.tolerance)
+        if not self._asks_for_tables:
+            return
+        mode = option("prompt_mode", PromptMode.TABLE)
+        if self.options.prompts_dir:
+            raise InputError(f"{mode} has one prompt, and takes no {option('prompts_dir')}. Leave one out.")
+        if unfit := next((row for row in self.truth if not _has_table(row)), None):
+            raise InputError(
+                f"{mode} does not apply to {unfit.sample_id}, or to other charts that {_TABLE_MODE_LIMITS}. "
+                "Leave it out, or give other charts."
+            )
+
+    @property
+    def _asks_for_tables(self) -> bool:
+        return self.options.prompt_mode is PromptMode.TABLE
 
     def items(self, repeat: int) -> Sequence[Row]:
         return self.truth
@@ -51,20 +71,27 @@ class ReadTask:
         shape = shape_of(item.values)
         image = item.image and locate_image(Path(self.options.dataset_root or "."), item.image)
         parts = tuple(part for part in (image, self._prompt(item)) if part)
+        if self._asks_for_tables:
+            limit = table_token_limit(item.series_names or (), item.categories or ())
+            return Request(item.sample_id, parts, max_tokens=limit, is_table=True)
         return Request(item.sample_id, parts, max_tokens=token_limit(shape), schema=_shared_schema(shape))
 
     def scripted_reply(self, item: Row, script: Script) -> str:
         values = item.values if script is Script.TRUTH else blind_guess(item)
-        return answer_text(values) if values else "This chart has no known axis to guess from."
+        if not values:
+            return "This chart has no known axis to guess from."
+        if self._asks_for_tables:
+            return table_text(values, item.series_names or (), item.categories or ())
+        return answer_text(values)
 
     def judge_requests(self, item: Row, replies: Replies) -> Sequence[Request]:
         return ()
 
     def outcome(self, item: Row, replies: Replies) -> ChartOutcome:
         answer = replies.answer
-        if answer is None:
-            return chart_outcome(item, None, self.options.tolerance)
         prediction = _prediction(item.sample_id, answer)
+        if self._asks_for_tables or prediction.is_table:
+            return chart_outcome(item, replace(prediction, is_table=True), self.options.tolerance)
         if isinstance(answer, Reply) and answer.finish_reason is Finish.LENGTH and answer.reasoning:
             # The reasoning has a field of its own, so a complete matrix in the text is the answer.
             whole = chart_outcome(item, replace(prediction, status=None), self.options.tolerance)
@@ -76,21 +103,44 @@ class ReadTask:
         return read_report(outcomes)
 
     def _prompt(self, row: Row) -> str:
+        if self._asks_for_tables:
+            return table_prompt(imported=row.chart_type is None and row.prompt is not None)
         templates = Path(self.options.prompts_dir) if self.options.prompts_dir else None
         return suite_of(row).prompt(row, self.options.prompt_mode is PromptMode.UNIFIED, templates)
 
 
+def askable_rows(rows: list[Row], mode: PromptMode | None) -> list[Row]:
+    """The rows that a prompt mode can ask for. If it can ask for none, all stay for `ReadTask` to refuse."""
+    kept = list(filter(_has_table, rows)) if mode is PromptMode.TABLE else rows
+    if 0 < len(kept) < len(rows):
+        notify(
+            f"{option('prompt_mode', mode)} leaves out {len(rows) - len(kept):,} of {len(rows):,} charts, "
+            f"which {_TABLE_MODE_LIMITS}."
+        )
+    return kept or rows
+
+
+def _has_table(row: Row) -> bool:
+    return bool(row.series_names and row.categories and suite_of(row).has_table(row))
+
+
+def _load(options: TaskOptions, images: bool) -> Truth[Row]:
+    return load_rows(options, images, partial(askable_rows, mode=options.prompt_mode))
+
+
 ENTRY = TaskEntry(
     accepts=("truth_index", "prompts_dir", "tolerance"),
-    prompt_modes=(PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED),
-    load=load_rows,
+    prompt_modes=(PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED, PromptMode.TABLE),
+    load=_load,
     reopen=read_all_rows,
     create=ReadTask,
     saved=SavedFormat(record=MatrixRecord, answer_key="values"),
 )
 
 
-def _prediction(sample_id: str, answer: Reply | Failure) -> Prediction:
+def _prediction(sample_id: str, answer: Reply | Failure | None) -> Prediction:
+    if answer is None:
+        return Prediction(sample_id=sample_id, status=Status.MISSING)
     if isinstance(answer, Failure):
         return Prediction(sample_id=sample_id, status=Status.REQUEST_FAILED)
     values: object = None

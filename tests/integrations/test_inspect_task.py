@@ -8,6 +8,7 @@ import chartbench_e
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.suites import SUITES
 from _chartbench.dataset.truth import read_rows
+from _chartbench.metric.tables import table_text
 from tests.runners.loopback import completion
 
 pytestmark = pytest.mark.slow
@@ -144,3 +145,14 @@ def test_inspect_sends_the_same_picture_as_run(bench):
 
     assert base64.b64decode(transparent.partition(",")[2]) == bench.server.requests[0].images[0]
     assert ordinary == str(bench.image(bench.rows[1]))
+
+
+def test_table_mode_places_a_reply_by_its_labels(evaluate, built_set):
+    rows = {row.sample_id: row for row in read_rows(built_set / "metadata" / "index.jsonl")}
+
+    def table(sample_id):
+        row = rows[sample_id]
+        return table_text([each[::-1] for each in row.values], row.series_names, row.categories[::-1]), "stop"
+
+    log = evaluate(table, data=str(built_set), num_samples=3, prompt_mode="table")
+    assert (figures(log)["oa"], figures(log)["rms_f1"]) == (1, 1)

@@ -1,7 +1,7 @@
 import pytest
 
-from _chartbench.metric.alignment import read_labelled_table
-from _chartbench.metric.matrix import Status
+from _chartbench.metric.alignment import read_labelled_table, table_f1
+from _chartbench.metric.matrix import Names, Status
 from _chartbench.metric.tables import table_text
 
 SERIES, YEARS = ["Imports", "Exports"], ["2018", "2019"]
@@ -68,3 +68,53 @@ def test_a_label_may_wrap_as_it_does_in_the_chart(line_break):
 )
 def test_status(text, cut_off, status):
     assert read_labelled_table(text, SERIES, YEARS, cut_off=cut_off).status is status
+
+
+@pytest.mark.parametrize(
+    ("names", "label"),
+    [
+        (["Imports", "Exports"], "Exports"),  # which the table already has
+        (["Imports", "Tariffs"], "Exports"),
+        (["Product A", "Services"], "Product B"),
+        (["Product A", "Product B"], "Product"),
+        (["North East region", "Islands"], "North West region"),
+        (["Sales (2018)", "Sales (2019)"], "Sales"),
+        (["华东地区", "海外"], "华南地区"),
+    ],
+)
+def test_a_similarly_named_series_is_not_taken_for_a_missing_one(names, label):
+    text = f"Year | {names[1]} | {label}\n2018 | 3 | 9\n2019 | 4 | 9"
+    assert read_labelled_table(text, names, YEARS).values == [[None, None], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Minimum | First quartile | Median | Third quartile | Maximum",
+        "Lower whisker | Lower quartile (Q1) | Q2 | Upper quartile (Q3) | Upper whisker",
+        "low | 25th percentile | 50% | P75 | high",
+    ],
+)
+def test_a_box_plot_s_statistics_may_have_any_usual_name(header):
+    text, names = (
+        f"Site | {header}\nA | 1 | 2 | 3 | 4 | 5",
+        Names(["Min", "Q1", "Median", "Q3", "Max"], ["A"]),
+    )
+    assert read_labelled_table(text, *names).values == [[1], [2], [3], [4], [5]]
+    assert table_f1(text, [[1], [2], [3], [4], [5]], names) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "f1"),
+    [
+        ("Year | Imports (left) | Exports (right)\n2018 | 10 | 30\n2019 | 20 | 40", 1),
+        ("Title | Imports | Exports\n2018 | 10 | 30\n2019 | 20 | 40", 1),
+        ("Year | Imports | Exports\n2018 | 10.5 | 30\n2019 | 20 | 50", 2.95 / 4),
+        ("Year | Imports | Exports\n2018 | 10 | 30", 2 * 2 / (2 + 4)),
+        ("Year | Imports | Exports\n2018 | 10 | 30\n2019 | 20 | 40\n2020 | 1 | 1", 2 * 4 / (6 + 4)),
+        ("Year | Imporls | Exports\n2018 | 10 | 30\n2019 | 20 | 40", (2 + 2 * 11 / 12) / 4),
+        ("I cannot read it.", 0),
+    ],
+)
+def test_rms_f1_counts_wrong_missing_extra_and_misspelt_entries(text, f1):
+    assert table_f1(text, [[10, 20], [30, 40]], Names(SERIES, YEARS), "Trade") == pytest.approx(f1)

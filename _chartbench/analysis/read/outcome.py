@@ -11,12 +11,10 @@ from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.rule import Rule, rule_of
 from _chartbench.dataset.row import Row, TaggedRow
 from _chartbench.dataset.suites import suite_of
-from _chartbench.metric.alignment import read_labelled_table
+from _chartbench.metric.alignment import read_labelled_table, table_f1
 from _chartbench.metric.matrix import Matrix, Names, Status, shape_of
 from _chartbench.metric.parse import Reading, read_prediction
-from _chartbench.metric.rms import rms_f1
 from _chartbench.metric.scoring import ChartScore, score_chart
-from _chartbench.metric.tables import table_text
 
 _SLICED_FIELDS = (
     "chart_type",
@@ -146,7 +144,7 @@ def _read(row: Row, prediction: Prediction) -> Reading:
     if prediction.values is not None:
         return read_prediction(prediction.values, shape, cut_off=cut_off, names=names)
     if prediction.is_table and prediction.response and names:
-        return read_labelled_table(prediction.response, *names, cut_off=cut_off)
+        return read_labelled_table(prediction.response, *names, cut_off=cut_off, title=row.title)
     return read_prediction(prediction.response, shape, cut_off=cut_off, names=names)
 
 
@@ -156,6 +154,8 @@ def _names(row: Row) -> Names | None:
 
 
 def _table_similarity(row: Row, prediction: Prediction) -> float | None:
-    if not prediction.is_table or prediction.response is None or not (row.series_names and row.categories):
+    """Like the score, it is 0 without a reply. It is unknown where only an extracted matrix was saved."""
+    names = _names(row)
+    if not (prediction.is_table and names) or (prediction.values is not None and not prediction.response):
         return None
-    return rms_f1(prediction.response, table_text(row.values, row.series_names, row.categories, row.title))
+    return table_f1(prediction.response or "", row.values, names, row.title)

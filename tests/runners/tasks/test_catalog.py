@@ -43,7 +43,7 @@ NOT_DEFAULT = {
     "cot_score": True,
 }
 ACCEPTED = {
-    "read": {"prompts_dir", "tolerance", "type_specific", "unified"},
+    "read": {"prompts_dir", "tolerance", "type_specific", "unified", "table"},
     "match": {"blind", "shuffle_options", "judged"},
     "scifibench": {"blind", "shuffle_options", "judged"},
     "mathverse": {"blind", "judged", "cot_score", "direct", "cot"},
