@@ -60,7 +60,7 @@ def run_pilot(options: RunOptions, *, seed: int, baseline_prompts: Path | None) 
     for name, task_options in (("baseline", baseline), ("type_specific", specific)):
         arm = replace(options, task_options=task_options, run_id=name + suffix, run_eval=True)
         arms.append(run_benchmark(arm, resume_command=command))
-        if arms[-1].interrupted or arms[-1].error:
+        if arms[-1].interrupted_by or arms[-1].error:
             return Pilot(arms, {})
     pilot = Pilot(arms, dict(_comparisons(*arms)))
     write_json(options.out / COMPARISON, _report(pilot))

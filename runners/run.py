@@ -27,7 +27,7 @@ from _chartbench.runners.tasks.catalog import truth_records
 class RunResult:
     run: Run
     missing: list[str]  # what is missing and why, in sentences
-    interrupted: bool
+    interrupted_by: int | None  # a signal
     error: InputError | None  # of a model that could not be opened; raise it after reporting the rest
 
 
@@ -92,7 +92,7 @@ class Runner:
         if kept := len(self._truth) - len(plan.task.truth):
             notify(f"{kept:,} samples that were answered earlier stay in the run and its reports.")
 
-        interrupted = run_until_interrupted(self._send_requests(), loop.halt)
+        interrupted_by = run_until_interrupted(self._send_requests(), loop.halt)
 
         for spec, reason in loop.stop_reasons.items():
             self._update_model(spec, stopped=reason)
@@ -103,7 +103,7 @@ class Runner:
         return RunResult(
             run=run,
             missing=list(self._missing(run)),
-            interrupted=interrupted,
+            interrupted_by=interrupted_by,
             error=InputError("\n".join(loop.open_errors.values())) if loop.open_errors else None,
         )
 

@@ -135,7 +135,7 @@ def exit_after(results: Sequence["RunResult"]) -> NoReturn:
     for result in results:
         if result.error:
             raise result.error
-    raise Exit(INTERRUPTED if any(result.interrupted for result in results) else 1 if missing else 0)
+    raise Exit(INTERRUPTED if any(result.interrupted_by for result in results) else 1 if missing else 0)
 
 
 def _print_estimate(options: RunOptions) -> None:

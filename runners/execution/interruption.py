@@ -1,47 +1,51 @@
 """Ctrl-C, SIGTERM and SIGHUP: the first waits for the replies in flight, and the second drops them."""
 
-import asyncio
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from _chartbench.progress import notify
+from _chartbench.runners.event_loop import Driver
 
 _HANGUP = getattr(signal, "SIGHUP", None)  # Windows has none
 
 
-def run_until_interrupted(work: Coroutine[Any, Any, None], halt: Callable[[], None]) -> bool:
-    """Run the work to its end, calling `halt` at the first signal. Returns whether there was one."""
-    interrupted = False
+def run_until_interrupted(work: Coroutine[Any, Any, None], halt: Callable[[], None]) -> int | None:
+    """Run the work to its end, calling `halt` at the first signal. Returns that signal, if there was one.
 
-    def on_signal(number: int, task: asyncio.Task[None]) -> None:
-        nonlocal interrupted
-        if not interrupted:
-            interrupted = True
-            halt()
-        elif number != _HANGUP:  # a closing terminal can send it twice
-            task.cancel()
-            return
+    Ctrl-C during a call of a user's function ends that call at once, as it would in the user's own loop.
+    """
+    received: list[int] = []
+
+    def on_abort() -> None:
+        received.append(signal.SIGINT)
+        halt()
+
+    def stop_sending() -> None:
+        halt()
         try:
             notify("Stopping once the replies in flight have arrived. Press Ctrl-C again to drop them.")
         except OSError:  # the terminal is gone
             _discard_output()
 
-    async def watched() -> None:
-        loop, task = asyncio.get_running_loop(), asyncio.create_task(work)
-        with (
-            _handling(lambda number, _: loop.call_soon_threadsafe(on_signal, number, task)),
-            suppress(asyncio.CancelledError),
-        ):
-            await task
+    def on_signal(number: int, frame: object) -> None:
+        if number == signal.SIGINT:
+            driver.abort_call()
+        if not received:
+            driver.call_soon(stop_sending)
+        elif number != _HANGUP:  # a closing terminal can send it twice
+            driver.cancel()
+        received.append(number)
 
-    asyncio.run(watched())
-    return interrupted
+    driver = Driver(work, on_abort=on_abort)
+    with _handling(on_signal):
+        driver.run()
+    return received[0] if received else None
 
 
 def _discard_output() -> None:
