@@ -19,6 +19,7 @@ COMMANDS = {
     "subset": "subset",
     "audit": "audit",
     "import": "import_charts",
+    "export": "export",
     "publish": "publish",
     "models": "models",
     "run": "run",

@@ -1,1 +1,1 @@
-"""Adapters for other libraries: `datasets`, Inspect and TRL."""
+"""Adapters for other libraries: `datasets`, Inspect, TRL, and the tools that `export` writes for."""

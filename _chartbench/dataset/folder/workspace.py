@@ -28,8 +28,6 @@ class _Plan:
 
 def check_usable(out: Path, origin: Origin) -> None:
     """`out` must be absent or empty, or hold the same charts, whole or in part."""
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give a new or empty folder as {option('out')}.")
     if (out / SUMMARY).is_file():
         _check_same(out, "a finished", _finished_origin(out), origin)
     elif (out / PLAN).is_file():
@@ -40,7 +38,15 @@ def check_usable(out: Path, origin: Origin) -> None:
                 f"{out} was begun with other library versions, which may draw other pixels. "
                 f"Install those in {out / PLAN} to finish it, or delete the folder."
             )
-    elif out.exists() and {path.name for path in out.iterdir()} - {WORK.name, *_LEFT_BY_FILE_BROWSERS}:
+    else:
+        require_empty(out)
+
+
+def require_empty(out: Path) -> None:
+    """`out` must be absent, or a folder that holds nothing of the user's."""
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give a new or empty folder as {option('out')}.")
+    if out.exists() and {path.name for path in out.iterdir()} - {WORK.name, *_LEFT_BY_FILE_BROWSERS}:
         raise _holds_other_files(out)
 
 
