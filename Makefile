@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 LOWEST := .venv-lowest
-EVERYTHING := .[local,ray,inspect,dev]
+EVERYTHING := .[local,realistic,ray,inspect,dev]
 
 # What `export` writes for. Each tool gets an environment of its own.
 TOOLS := .venv-tools

@@ -18,6 +18,7 @@ from _chartbench.metric.matrix import Matrix
 SUITES = {
     CORE: "_chartbench.generator.core.suite:SUITE",
     "capacity": "_chartbench.generator.capacity.suite:SUITE",
+    "realistic": "_chartbench.generator.realistic.suite:SUITE",
 }
 
 DEFAULT_SEED = 42

@@ -167,3 +167,28 @@ class Trap(StrEnum):
 
 
 TAGS: tuple[Event | Perturbation | Trap, ...] = (*Event, *Perturbation, *Trap)
+
+
+class Renderer(StrEnum):
+    MATPLOTLIB = auto()
+    VEGA = auto()
+
+
+class Language(StrEnum):
+    EN = auto()
+    ZH = auto()
+
+
+class Medium(StrEnum):
+    DIGITAL = auto()
+    THUMBNAIL = auto()
+    SCAN = auto()
+    PHOTO = auto()
+
+
+class AxisCare(StrEnum):
+    """Tags of `realistic` charts whose tick labels cannot be read in the usual way."""
+
+    AXIS_MULTIPLIER = auto()
+    AXIS_OFFSET = auto()
+    REVERSED_AXIS = auto()

@@ -37,7 +37,7 @@ def find_edges(track: Track, colors: Sequence[Floats], background: Floats) -> li
     gains *= track.evenness
     is_mark = [not np.array_equal(color, background) for color in colors]
     gains[is_mark] -= _DOUBT
-    cuts = _best_cuts(gains)
+    cuts = best_cuts(gains)
     runs = [gain[start:end] for gain, start, end in zip(gains, [0, *cuts], [*cuts, None], strict=True)]
     if not all((run > 0).any() for run in compress(runs, is_mark)):
         return None
@@ -124,7 +124,7 @@ def _way_to_rim(likeness: Floats) -> float:
     return float((falling - falling[-1]).sum() / max(falling[0] - falling[-1], 1e-9))
 
 
-def _best_cuts(gains: Floats) -> list[int]:
+def best_cuts(gains: Floats) -> list[int]:
     """Cuts a track into one run for each row of gains, in order, for the greatest total."""
     totals = np.zeros((len(gains), gains.shape[1] + 1))
     np.cumsum(gains, axis=1, out=totals[:, 1:])

@@ -1,0 +1,1 @@
+"""The `realistic` suite: figures as people publish them, drawn by real plotting libraries."""

@@ -1,0 +1,1 @@
+"""Reads the values of a realistic chart back from its final pixels."""

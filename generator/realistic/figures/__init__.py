@@ -1,0 +1,1 @@
+"""The figure types: each turns sampled data into a library-neutral `Figure`."""

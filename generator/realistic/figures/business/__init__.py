@@ -1,0 +1,1 @@
+"""Figures that show a whole table, and ask for all of it."""

@@ -1,0 +1,1 @@
+"""Figures as in papers, which ask for some of their marks."""

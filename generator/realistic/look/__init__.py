@@ -1,0 +1,1 @@
+"""How a figure looks: styles, fonts, and the media that it passes through."""

@@ -1,0 +1,1 @@
+"""The plotting libraries: each translates a `Figure`, and reports where it put things."""

@@ -1,0 +1,118 @@
+"""Spec -> image and row. A row's geometry is read back from the library, so it takes the drawing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import msgspec
+import numpy as np
+from PIL import Image
+
+from _chartbench.dataset.taxonomy import AnnotationMode, Renderer, Scale, Split, Trap
+from _chartbench.generator.drawing.png import encode_png
+from _chartbench.generator.realistic.clues import MarkKind
+from _chartbench.generator.realistic.figure import Figure
+from _chartbench.generator.realistic.figures.catalog import figure_type
+from _chartbench.generator.realistic.look.look import Look
+from _chartbench.generator.realistic.look.media import Original, reproduce
+from _chartbench.generator.realistic.look.styles import Family
+from _chartbench.generator.realistic.placement import Placement
+from _chartbench.generator.realistic.renderers import mpl, vega
+from _chartbench.generator.realistic.renderers.page import Page
+from _chartbench.generator.realistic.specs import Spec, make_figure, paired_variants, sample_spec
+from _chartbench.generator.realistic.suite import TEMPLATES, VERSION, RealisticRecipe, RealisticRow
+from _chartbench.generator.samples import Draft, fingerprint_of, sample_id
+from _chartbench.metric.matrix import Matrix
+from _chartbench.prompts.builder import build_prompt
+
+RENDER: dict[Renderer, Callable[[Figure, Look, float], Page]] = {
+    Renderer.MATPLOTLIB: mpl.render,
+    Renderer.VEGA: vega.render,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Chart:
+    spec: Spec
+    image: Image.Image
+    placement: Placement
+
+
+def draft_samples(recipe: RealisticRecipe, split: Split, index: int) -> list[Draft]:
+    base, name = sample_spec(recipe, split, index), sample_id("real", split, index)
+    if not recipe.probe:
+        return [draft(draw(base, make_figure(base)), name, split, recipe.seed)]
+    drafts = []
+    for variant, spec in paired_variants(recipe, base).items():
+        plain = draft(draw(spec, make_figure(spec)), f"{name}_{variant}", split, recipe.seed)
+        drafts.append(
+            replace(plain, row=replace(plain.row, probe=str(recipe.probe), pair_id=name, variant=variant))
+        )
+    return drafts
+
+
+def draw(spec: Spec, figure: Figure) -> Chart:
+    look, zoom = spec.look, spec.zoom
+    page = RENDER[spec.renderer](figure, look, zoom)
+    copy = reproduce(
+        Original(page.image, look.style.paper, look.font_size * zoom), spec.medium, spec.random("medium")
+    )
+    return Chart(spec, copy.image, Placement(figure, look, page, copy.transform @ np.diag([zoom, zoom, 1])))
+
+
+def draft(chart: Chart, name: str, split: Split, seed: int) -> Draft:
+    spec, placement, figure = chart.spec, chart.placement, chart.placement.figure
+    values: Matrix = [[cell.value for cell in cells] for cells in figure.cells]
+    series_names, categories = [series.name for series in figure.series], list(figure.categories)
+    image, tags = f"images/{name}.png", [str(tag) for tag in (*_traps(figure), spec.care) if tag]
+    row = RealisticRow(
+        sample_id=name,
+        fingerprint=fingerprint_of(msgspec.json.encode((spec, series_names, categories, values))),
+        image=image,
+        prompt=build_prompt(spec.chart_type, series_names, categories, directory=TEMPLATES),
+        values=values,
+        margins=margins_of(figure),
+        series_names=series_names,
+        categories=categories,
+        labeled=[[figure.prints_values] * len(categories) for _ in values],
+        title=figure.title.replace("\n", " ") or None,
+        unit=figure.unit,
+        theme_domain=figure.domain,
+        chart_type=spec.chart_type,
+        annotation_mode=str(AnnotationMode.LABELED if figure.prints_values else AnnotationMode.UNLABELED),
+        axis_scale=str(placement.axes[0].scale),
+        y_axis_truncated=Trap.TRUNCATED_AXIS in tags,
+        semantic_risk_tags=tags,
+        geometry=placement.geometry(),
+        split=str(split),
+        seed=seed,
+        generator_version=VERSION,
+        renderer=str(spec.renderer),
+        style=spec.style,
+        language=str(spec.language),
+        medium=str(spec.medium),
+        asked_in_full=figure_type(spec.chart_type).family is Family.BUSINESS,
+        axis_multipliers=[float(axis.multiplier) for axis in placement.axes],
+        axis_offsets=[float(axis.offset) for axis in placement.axes],
+        audit_clues=placement.audit_clues(),
+    )
+    return Draft(row, {image: partial(encode_png, chart.image)})
+
+
+def margins_of(figure: Figure) -> list[list[float]]:
+    return [
+        [float(f"{figure.value_axis(series).margin_at(cell.value):.6g}") for cell in cells]
+        for series, cells in zip(figure.series, figure.cells, strict=True)
+    ]
+
+
+def _traps(figure: Figure) -> Iterator[Trap]:
+    axes = [figure.value_axis(series) for series in figure.series]
+    if any(axis.scale is Scale.LINEAR and axis.low * axis.high > 0 for axis in axes):
+        yield Trap.TRUNCATED_AXIS
+    if any(axis.scale is Scale.LOG for axis in axes):
+        yield Trap.LOG_SCALE
+    if any(panel.right for panel in figure.panels):
+        yield Trap.DUAL_AXIS
+    if any(target.kind is MarkKind.FILL and len(target.inks) > 1 for target in figure.targets):
+        yield Trap.COMPOSITIONAL_REASONING

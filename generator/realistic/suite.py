@@ -1,0 +1,102 @@
+"""The entry of `realistic` in the table of suites: its options, its rows and its floor."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from _chartbench.dataset.row import SuiteRow
+from _chartbench.dataset.suites import Recipe, Suite
+from _chartbench.dataset.taxonomy import AxisCare, Language, Medium, Probe, Renderer
+from _chartbench.generator.options import choice, name_filter
+from _chartbench.generator.realistic.clues import AuditClues
+from _chartbench.generator.realistic.figures.catalog import FIGURES
+from _chartbench.generator.realistic.look.styles import STYLES
+from _chartbench.metric.matrix import Matrix
+from _chartbench.prompts.templates import OUR_TEMPLATES
+
+NAME = "realistic"
+VERSION = 1
+TEMPLATES = OUR_TEMPLATES / NAME
+FLOOR_FILE = Path(__file__).with_name("floor_fractions.json")  # written by benchmarks/realistic_floor.py
+
+# The suite's own lists, so that a new member of an enum changes no chart.
+RENDERERS = (Renderer.MATPLOTLIB, Renderer.VEGA)
+LANGUAGES = (Language.EN, Language.ZH)
+MEDIA = (Medium.DIGITAL, Medium.THUMBNAIL, Medium.SCAN, Medium.PHOTO)
+_TAGS = (AxisCare.AXIS_MULTIPLIER, AxisCare.AXIS_OFFSET, AxisCare.REVERSED_AXIS)
+
+_CHARTS, _PROBE_BASES = 720, 120
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RealisticRow(SuiteRow):
+    suite: str = NAME
+    renderer: str
+    style: str
+    language: str
+    medium: str
+    asked_in_full: bool  # `values` holds every mark of the figure
+    # For each of `geometry.axes`: a value is what the axis prints, times its multiplier, plus its offset.
+    axis_multipliers: list[float]
+    axis_offsets: list[float]
+    audit_clues: AuditClues
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RealisticRecipe(Recipe):
+    suite = NAME
+
+    chart_types: tuple[str, ...] = tuple(FIGURES)
+    renderers: tuple[Renderer, ...] = RENDERERS
+    styles: tuple[str, ...] = tuple(STYLES)
+    languages: tuple[Language, ...] = LANGUAGES
+    media: tuple[Medium, ...] = MEDIA
+    require_tag: AxisCare | None = None
+
+    def check(self) -> None:
+        from _chartbench.generator.realistic.specs import check_filters  # it loads every figure type
+
+        check_filters(self)
+
+
+def blind_guess(row: RealisticRow) -> Matrix | None:
+    """One fraction of the axis for every value, fitted for each figure."""
+    if row.geometry is None:
+        return None
+    fraction, axes = _floor_fractions().get(str(row.chart_type), 0.5), row.geometry.axes
+    return [[axes[axis].value_at(fraction)] * len(row.values[0]) for axis in row.geometry.axis_of]
+
+
+@cache
+def _floor_fractions() -> dict[str, float]:
+    return msgspec.json.decode(FLOOR_FILE.read_bytes(), type=dict[str, float])
+
+
+_TAG = choice(_TAGS, "tag", help="Only charts whose value axis needs this care.")
+
+SUITE = Suite(
+    name=NAME,
+    version=VERSION,
+    recipe=RealisticRecipe,
+    options={
+        "chart_types": name_filter(tuple(FIGURES), "chart type", column="chart_type"),
+        "renderers": name_filter(RENDERERS, "renderer", column="renderer"),
+        "styles": name_filter(tuple(STYLES), "style", column="style"),
+        "languages": name_filter(LANGUAGES, "language", column="language"),
+        "media": name_filter(MEDIA, "medium", column="medium"),
+        "require_tag": replace(_TAG, keeps=lambda tag, row: tag in (row.semantic_risk_tags or ())),
+        "probe": choice((Probe.PAIRS,), "probe", help="Vary only the renderer, the language or the medium."),
+    },
+    default_size=lambda recipe: _PROBE_BASES if recipe.probe else _CHARTS,
+    row=RealisticRow,
+    slices=("renderer", "style", "language", "medium"),
+    strata=("chart_type", "medium", "renderer", "language"),
+    floor=blind_guess,
+    sampler="_chartbench.generator.realistic.samples:draft_samples",
+    auditor="_chartbench.generator.realistic.audit.auditor:AUDITOR",
+    extra=NAME,
+    extra_modules=("vl_convert", "mplfonts", "fontpkg_arimo", "fontpkg_lato"),
+    libraries=("vl-convert-python", "mplfonts", "fontpkg-arimo", "fontpkg-lato"),
+)
