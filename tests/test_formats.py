@@ -10,6 +10,7 @@ from _chartbench.dataset.folder.summary import Origin, Summary
 from _chartbench.dataset.geometry import Axis, Geometry, PrintedLabel
 from _chartbench.dataset.row import TaggedRow
 from _chartbench.generator.capacity.suite import CapacityRow
+from _chartbench.generator.realistic.suite import RealisticRow
 from _chartbench.runners.saved.records import MatrixRecord
 from _chartbench.runners.store.config import ModelConfig, RunConfig
 from _chartbench.runners.store.journal import Entry
@@ -22,6 +23,7 @@ MANUAL = Path(__file__).parents[1] / "docs" / "formats.md"
     "record",
     [
         CapacityRow,
+        RealisticRow,
         TaggedRow,
         Geometry,
         Axis,

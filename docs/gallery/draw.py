@@ -1,4 +1,4 @@
-"""Draw the gallery: a contact sheet for each challenge level and for the ladders, and the README's picture.
+"""Draw the gallery: a contact sheet for each challenge level and each other suite, and the README's picture.
 
 python docs/gallery/draw.py [--out FOLDER] [--seed N]
 """
@@ -50,6 +50,22 @@ def ladder_rungs(seed: int) -> list[bytes]:
     return [png for sample in samples for png in sample.images.values()]
 
 
+def realistic_figures(seed: int) -> list[bytes]:
+    """One of each figure, with the renderers, languages and media in turn."""
+    pngs = []
+    for turn, figure in enumerate(make_recipe("realistic").chart_types):
+        factors = {
+            "renderers": ("matplotlib", "matplotlib", "vega", "vega")[turn % 4],
+            "languages": ("en", "en", "zh")[turn % 3],
+            "media": ("digital", "scan", "digital", "photo")[turn % 4],
+        }
+        [sample] = make_samples(
+            make_recipe("realistic", seed=seed, chart_types=figure, **factors), Split.TRAIN, 0
+        )
+        pngs += sample.images.values()
+    return pngs
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--out", type=Path, default=Path(__file__).parent)
@@ -60,6 +76,9 @@ def main() -> None:
         charts = one_of_each(CoreRecipe(seed=arguments.seed, challenge_level=level))
         contact_sheet(charts, 528, 368).save(arguments.out / f"{level}.webp", quality=80)
     contact_sheet(ladder_rungs(arguments.seed), 464, 464).save(arguments.out / "capacity.webp", quality=80)
+    contact_sheet(realistic_figures(arguments.seed), 528, 400).save(
+        arguments.out / "realistic.webp", quality=80
+    )
     showcase = CoreRecipe(
         seed=arguments.seed, chart_types=tuple(map(ChartType, _SHOWCASE)), tiers=(Tier.L1, Tier.L2)
     )

@@ -67,7 +67,7 @@ def draft(chart: Chart, name: str, split: Split, seed: int) -> Draft:
     image, tags = f"images/{name}.png", [str(tag) for tag in (*_traps(figure), spec.care) if tag]
     row = RealisticRow(
         sample_id=name,
-        fingerprint=fingerprint_of(msgspec.json.encode((spec, series_names, categories, values))),
+        fingerprint=fingerprint(spec, figure),
         image=image,
         prompt=build_prompt(spec.chart_type, series_names, categories, directory=TEMPLATES),
         values=values,
@@ -97,6 +97,13 @@ def draft(chart: Chart, name: str, split: Split, seed: int) -> Draft:
         audit_clues=placement.audit_clues(),
     )
     return Draft(row, {image: partial(encode_png, chart.image)})
+
+
+def fingerprint(spec: Spec, figure: Figure) -> str:
+    """Of what is asked, and of the spec. The names and the order of its fields count too."""
+    values = [[cell.value for cell in cells] for cells in figure.cells]
+    names = [series.name for series in figure.series]
+    return fingerprint_of(msgspec.json.encode((spec, names, figure.categories, values)))
 
 
 def margins_of(figure: Figure) -> list[list[float]]:

@@ -161,11 +161,11 @@ def _read_line(site: Site) -> list[float] | None:
     cover = change @ full / (full @ full)
     off_color = np.linalg.norm(change - cover[:, None] * full, axis=1) / np.linalg.norm(full)
     likeness = np.minimum(cover, 2 - cover) - 2.5 * off_color
-    likeness[site.is_frame(fractions)] = 0
+    likeness[site.is_frame(fractions)] = -1
     peak = int(uniform_filter1d(likeness, 3).argmax())
-    if likeness[peak] < 0.25:
+    if likeness[peak] < 0.05 or cover[peak] < 0.35:
         return None
-    faint = np.flatnonzero(likeness < 0.6 * likeness[peak])
+    faint = np.flatnonzero(likeness < likeness[peak] - 0.3 * cover[peak])
     return [float(fractions[faint[faint < peak].max()] + fractions[faint[faint > peak].min()]) / 2]
 
 

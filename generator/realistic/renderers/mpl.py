@@ -29,7 +29,7 @@ from _chartbench.generator.realistic.look.look import (
     Look,
 )
 from _chartbench.generator.realistic.look.styles import Ticks
-from _chartbench.generator.realistic.renderers.mpl_panel import POINTS_PER_INCH, draw_panel
+from _chartbench.generator.realistic.renderers.mpl_panel import POINTS_PER_INCH, draw_panel, from_mathtext
 from _chartbench.generator.realistic.renderers.page import (
     MAJOR_TICK,
     MINOR_TICK,
@@ -46,7 +46,7 @@ _GAP = 8  # between the title, the legend, the panels and the footnote
 def render(figure: Figure, look: Look, zoom: float) -> Page:
     """The plots keep their size, and the canvas is fitted round whatever matplotlib adds to them."""
     _register_fonts()
-    with matplotlib.rc_context(_settings(look)):
+    with matplotlib.rc_context(settings(look)):
         canvas = FigureCanvasAgg(MplFigure((1, 1), POINTS_PER_INCH * zoom, facecolor=look.style.paper))
         sheet = canvas.figure
         plots = [draw_panel(sheet, panel, look) for panel in figure.panels]
@@ -84,10 +84,10 @@ def _families(font: Font) -> list[str]:
     return [_alias(each) for each in font.with_fallbacks]
 
 
-def _settings(look: Look) -> dict[Any, Any]:
+def settings(look: Look) -> dict[Any, Any]:
     """All of matplotlib's defaults come first, so that a user's matplotlibrc changes nothing."""
     style = look.style
-    settings: dict[Any, Any] = {
+    chosen: dict[Any, Any] = {
         **_changed_defaults(),
         "font.family": _families(style.font),
         "font.size": look.font_size,
@@ -104,7 +104,7 @@ def _settings(look: Look) -> dict[Any, Any]:
         "axes.axisbelow": True,
     }
     for axis in ("xtick", "ytick"):
-        settings |= {
+        chosen |= {
             f"{axis}.color": style.frame_color,
             f"{axis}.labelcolor": style.text,
             f"{axis}.direction": "in" if style.ticks is Ticks.INWARD else "out",
@@ -114,7 +114,7 @@ def _settings(look: Look) -> dict[Any, Any]:
             f"{axis}.minor.width": 0.8 * style.frame_width,
             f"{axis}.major.pad": label_gap(style),
         }
-    return settings
+    return chosen
 
 
 def _changed_defaults() -> dict[Any, Any]:
@@ -207,7 +207,7 @@ def _rectangle(box: Bbox, height: float, zoom: float) -> Rectangle:
 
 
 def _text_boxes(sheet: MplFigure, look: Look, zoom: float) -> list[TextBox]:
-    with matplotlib.rc_context(_settings(look)):
+    with matplotlib.rc_context(settings(look)):
         return [
             _text_box(text, role, sheet.bbox.height, zoom) for text, role in _texts(sheet) if text.get_text()
         ]
@@ -235,4 +235,6 @@ def _text_box(text: Text, role: Role, height: float, zoom: float) -> TextBox:
     centre = complex((extent.x0 + extent.x1) / 2, height - (extent.y0 + extent.y1) / 2)
     turn = complex(math.cos(math.radians(angle)), -math.sin(math.radians(angle)))
     corners = (centre + turn * complex(x * across, y * up) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)))
-    return TextBox(text.get_text(), role, tuple((z.real / zoom, z.imag / zoom) for z in corners))
+    return TextBox(
+        from_mathtext(text.get_text()), role, tuple((z.real / zoom, z.imag / zoom) for z in corners)
+    )

@@ -1,5 +1,6 @@
 """Translates one panel into matplotlib's axes and artists."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -30,7 +31,7 @@ from _chartbench.generator.realistic.figure import (
     Side,
     Slice,
 )
-from _chartbench.generator.realistic.look.fonts import split_exponents
+from _chartbench.generator.realistic.look.fonts import split_exponents, superscript
 from _chartbench.generator.realistic.look.look import (
     BLACK,
     ERROR_BAR_WIDTH,
@@ -137,7 +138,7 @@ def _stroke(line: Line) -> dict[str, Any]:
     dashes = (0, ink.dash) if ink.dash else "solid"
     stroke = {"color": ink.color, "linewidth": line.width, "linestyle": dashes if line.width else "none"}
     if not ink.marker:
-        return stroke | {"solid_capstyle": "butt"}
+        return stroke | {"solid_capstyle": "round"}
     outline = MARKERS[ink.marker]
     return stroke | {
         "marker": Path([*outline, outline[0]], closed=True),
@@ -180,6 +181,13 @@ def _as_mathtext(text: str) -> str:
     return "".join(
         rf"$\mathregular{{^{{{part}}}}}$" if i % 2 else part.replace("$", r"\$")
         for i, part in enumerate(parts)
+    )
+
+
+def from_mathtext(text: str) -> str:
+    """The inverse of `_as_mathtext`."""
+    return re.sub(
+        r"\$\\mathregular\{\^\{(.+?)\}\}\$", lambda match: superscript(int(match[1].replace("−", "-"))), text
     )
 
 

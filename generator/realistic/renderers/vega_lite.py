@@ -211,9 +211,8 @@ def _line(line: Line, x: Axis, y: Axis) -> Iterator[Spec]:
     ink = line.ink
     if line.width:
         stroke = {"stroke": ink.color, "strokeWidth": line.width, "strokeDash": list(ink.dash)}
-        yield _marks(
-            {"type": "line", "order": False, "strokeJoin": "round", **stroke}, x, y, x=line.xs, y=line.ys
-        )
+        stroke |= {"strokeJoin": "round", "strokeCap": "butt" if ink.dash else "round"}
+        yield _marks({"type": "line", "order": False, **stroke}, x, y, x=line.xs, y=line.ys)
     if ink.marker:
         shape = {"shape": _marker_path(ink), "size": MARKER_SIZE**2, "opacity": 1, "strokeJoin": "round"}
         colors = {"fill": WHITE if ink.hollow else ink.color, "stroke": ink.color, "strokeWidth": MARKER_RIM}

@@ -77,7 +77,7 @@ def test_the_report_of_a_probe_gives_the_effect_of_each_renderer_language_and_me
     (tmp_path / "pred.jsonl").write_text("\n".join(map(json.dumps, replies)))
     done = cli(
         "score",
-        "--truth-index",
+        "--truth",
         charts / INDEX,
         "--pred",
         tmp_path / "pred.jsonl",
@@ -91,10 +91,11 @@ def test_the_report_of_a_probe_gives_the_effect_of_each_renderer_language_and_me
 
 
 def test_the_training_stream_gives_images_with_their_factors():
-    [example] = islice(chartbench_e.load(suite="realistic", split="train", streaming=True, media="scan"), 1)
+    [example] = islice(chartbench_e.load("realistic", split="train", streaming=True, media="scan"), 1)
     assert (example["suite"], example["medium"], example["image"].mode) == ("realistic", "scan", "RGB")
 
 
 def test_scoring_needs_no_drawing_library():
-    program = "import sys, _chartbench.generator.realistic.suite; print({'matplotlib', 'vl_convert'} & set(sys.modules))"
+    program = "import sys, _chartbench.generator.realistic.suite;"
+    program += "print({'matplotlib', 'vl_convert'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
