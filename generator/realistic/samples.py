@@ -20,7 +20,7 @@ from _chartbench.generator.realistic.placement import Placement
 from _chartbench.generator.realistic.renderers import mpl, vega
 from _chartbench.generator.realistic.renderers.page import Page
 from _chartbench.generator.realistic.specs import Spec, make_figure, paired_variants, sample_spec
-from _chartbench.generator.realistic.suite import TEMPLATES, VERSION, RealisticRecipe, RealisticRow
+from _chartbench.generator.realistic.suite import ID_PREFIX, TEMPLATES, VERSION, RealisticRecipe, RealisticRow
 from _chartbench.generator.samples import Draft, fingerprint_of, sample_id
 from _chartbench.metric.matrix import Matrix
 from _chartbench.prompts.builder import build_prompt
@@ -39,7 +39,7 @@ class Chart:
 
 
 def draft_samples(recipe: RealisticRecipe, split: Split, index: int) -> list[Draft]:
-    base, name = sample_spec(recipe, split, index), sample_id("real", split, index)
+    base, name = sample_spec(recipe, split, index), sample_id(ID_PREFIX, split, index)
     if not recipe.probe:
         return [draft(draw(base, make_figure(base)), name, split, recipe.seed)]
     drafts = []

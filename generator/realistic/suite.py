@@ -18,6 +18,7 @@ from _chartbench.prompts.templates import OUR_TEMPLATES
 
 NAME = "realistic"
 VERSION = 1
+ID_PREFIX = "real"
 TEMPLATES = OUR_TEMPLATES / NAME
 FLOOR_FILE = Path(__file__).with_name("floor_fractions.json")  # written by benchmarks/realistic_floor.py
 
@@ -93,7 +94,9 @@ SUITE = Suite(
     row=RealisticRow,
     slices=("renderer", "style", "language", "medium"),
     strata=("chart_type", "medium", "renderer", "language"),
+    id_prefix=ID_PREFIX,
     floor=blind_guess,
+    has_table=lambda row: row.asked_in_full and set(_TAGS).isdisjoint(row.semantic_risk_tags or ()),
     sampler="_chartbench.generator.realistic.samples:draft_samples",
     auditor="_chartbench.generator.realistic.audit.auditor:AUDITOR",
     extra=NAME,

@@ -95,7 +95,7 @@ STYLES = {
     ),
     "newspaper": Style(
         families=_BUSINESS,
-        colors="#0f5499 #d9486e #3aa6b9 #7a9a35 #660d33 #c98a1b",
+        colors="#0f5499 #d9486e #6f9f35 #d18f14 #660d33 #3aa6b9",
         font=LATO,
         title_font=STIX_BOLD,
         text="#33302e",
@@ -111,7 +111,7 @@ STYLES = {
     ),
     "magazine": Style(
         families=_BUSINESS,
-        colors="#1f9bcf #8f2a1e #01567a #e08a3c #3a8f6e #6f6f8f",
+        colors="#1f9bcf #8f2a1e #e08a3c #3a8f5e #014d6e #6f6f8f",
         font=LATO,
         title_font=LATO_BOLD,
         paper="#d0e1e9",
