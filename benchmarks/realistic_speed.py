@@ -3,8 +3,8 @@
 python benchmarks/realistic_speed.py [--charts N] [--memory N,N]
 
 The build samples, draws, applies the media, and writes images, index and Parquet. The libraries are handed
-finished figures, and only draw and encode them: matplotlib by `savefig(bbox_inches="tight")`, and Vega-Lite by
-`vegalite_to_png`. Their side has no media and no geometry.
+finished figures, and only draw and encode them: matplotlib by `savefig(bbox_inches="tight")`, and
+Vega-Lite by `vegalite_to_png`. Their side has no media and no geometry.
 """
 
 import argparse
@@ -99,9 +99,7 @@ def main() -> None:
     if arguments.charts:
         milliseconds(0, WARM_UP)
         ours, theirs = milliseconds(42, arguments.charts)
-        print(
-            f"CPU for a chart: build {ours:.0f} ms, libraries {theirs:.0f} ms; {ours / theirs:.2f} times as much"
-        )
+        print(f"CPU for a chart: build {ours:.0f} ms, libraries {theirs:.0f} ms; {ours / theirs:.2f} times")
     for count in map(int, filter(None, arguments.memory.split(","))):
         print(
             "{:,} charts: the build peaks at {:.0f} MB, and its Vega process at {:.0f} MB".format(
