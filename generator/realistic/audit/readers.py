@@ -232,7 +232,7 @@ def _outline(marker: str, growth: float) -> Floats:
     draw.line(
         [*points, *points[:2]], fill=255 * (growth > 0), width=round(2 * abs(growth) * scale), joint="curve"
     )
-    return np.asarray(np.divide(image.reduce(fine), 255))
+    return np.asarray(np.asarray(image.reduce(fine)) / 255)
 
 
 def _misfits(colors: Floats, template: _Template, background: Floats) -> Floats:
