@@ -24,6 +24,7 @@ _LONGEST_SENT_EDGE = 4096
 _MOST_SENT_BYTES = 3_750_000
 _SENT_FORMATS = ("PNG", "JPEG", "MPO", "WEBP", "GIF")
 _PNG_BIT_DEPTH = 24  # its offset in the file
+_LEAST_STROKE_PIXELS = 200  # a few words; fewer may be the rounded corners of a white panel
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,13 +65,14 @@ def check_image(path: Path) -> str:
 
 
 def open_image(path: Path) -> Image.Image:
-    """The image as a viewer shows it: upright, in RGB, and on white where it is transparent."""
+    """The image as a viewer shows it: upright, in RGB, and on a plain background where it is transparent."""
     with _opened(path) as stored:
         image = ImageOps.exif_transpose(stored)
         if image.mode.startswith(("I", "F")):
             image = _eight_bit_grey(image)
         if image.has_transparency_data:
-            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+            image = image.convert("RGBA")
+            image = Image.alpha_composite(Image.new("RGBA", image.size, _background(image)), image)
         return image.convert("RGB")
 
 
@@ -93,6 +95,17 @@ def prepared_size(path: Path) -> tuple[int, int]:
     """The width and height that `prepare_image` gives at most, from the header alone."""
     with _opened(path) as image:
         return _within_edge(image.size, _LONGEST_SENT_EDGE)
+
+
+def _background(image: Image.Image) -> str:
+    """White, unless most strokes that stand free on the transparent ground are light, as in a dark theme."""
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    opaque = np.asarray(image.getchannel("A")) > 127
+    width = max(5, max(image.size) // 150)  # wider than the strokes of text
+    strokes = np.asarray(image.convert("L"))[opaque & ~maximum_filter(minimum_filter(opaque, width), width)]
+    light, dark = int((strokes > 200).sum()), int((strokes < 80).sum())
+    return "black" if light > max(dark, _LEAST_STROKE_PIXELS) else "white"
 
 
 def _mime(image: Image.Image) -> str:

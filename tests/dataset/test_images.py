@@ -3,6 +3,7 @@ from io import BytesIO
 import imagecodecs
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from PIL import ExifTags, Image
 
 from _chartbench.dataset.images import (
@@ -127,3 +128,17 @@ def test_a_heavy_image_is_compressed_before_it_is_scaled(tmp_path, monkeypatch, 
 
     assert len(prepared.content) <= limit
     assert (prepared.mime, open_prepared(path).size) == ("image/jpeg", size)
+
+
+@pytest.mark.parametrize(
+    ("ink", "panel", "background"),
+    [("white", "none", (0, 0, 0)), ("black", "none", (255, 255, 255)), ("black", "white", (255, 255, 255))],
+)
+def test_text_on_a_transparent_ground_stays_visible(tmp_path, ink, panel, background):
+    figure = Figure(facecolor="none")
+    axes = figure.subplots(subplot_kw={"facecolor": panel})
+    axes.bar(["North", "South", "East"], [3, 5, 4])
+    axes.tick_params(colors=ink)
+    axes.spines[:].set_visible(False)
+    figure.savefig(tmp_path / "chart.png")
+    assert open_image(tmp_path / "chart.png").getpixel((0, 0)) == background
