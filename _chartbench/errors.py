@@ -26,6 +26,8 @@ def on_command_line() -> bool:
 def option(name: str, value: object = None) -> str:
     """An option as the caller writes it: `--task match` in a command, and `task='match'` in Python."""
     if on_command_line():
+        if isinstance(value, bool):
+            return flag(name if value else f"no_{name}")
         return flag(name) if value is None else f"{flag(name)} {value}"
     if value is None:
         return f"`{name}`"

@@ -18,14 +18,15 @@ from _chartbench.dataset.folder.writing import MakeSamples, fill_folder, is_inta
 from _chartbench.dataset.named_sets import named_sets
 from _chartbench.dataset.row import Row, Sample
 from _chartbench.dataset.subset import draw_subset
-from _chartbench.dataset.suites import NamedSubset, Recipe
+from _chartbench.dataset.suites import NamedSubset, Recipe, suite_of
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.dataset.truth import ALL_SPLITS
 from _chartbench.errors import InputError, flag, on_command_line
 from _chartbench.generator.build import origin_of
 from _chartbench.generator.options import SIZE_OPTIONS, one_of
-from _chartbench.generator.samples import check_recipe, fingerprint_of, make_samples
+from _chartbench.generator.samples import check_recipe, fingerprint_of, make_rows, make_samples
 from _chartbench.io.lock import wait_for_lock
+from _chartbench.io.writing import replacing
 from _chartbench.progress import notify
 
 
@@ -56,6 +57,19 @@ def cached_build(recipe: Recipe, split: Split, count: int, *, workers: int | Non
     if not _is_ready(folder, origin):
         check_recipe(recipe)
         _fill(folder, origin, {split: count}, partial(make_samples, recipe), workers)
+    return folder
+
+
+def cached_chart(recipe: Recipe, split: Split, index: int) -> Path:
+    """The folder that holds the images of one chart, at the paths that its row names."""
+    key = fingerprint_of(repr((recipe, suite_of(recipe).version, str(split), index)).encode())
+    folder = cached_assets_path("chartbench-e", "charts") / key
+    rows = make_rows(recipe, split, index)
+    if not all((folder / name).is_file() for row in rows for name in row.image_names):
+        for sample in make_samples(recipe, split, index):
+            for name, content in sample.images.items():
+                with replacing(folder / name) as file:
+                    file.write(content)
     return folder
 
 

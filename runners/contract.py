@@ -11,11 +11,20 @@ import msgspec
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.presentation import Presentation
 from _chartbench.metric.matrix import Status
+from _chartbench.runners.options import Decoding
 
 Part = str | Path  # text, or an image file, which is read only when it is sent
 _Price = Annotated[float, msgspec.Meta(ge=0, le=1e6)]  # the bound keeps out infinity
 
 KEPT_CHARACTERS = 200  # of a text that has been scored. Long reasoning would otherwise fill the memory
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A solved question, shown before the real one."""
+
+    parts: tuple[Part, ...]
+    answer: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +34,15 @@ class Request:
     max_tokens: int | None = None  # what the answer alone needs; a model that reasons allows itself more
     schema: Mapping[str, Any] | None = None  # the answer's JSON schema, for models that can enforce one
     is_table: bool = False  # the reply will be a table with the model's own labels
+    examples: tuple[Example, ...] = ()
+    repeat: int = 1  # seeds a local model's sampling
+
+    def turns(self, system_prompt: str | None = None) -> list[tuple[str, tuple[Part, ...]]]:
+        """The conversation that ends in this question, as roles and their parts."""
+        turns: list[tuple[str, tuple[Part, ...]]] = [("system", (system_prompt,))] if system_prompt else []
+        for example in self.examples:
+            turns += [("user", example.parts), ("assistant", (example.answer,))]
+        return [*turns, ("user", self.parts)]
 
 
 class Finish(StrEnum):
@@ -61,6 +79,7 @@ class Reply:
     usage: Usage | None = None
     latency_seconds: float | None = None
     served_model: str | None = None
+    image_size: tuple[int, int] | None = None  # width and height, as a local model's processor showed it
     mock: bool = False
 
 
@@ -132,10 +151,11 @@ class ModelSpec:
     create: Callable[[], Model]  # raises InputError for a missing key, extra or weights
     settings: dict[str, Any]  # stored, and may not change once the model has replied
     max_tokens: int | None = None  # replaces each request's own limit
+    decoding: Decoding = field(default_factory=Decoding)  # the user's options
     script: Script | None = None
     prompt: str | None = None  # replaces the text of each request
     replies_in_tables: bool = False
-    note: str | None = None  # from its registry entry, such as a retirement; shown before a run
+    note: str | None = None  # shown before a run, such as a retirement
     paid: bool = False  # this and the next two come from its backend and registry entry
     prices: Prices | None = None
     pooled: bool = False

@@ -1,5 +1,6 @@
 """The options of a run: one checked value, built from flags or keywords, and printable as a command."""
 
+import json
 import math
 import os
 import shlex
@@ -15,19 +16,54 @@ import msgspec
 
 from _chartbench.engines import Engine
 from _chartbench.errors import InputError, flag, option
+from _chartbench.runners.secrets import REDACTED, without_secrets
 from _chartbench.runners.tasks.options import TaskOptions
 
+RESERVED_PARAMETERS = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens")
+
+_MOST_SHOTS = 32
+_LARGEST_MIN_PIXELS = 4096 * 4096  # no image is sent with a longer edge
 _NOT_FLAGS = ("judged",)  # follows from `judge`
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Decoding:
-    """How replies are generated, on every backend. None leaves the choice to the model or the task."""
+    """How models are prompted and generate replies. None leaves the choice to the model or the task."""
 
     max_tokens: int | None = None  # replaces each request's own limit
+    temperature: float | None = None
+    reasoning_effort: str | None = None  # the provider's word, such as low or high
+    thinking: bool | None = None
+    system_prompt: str | None = None
+    shots: int = 0  # solved examples before each question
+    param: dict[str, Any] = field(default_factory=dict)  # further parameters of the backend
+    min_pixels: int | None = None  # a smaller image is scaled up to this area
 
     def __post_init__(self) -> None:
         _require_counts(self, "max_tokens")
+        heat, pixels = self.temperature, self.min_pixels
+        _require(heat is None or 0 <= heat < math.inf, "temperature", heat, "0 or more")
+        _require(0 <= self.shots <= _MOST_SHOTS, "shots", self.shots, f"from 0 to {_MOST_SHOTS}")
+        in_range = pixels is None or 1 <= pixels <= _LARGEST_MIN_PIXELS
+        _require(in_range, "min_pixels", pixels, f"from 1 to {_LARGEST_MIN_PIXELS}")
+        for name in ("reasoning_effort", "system_prompt"):
+            if (text := getattr(self, name)) is not None and not text.strip():
+                raise InputError(f"{option(name)} is empty. Give a text, or leave it out.")
+        for key, value in self.param.items():
+            if key in RESERVED_PARAMETERS:
+                raise InputError(
+                    f"The run sets {key} itself. Remove it from {option('param')}; "
+                    f"a token limit goes in {option('max_tokens')}."
+                )
+            if key in ("temperature", "reasoning_effort") and getattr(self, key) is not None:
+                raise InputError(f"{key} is given both by {option(key)} and by {option('param')}. Keep one.")
+            if REDACTED in str(value):
+                raise InputError(f"{key} is a secret, and was not stored. Give {option('param')} its value.")
+
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: value for name, value in values.items() if value != getattr(Decoding(), name)}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,13 +132,47 @@ class RunOptions:
             raise InputError(f"Unknown option {option(unknown[0])}. {remedy}")
         if isinstance(models := keywords.get("models"), str):
             keywords["models"] = models.split(",")
+        keywords["param"] = _parameters(keywords.get("param") or {})
         options: Self = _build(cls, keywords)
         return options
 
 
 def command_line(options: RunOptions, command: Sequence[str] = ("run",)) -> str:
-    """The shell command that has these options."""
+    """The shell command that has these options, without the secrets among the parameters."""
     return shlex.join([*_program(), *command, *_flags(options)])
+
+
+def _parameters(given: object) -> dict[str, Any]:
+    """From a mapping, or from texts of the form KEY=VALUE. No message shows a value: it may be a secret."""
+    try:
+        if isinstance(given, Mapping):
+            return msgspec.json.decode(json.dumps(dict(given), allow_nan=False), type=dict[str, Any])
+        texts = msgspec.convert([given] if isinstance(given, str) else given, list[str])
+    except (TypeError, ValueError, msgspec.MsgspecError):
+        raise InputError(f"{option('param')} takes a dict of JSON values, or texts KEY=VALUE.") from None
+    parameters: dict[str, Any] = {}
+    for key, equals, value in (text.partition("=") for text in texts):
+        if not (equals and key.strip()):
+            raise InputError(f"{option('param')} takes KEY=VALUE, such as top_p=0.9.")
+        if key.strip() in parameters:
+            raise InputError(f"{option('param')} gives {key} twice. Keep one.")
+        parameters[key.strip()] = _parameter_value(key, value)
+    return parameters
+
+
+def _parameter_value(key: str, text: str) -> object:
+    """JSON, or else the text itself."""
+    if text.isdigit() and without_secrets({key: text})[key] == REDACTED:  # only texts are redacted
+        return text
+    try:
+        return msgspec.json.decode(text.lower() if text in ("True", "False") else text)
+    except msgspec.DecodeError:
+        if text.lstrip().startswith(("{", "[")) and text != REDACTED:
+            raise InputError(
+                f"The value of {key} in {option('param')} is not valid JSON. "
+                "Write names in double quotes, and true, false and null in lower case."
+            ) from None
+        return text
 
 
 def _option_names(group: type) -> Iterator[str]:
@@ -139,8 +209,11 @@ def _flags(options: Any) -> Iterator[str]:
             continue
         if is_dataclass(value):
             yield from _flags(value)
-        elif value is True:
-            yield flag(name)
+        elif isinstance(value, bool):
+            yield flag(name if value else f"no_{name}")
+        elif isinstance(value, dict):
+            for key, each in without_secrets(value).items():
+                yield from (flag(name), f"{key}={json.dumps(each, ensure_ascii=False)}")
         else:
             yield from (flag(name), ",".join(value) if isinstance(value, tuple) else str(value))
 

@@ -1,5 +1,6 @@
 """A run from start to finish: plan, send what is missing, and write the run folder."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -96,6 +97,7 @@ class Runner:
 
         for spec, reason in loop.stop_reasons.items():
             self._update_model(spec, stopped=reason)
+        self._record_image_sizes()
         run = self._scored_run()
         write_derived(run, scored=self._config.scored)
         for (name, warning), count in loop.warnings.items():
@@ -127,6 +129,15 @@ class Runner:
     def _record_details(self, spec: ModelSpec, details: Mapping[str, object]) -> None:
         check_details(self._folder, self._model_config(spec), details)
         self._update_model(spec, details=dict(details))
+
+    def _record_image_sizes(self) -> None:
+        """The largest size at which each local model saw a chart, in earlier commands too."""
+        for spec in self._plan.specs:
+            if sizes := {entry.image_size for entry in self._state.replies(spec.name) if entry.image_size}:
+                largest = max(sizes, key=lambda size: (math.prod(size), size))
+                self._update_model(
+                    spec, details=self._model_config(spec).details | {"image_size": list(largest)}
+                )
 
     def _model_config(self, spec: ModelSpec) -> ModelConfig:
         if spec is self._plan.judge and self._config.judge:

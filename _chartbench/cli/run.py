@@ -81,6 +81,20 @@ def command(
     max_wait: WaitOption = LIMITS.max_wait,
     timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
     max_tokens: MaxTokensOption = None,
+    temperature: Annotated[
+        float | None, Option(help="Default: the registry's, else the server's; greedy for local models.")
+    ] = None,
+    reasoning_effort: Annotated[str | None, Option(help="The model's own word, such as low or high.")] = None,
+    thinking: Annotated[
+        bool | None, Option("--thinking/--no-thinking", help="Default: the model's own choice.")
+    ] = None,
+    system_prompt: Annotated[str | None, Option(help="A system message, sent before each prompt.")] = None,
+    shots: Annotated[int, Option(help="First show this many solved train charts of the same type.")] = 0,
+    param: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Another parameter, such as top_p=0.9; JSON or text. Repeatable."),
+    ] = None,
+    min_pixels: Annotated[int | None, Option(help="Scale smaller images up to this area.")] = None,
     max_cost: Annotated[
         float | None, Option(help="Stop once the run has spent this many US dollars.")
     ] = None,

@@ -1,6 +1,7 @@
 """Finding and opening the images that rows name, and preparing them so that all models see the same."""
 
 import base64
+import math
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -76,13 +77,16 @@ def open_image(path: Path) -> Image.Image:
         return image.convert("RGB")
 
 
-def prepare_image(path: Path) -> PreparedImage:
-    """An ordinary file as it is. Any other becomes what `open_image` shows, within the size limits."""
+def prepare_image(path: Path, min_pixels: int | None = None) -> PreparedImage:
+    """An ordinary file as it is. Any other becomes what `open_image` shows, within the size limits.
+
+    An image with fewer pixels than `min_pixels` is scaled up to that area.
+    """
     with _opened(path) as image:
         content = path.read_bytes()
-        if _is_ordinary(image, content):
+        if image.width * image.height >= (min_pixels or 0) and _is_ordinary(image, content):
             return PreparedImage(content, _mime(image), converted=False)
-    return _converted(path, hash(content))
+    return _converted(path, hash(content), min_pixels)
 
 
 def open_prepared(path: Path) -> Image.Image:
@@ -91,10 +95,10 @@ def open_prepared(path: Path) -> Image.Image:
     return Image.open(BytesIO(prepared.content)).convert("RGB") if prepared.converted else open_image(path)
 
 
-def prepared_size(path: Path) -> tuple[int, int]:
+def prepared_size(path: Path, min_pixels: int | None = None) -> tuple[int, int]:
     """The width and height that `prepare_image` gives at most, from the header alone."""
     with _opened(path) as image:
-        return _within_edge(image.size, _LONGEST_SENT_EDGE)
+        return _within_edge(_at_least(image.size, min_pixels), _LONGEST_SENT_EDGE)
 
 
 def _background(image: Image.Image) -> str:
@@ -130,17 +134,22 @@ def _is_ordinary(image: Image.Image, content: bytes) -> bool:
 
 
 @lru_cache(maxsize=16)  # the models of a run get each chart at about the same time
-def _converted(path: Path, content_hash: int) -> PreparedImage:
+def _converted(path: Path, content_hash: int, min_pixels: int | None) -> PreparedImage:
     """As PNG. A photo that is too large for that becomes a JPEG, and is scaled down until it fits."""
     image, edge = open_image(path), _LONGEST_SENT_EDGE
     image.info.clear()  # the colour profile and the EXIF data describe the stored file
     while True:
-        scaled = image.resize(_within_edge(image.size, edge), Image.Resampling.LANCZOS)
+        scaled = image.resize(_within_edge(_at_least(image.size, min_pixels), edge), Image.Resampling.LANCZOS)
         for name, settings in (("PNG", {}), ("JPEG", {"quality": 92, "subsampling": 0})):
             scaled.save(buffer := BytesIO(), name, **settings)
             if buffer.tell() <= _MOST_SENT_BYTES:
                 return PreparedImage(buffer.getvalue(), Image.MIME[name], converted=True)
         edge = max(scaled.size) * 3 // 4
+
+
+def _at_least(size: tuple[int, int], pixels: int | None) -> tuple[int, int]:
+    scale = max(1, math.sqrt((pixels or 0) / math.prod(size)))
+    return math.ceil(size[0] * scale), math.ceil(size[1] * scale)
 
 
 def _within_edge(size: tuple[int, int], edge: int) -> tuple[int, int]:

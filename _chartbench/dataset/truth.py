@@ -27,6 +27,10 @@ _GENERATED_KEYS = ("margins", "generator_version", "fingerprint")
 _GENERATED_ID = re.compile(r"(?P<prefix>[a-z]+)(_[a-z]+)?_[0-9]{7,}")
 
 
+class NoSuchSplitError(InputError):
+    """A set lacks the split that was asked for."""
+
+
 class _SuiteKeys(TypedDict, total=False):
     """The keys that decide a record's row type. They are decoded first."""
 
@@ -82,7 +86,7 @@ def choose_splits(source: object, present: Collection[str], split: str | None) -
         return present
     split = split or Split.TEST.value
     if split not in present:
-        raise InputError(
+        raise NoSuchSplitError(
             f"{source} has no split {split!r}. "
             f"Give {option('split')} with one of: {', '.join(sorted(present))}."
         )

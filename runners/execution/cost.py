@@ -51,11 +51,11 @@ def cost_of(usage: Usage | None, prices: Prices | None) -> float | None:
     return prices.of(usage) if usage and prices else None
 
 
-def failed_usage(request: Request, failures: Sequence[Failure]) -> Usage | None:
+def failed_usage(spec: ModelSpec, request: Request, failures: Sequence[Failure]) -> Usage | None:
     """What failed attempts may be billed for. One that timed out counts as using its whole token limit."""
     reported = [failure.usage for failure in failures if failure.usage]
     timeouts = sum(failure.cause is Cause.TIMEOUT for failure in failures)
-    return total_usage(reported + ([_guessed_usage(request)] * timeouts if timeouts else []))
+    return total_usage(reported + ([_guessed_usage(spec, request)] * timeouts if timeouts else []))
 
 
 def dollars(amount: float) -> str:
@@ -69,7 +69,7 @@ def estimate(spec: ModelSpec, requests: Sequence[Request], measured: Sequence[Us
         return Estimate(model=spec.name, requests=count, cost=0.0, ceiling=0.0)
     if spec.prices is None:
         return Estimate(model=spec.name, requests=count)
-    usages = measured or [_guessed_usage(request) for request in requests[:_REQUESTS_MEASURED]]
+    usages = measured or [_guessed_usage(spec, request) for request in requests[:_REQUESTS_MEASURED]]
     # Some servers do not count reasoning against the limit, so a reply may be billed for more.
     limit = max(spec.limit(request) or _ANSWER_TOKENS for request in requests)
     most = max([limit, *(usage.output_tokens for usage in measured)])
@@ -84,8 +84,10 @@ def estimate(spec: ModelSpec, requests: Sequence[Request], measured: Sequence[Us
     )
 
 
-def _guessed_usage(request: Request) -> Usage:
-    characters = sum(len(part) for part in request.parts if isinstance(part, str))
-    pixels = sum(math.prod(prepared_size(part)) for part in request.parts if not isinstance(part, str))
+def _guessed_usage(spec: ModelSpec, request: Request) -> Usage:
+    parts = [part for _, turn in request.turns(spec.decoding.system_prompt) for part in turn]
+    characters = sum(len(part) for part in parts if isinstance(part, str))
+    sizes = (prepared_size(part, spec.decoding.min_pixels) for part in parts if not isinstance(part, str))
+    pixels = sum(map(math.prod, sizes))
     read = characters // _CHARACTERS_PER_TOKEN + pixels // _PIXELS_PER_TOKEN
     return Usage(read, request.max_tokens or _ANSWER_TOKENS)

@@ -31,10 +31,11 @@ class Job:
     sample_id: str
     request: Request
     digest: Digest
+    repeat: int = 1
 
     @property
     def limited_request(self) -> Request:
-        return replace(self.request, max_tokens=self.spec.limit(self.request))
+        return replace(self.request, max_tokens=self.spec.limit(self.request), repeat=self.repeat)
 
 
 OnOpen = Callable[[ModelSpec, Mapping[str, object]], None]
@@ -168,7 +169,11 @@ class RequestLoop:
     def _charge(self, job: Job, result: Reply | Failure) -> None:
         if not (prices := job.spec.prices):
             return
-        usage = result.usage if isinstance(result, Reply) else failed_usage(job.limited_request, [result])
+        usage = (
+            result.usage
+            if isinstance(result, Reply)
+            else failed_usage(job.spec, job.limited_request, [result])
+        )
         self.budget.spent += cost_of(usage, prices) or 0
         if isinstance(result, Reply) and not usage and self.budget.limit is not None:
             self._stop(
@@ -177,9 +182,9 @@ class RequestLoop:
 
     def _report(self, spec: ModelSpec, result: Reply | Failure) -> None:
         if isinstance(result, Reply):
-            if result.warning:
-                self.warnings[spec.name, result.warning] += 1
-                self._notify_once(spec, result.warning)
+            for warning in _warnings(spec, result):
+                self.warnings[spec.name, warning] += 1
+                self._notify_once(spec, warning)
         elif result.fatal:
             self._stop(spec, result.message)
         else:
@@ -209,6 +214,13 @@ class RequestLoop:
             notify(f"{spec.name} is stopped. {reason}")
 
 
+def _warnings(spec: ModelSpec, reply: Reply) -> Iterator[str]:
+    if reply.warning:
+        yield reply.warning
+    if spec.decoding.thinking is False and reply.reasoning:
+        yield f"the model thought in spite of {option('thinking', False)}."
+
+
 def _tickets(jobs: Sequence[Job], spec: ModelSpec, batch_size: int) -> Iterator[Ticket[Job]]:
     """One model's jobs. A batch decodes until its longest reply ends, so similar lengths go together."""
     places = [place for place, job in enumerate(jobs) if job.spec is spec]
@@ -226,7 +238,9 @@ def _entry(ticket: Ticket[Job], result: Reply | Failure) -> Entry:
         "request_id": job.request.id,
         "model": job.spec.name,
         "attempts": ticket.attempts,
-        "failed_usage": failed_usage(job.limited_request, ticket.failures) if ticket.failures else None,
+        "failed_usage": failed_usage(job.spec, job.limited_request, ticket.failures)
+        if ticket.failures
+        else None,
         "provider_finish_reason": result.provider_finish_reason,
         "max_tokens": job.spec.limit(job.request),
         "prompt_hash": job.digest.prompt,
@@ -245,6 +259,7 @@ def _entry(ticket: Ticket[Job], result: Reply | Failure) -> Entry:
         usage=result.usage,
         latency_seconds=result.latency_seconds,
         served_model=result.served_model,
+        image_size=result.image_size,
         mock=result.mock,
         **asked,
     )

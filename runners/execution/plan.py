@@ -7,7 +7,7 @@ from typing import Any
 
 from _chartbench.errors import InputError, option
 from _chartbench.progress import notify
-from _chartbench.runners.contract import Item, ModelSpec, Request, Task
+from _chartbench.runners.contract import Example, Item, ModelSpec, Request, Task
 from _chartbench.runners.execution.cost import cost_of, total_usage
 from _chartbench.runners.execution.loop import Job
 from _chartbench.runners.models.catalog import resolve_judge, resolve_models
@@ -17,7 +17,7 @@ from _chartbench.runners.store.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.store.digests import Digest, Digests
 from _chartbench.runners.store.folder import ANSWERS, CONFIG, JUDGEMENTS, repeat_folder
 from _chartbench.runners.store.journal import Entry, Journal
-from _chartbench.runners.tasks.catalog import create_task, load_task
+from _chartbench.runners.tasks.catalog import create_task, load_task, solved_examples
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 
@@ -29,7 +29,7 @@ class ItemRequest:
     request: Request
     digest: Digest
 
-    def job_for(self, spec: ModelSpec, task: Task[Any, Any], journal: Journal) -> Job:
+    def job_for(self, spec: ModelSpec, task: Task[Any, Any], journal: Journal, repeat: int = 1) -> Job:
         request = self.request
         is_table = request.is_table or spec.replies_in_tables
         if spec.script:
@@ -37,7 +37,14 @@ class ItemRequest:
         elif spec.prompt or is_table != request.is_table:
             parts = (spec.prompt or part if isinstance(part, str) else part for part in request.parts)
             request = replace(request, parts=tuple(parts), is_table=is_table)
-        return Job(spec=spec, journal=journal, sample_id=request.id, request=request, digest=self.digest)
+        return Job(
+            spec=spec,
+            journal=journal,
+            sample_id=request.id,
+            request=request,
+            digest=self.digest,
+            repeat=repeat,
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,7 +85,7 @@ class RunState:
                 for spec in self.plan.specs:
                     journal = self.logs[spec.name, repeat].answers
                     if not journal.history.has_final_reply(each.request.id, spec.limit(each.request)):
-                        yield each.job_for(spec, self.plan.task, journal)
+                        yield each.job_for(spec, self.plan.task, journal, repeat)
 
     def replies(self, model: str) -> list[Entry]:
         logs = (log for log in self.logs.values() if log.model == model)
@@ -111,7 +118,7 @@ def make_plan(options: RunOptions) -> RunPlan:
             notify(f"{spec.name}: {spec.note}")
     task, task_options = load_task(options.task, replace(options.task_options, judged=bool(judge)))
     _check_document_parsers(specs, task, task_options)
-    requests = _requests(task, options.repeats)
+    requests = _requests(task, options.repeats, solved_examples(task, task_options, options.decoding.shots))
     return RunPlan(
         options=options, task=task, task_options=task_options, specs=specs, judge=judge, requests=requests
     )
@@ -149,7 +156,9 @@ def _redacted(config: RunConfig) -> RunConfig:
     )
 
 
-def _requests(task: Task[Any, Any], repeats: int) -> dict[int, list[ItemRequest]]:
+def _requests(
+    task: Task[Any, Any], repeats: int, examples: Mapping[str, tuple[Example, ...]]
+) -> dict[int, list[ItemRequest]]:
     by_repeat, digests = {}, Digests()
     latest: dict[str, ItemRequest] = {}  # most tasks show the same item in every repeat
     for repeat in range(1, repeats + 1):
@@ -157,6 +166,8 @@ def _requests(task: Task[Any, Any], repeats: int) -> dict[int, list[ItemRequest]
         for item in items:
             if item.sample_id not in latest or latest[item.sample_id].item is not item:
                 request = task.request(item)
+                if examples:
+                    request = replace(request, examples=examples[item.sample_id])
                 latest[item.sample_id] = ItemRequest(item, request, digests.of(request))
         by_repeat[repeat] = [latest[item.sample_id] for item in items]
     return by_repeat

@@ -14,6 +14,7 @@ from _chartbench.runners.options import Decoding, RunOptions
 from _chartbench.runners.tasks.options import PromptMode
 
 _TABLE_TOKENS = 4096  # for a model that replies in tables, whose entry gives no limit
+_PROMPT_SETTINGS = ("system_prompt", "shots", "min_pixels")  # stored alike for every backend
 
 
 def resolve_models(options: RunOptions) -> list[ModelSpec]:
@@ -49,8 +50,20 @@ def _resolve(name: str, registry: Registry, options: RunOptions) -> ModelSpec:
         raise _unknown(name, registry)
     backend = backend_of(choice.entry.provider)
     spec: ModelSpec = _with_own_format(resolve_name(backend.factory)(choice, options), choice, options)
-    prices = choice.entry.prices if backend.paid else None
-    return replace(spec, note=choice.entry.note, paid=backend.paid, prices=prices, pooled=backend.pooled)
+    if spec.script:  # it sees no prompt, and stands beside models with any settings
+        return spec
+    given = options.decoding.given()
+    if refused := [key for key in given if key not in ("max_tokens", *backend.accepts)]:
+        raise InputError(f"{name} cannot honour {option(refused[0])}. Leave it out.")
+    return replace(
+        spec,
+        settings=spec.settings | {key: given[key] for key in _PROMPT_SETTINGS if key in given},
+        decoding=options.decoding,
+        note=" ".join(filter(None, [choice.entry.note, spec.note])) or None,
+        paid=backend.paid,
+        prices=choice.entry.prices if backend.paid else None,
+        pooled=backend.pooled,
+    )
 
 
 def _with_own_format(spec: ModelSpec, choice: ModelChoice, options: RunOptions) -> ModelSpec:
@@ -58,6 +71,8 @@ def _with_own_format(spec: ModelSpec, choice: ModelChoice, options: RunOptions) 
     entry, in_tables = choice.entry, choice.entry.reply_format == "table"
     if choice.constrained and (in_tables or options.task_options.prompt_mode is PromptMode.TABLE):
         raise InputError(f"{choice.name} is to reply with a table, and {CONSTRAINED} forces JSON. Drop it.")
+    if options.decoding.shots and (in_tables or entry.prompt):
+        raise InputError(f"{choice.name} has its own prompt or reply format. Leave out {option('shots')}.")
     own = {"prompt": entry.prompt, "reply_format": entry.reply_format}
     return replace(
         spec,

@@ -83,7 +83,7 @@ def find_credentials(provider: Provider, model: str) -> Credentials:
             f"{source.url_variable or 'base_url'} is not a web address. Write it like {OPENAI.base_url}."
         )
     if source is not provider:
-        _note_borrowing(provider, credentials.address)
+        _note_borrowing(provider.key_variable, credentials.address)
     return credentials
 
 
@@ -105,8 +105,8 @@ def _is_web_address(text: str) -> bool:
 
 
 @cache
-def _note_borrowing(provider: Provider, address: str) -> None:
+def _note_borrowing(key_variable: str, address: str) -> None:
     notify(
-        f"{provider.key_variable} is not set, so its models fall back to "
+        f"{key_variable} is not set, so its models fall back to "
         f"{OPENAI.key_variable} and {OPENAI.url_variable} ({address})."
     )

@@ -12,6 +12,7 @@ from _chartbench.errors import InputError, option
 from _chartbench.io.records import check_version, read_json
 from _chartbench.runners.contract import Prices
 from _chartbench.runners.models.backends import BACKENDS
+from _chartbench.runners.options import RESERVED_PARAMETERS
 
 FORMAT_VERSION = 1
 OUR_REGISTRY = Path(__file__).resolve().parents[1] / "model_registry.json"
@@ -19,9 +20,12 @@ CONSTRAINED = "+constrained"  # a suffix for any model's name
 
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 _Variable = Annotated[str, msgspec.Meta(pattern=r"^[A-Z_][A-Z0-9_]*$")]  # so that no key is pasted there
-_RESERVED_PARAMETERS = ("model", "messages", "stream", "n", "max_tokens", "max_completion_tokens")
 
 T = TypeVar("T")
+
+
+def vllm_thinking(enabled: bool) -> dict[str, Any]:
+    return {"chat_template_kwargs": {"enable_thinking": enabled}}
 
 
 class Provider(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -33,6 +37,9 @@ class Provider(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     limit_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     borrows_openai: bool = False  # without a key of its own, use OpenAI's key and address together
     ignores: tuple[str, ...] = ()  # parameters that it accepts without effect, and that we therefore refuse
+    # The parameters that switch thinking on and off; empty if it has none. The defaults are vLLM's.
+    thinking_on: dict[str, Any] = msgspec.field(default_factory=lambda: vllm_thinking(True))
+    thinking_off: dict[str, Any] = msgspec.field(default_factory=lambda: vllm_thinking(False))
 
 
 OPENAI = Provider(
@@ -40,18 +47,24 @@ OPENAI = Provider(
     key_variable="OPENAI_API_KEY",
     url_variable="OPENAI_BASE_URL",
     limit_parameter="max_completion_tokens",
+    thinking_on={},
+    thinking_off={"reasoning_effort": "none"},
 )
 SILICONFLOW = Provider(
     base_url="https://api.siliconflow.cn/v1",
     key_variable="SILICONFLOW_API_KEY",
     url_variable="SILICONFLOW_BASE_URL",
     borrows_openai=True,
+    thinking_on={"enable_thinking": True},
+    thinking_off={"enable_thinking": False},
 )
 ANTHROPIC = Provider(
     base_url="https://api.anthropic.com/v1",
     key_variable="ANTHROPIC_API_KEY",
     url_variable="ANTHROPIC_BASE_URL",
     ignores=("reasoning_effort", "response_format"),
+    thinking_on={},  # its form and budget depend on the model
+    thinking_off={"thinking": {"type": "disabled"}},
 )
 PROVIDERS = {
     "openai": OPENAI,
@@ -61,16 +74,22 @@ PROVIDERS = {
         base_url="https://generativelanguage.googleapis.com/v1beta/openai",
         key_variable="GEMINI_API_KEY",
         url_variable="GEMINI_BASE_URL",
+        thinking_on={},
+        thinking_off={"reasoning_effort": "none"},
     ),
     "dashscope": Provider(
         base_url="https://dashscope.aliyuncs.com/compatible-mode/v1",
         key_variable="DASHSCOPE_API_KEY",
         url_variable="DASHSCOPE_BASE_URL",
+        thinking_on={"enable_thinking": True},
+        thinking_off={"enable_thinking": False},
     ),
     "openrouter": Provider(
         base_url="https://openrouter.ai/api/v1",
         key_variable="OPENROUTER_API_KEY",
         url_variable="OPENROUTER_BASE_URL",
+        thinking_on={"reasoning": {"enabled": True}},
+        thinking_off={"reasoning": {"enabled": False}},
     ),
 }
 
@@ -173,7 +192,7 @@ def _key_problem(key: str, spellings: int) -> str | None:
 def _entry_problem(entry: RegistryEntry, registry: Registry) -> str | None:
     if entry.provider not in (known := registry.prefixes):
         return f'unknown provider {entry.provider!r}. Use {", ".join(known)}, or add it under "providers".'
-    if taken := [name for name in _RESERVED_PARAMETERS if name in entry.parameters]:
+    if taken := [name for name in RESERVED_PARAMETERS if name in entry.parameters]:
         return (
             f'the run sets "{taken[0]}" itself. Remove it; a token limit goes in the entry\'s "max_tokens".'
         )

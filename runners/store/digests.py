@@ -25,8 +25,16 @@ class Digests:
         self._images: dict[Path, str] = {}
 
     def of(self, request: Request) -> Digest:
+        """Solved examples, with their images, count as part of the prompt."""
+        examples = [
+            part if isinstance(part, str) else self._image(part)
+            for example in request.examples
+            for part in (*example.parts, example.answer)
+        ]
         return Digest(
-            prompt=short_hash(part if isinstance(part, str) else None for part in request.parts),
+            prompt=short_hash(
+                [*examples, *(part if isinstance(part, str) else None for part in request.parts)]
+            ),
             image=short_hash(self._image(part) for part in request.parts if isinstance(part, Path)),
         )
 

@@ -39,6 +39,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     failed_usage: Usage | None = None  # of the failed attempts; for a timeout, the most that it can have used
     latency_seconds: float | None = None
     served_model: str | None = None
+    image_size: tuple[int, int] | None = None
     mock: bool = False
     attempts: int = 1
     max_tokens: int | None = None
@@ -65,6 +66,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
             usage=self.usage,
             latency_seconds=self.latency_seconds,
             served_model=self.served_model,
+            image_size=self.image_size,
             mock=self.mock,
         )
 

@@ -1,6 +1,6 @@
 """The table of tasks. A new task is a module that defines `ENTRY`, and a line in `TASKS`."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from pathlib import Path
@@ -11,7 +11,7 @@ from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.subset import spread
 from _chartbench.errors import InputError, option
 from _chartbench.metric.scoring import DEFAULT_TOLERANCE
-from _chartbench.runners.contract import Item, ItemT, Task
+from _chartbench.runners.contract import Example, Item, ItemT, Task
 from _chartbench.runners.saved.records import Record, SavedAnswer
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
@@ -59,6 +59,8 @@ class TaskEntry(Generic[ItemT]):
     reopen: Callable[[Path], Sequence[ItemT]]  # reads a run's `truth_subset.jsonl`
     create: Callable[[Sequence[ItemT], TaskOptions], Task[Any, Any]]
     saved: SavedFormat[Any] = field(default_factory=SavedFormat)
+    # (task, options, count) -> each item's solved examples, by its id. None: the task has none.
+    examples: Callable[[Any, TaskOptions, int], Mapping[str, tuple[Example, ...]]] | None = None
 
 
 def task_entry(name: str) -> TaskEntry[Any]:
@@ -91,6 +93,17 @@ def reopen_task(name: str, truth_file: Path, options: TaskOptions) -> Task[Any, 
 def create_task(name: str, items: Sequence[Item], options: TaskOptions) -> Task[Any, Any]:
     _check_options(name, options)
     return task_entry(name).create(items, options)
+
+
+def solved_examples(
+    task: Task[Any, Any], options: TaskOptions, count: int
+) -> Mapping[str, tuple[Example, ...]]:
+    """The `count` examples that precede each item, by its id."""
+    if not count:
+        return {}
+    if (examples := task_entry(task.name).examples) is None:
+        raise inapplicable_option("shots", task.name)
+    return examples(task, options, count)
 
 
 def load_rows(

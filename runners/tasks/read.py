@@ -21,10 +21,11 @@ from _chartbench.metric.tables import table_text
 from _chartbench.progress import notify
 from _chartbench.prompts.answer import answer_text, matrix_schema, table_token_limit, token_limit
 from _chartbench.prompts.builder import table_prompt
-from _chartbench.runners.contract import Failure, Finish, Replies, Reply, Request, SavedReply, Script
+from _chartbench.runners.contract import Example, Failure, Finish, Replies, Reply, Request, SavedReply, Script
 from _chartbench.runners.saved.records import MatrixRecord
 from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, Truth, load_rows
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
+from _chartbench.runners.tasks.shots import Shot, choose_shots
 
 _STATUS_OF_FINISH = {Finish.STOP: Status.OK, Finish.LENGTH: Status.TRUNCATED, Finish.REFUSAL: Status.REFUSED}
 _TABLE_MODE_LIMITS = (
@@ -128,12 +129,26 @@ def _load(options: TaskOptions, images: bool) -> Truth[Row]:
     return load_rows(options, images, partial(askable_rows, mode=options.prompt_mode))
 
 
+def _examples(task: ReadTask, options: TaskOptions, count: int) -> dict[str, tuple[Example, ...]]:
+    """They are asked as the charts under test are, and answered with the truth."""
+
+    @cache
+    def solved(shot: Shot) -> Example:
+        own = ReadTask([shot.row], replace(options, dataset_root=str(shot.root)))
+        return Example(own.request(shot.row).parts, own.scripted_reply(shot.row, Script.TRUTH))
+
+    in_tables = options.prompt_mode is PromptMode.TABLE
+    chosen = choose_shots(task.truth, options, count, can_ask=lambda row: not in_tables or _has_table(row))
+    return {sample_id: tuple(map(solved, shots)) for sample_id, shots in chosen.items()}
+
+
 ENTRY = TaskEntry(
     accepts=("truth_index", "prompts_dir", "tolerance"),
     prompt_modes=(PromptMode.TYPE_SPECIFIC, PromptMode.UNIFIED, PromptMode.TABLE),
     load=_load,
     reopen=read_all_rows,
     create=ReadTask,
+    examples=_examples,
     saved=SavedFormat(record=MatrixRecord, answer_key="values"),
 )
 

@@ -38,7 +38,7 @@ class Received:
 
     @property
     def _parts(self):
-        return self.body["messages"][0]["content"]
+        return self.body["messages"][-1]["content"]
 
 
 @dataclass(frozen=True)

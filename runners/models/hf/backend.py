@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -11,8 +12,9 @@ import msgspec
 from _chartbench.engines import Engine
 from _chartbench.errors import InputError, option, require_extra
 from _chartbench.runners.contract import Failure, Model, ModelSpec, Reply, Request
-from _chartbench.runners.models.hf.checkpoint import check_source, find_checkpoint
+from _chartbench.runners.models.hf.checkpoint import Checkpoint, check_source, find_checkpoint
 from _chartbench.runners.models.hf.cluster import ClusterModel
+from _chartbench.runners.models.hf.sampling import NEED_TEMPERATURE, SAMPLING_KEYS, sampling_of
 from _chartbench.runners.models.registry import ModelChoice
 from _chartbench.runners.options import Decoding, LocalOptions, RunOptions
 
@@ -20,18 +22,24 @@ if TYPE_CHECKING:
     from _chartbench.runners.models.hf.worker import Worker
 
 _SETTINGS = ("dtype", "max_pixels", "revision")  # device and batch size only change the speed
+_ALWAYS_HONOURED = ("max_tokens", "temperature", "param")
 
 
 def model_spec(choice: ModelChoice, options: RunOptions) -> ModelSpec:
     entry, local = choice.entry, _local_options(choice, options.local)
-    decoding = replace(options.decoding, max_tokens=options.decoding.max_tokens or entry.max_tokens)
+    decoding = _decoding(choice, options.decoding)
+    if decoding.min_pixels and decoding.min_pixels > (local.max_pixels or decoding.min_pixels):
+        raise InputError(f"{option('min_pixels')} is above {option('max_pixels')}. Change one of them.")
+    chosen = {"thinking": decoding.thinking, "reasoning_effort": decoding.reasoning_effort}
     return ModelSpec(
         name=choice.name,
         create=lambda: local_model(
             entry.id, local, decoding, constrained=choice.constrained, engine=options.engine
         ),
         settings={"provider": entry.provider, "id": entry.id}
-        | {key: getattr(local, key) for key in _SETTINGS},
+        | {key: getattr(local, key) for key in _SETTINGS}
+        | {key: value for key, value in chosen.items() if value is not None}
+        | sampling_of(decoding).changed(),
         max_tokens=decoding.max_tokens,
     )
 
@@ -51,12 +59,26 @@ def local_model(
         return ClusterModel(source, options, decoding, constrained=constrained)
     libraries = ("torch", "torchvision", "transformers", "accelerate", *(["llguidance"] * constrained))
     require_extra("local", *libraries, needed_for=f"hf:{source}")
-    return LocalModel(source, options, decoding, constrained=constrained)
+    model = LocalModel(source, options, decoding, constrained=constrained)
+    if decoding.given().keys() - _ALWAYS_HONOURED:
+        model.check_settings()
+    return model
+
+
+def _decoding(choice: ModelChoice, flags: Decoding) -> Decoding:
+    """The token limit and the sampling parameters of a registry entry, overridden by the user's."""
+    own = {key: value for key, value in choice.entry.parameters.items() if key in SAMPLING_KEYS}
+    if flags.temperature is not None:
+        own.pop("temperature", None)
+    if flags.temperature == 0:
+        own = {key: value for key, value in own.items() if key not in NEED_TEMPERATURE}
+    return replace(flags, max_tokens=flags.max_tokens or choice.entry.max_tokens, param=own | flags.param)
 
 
 def _local_options(choice: ModelChoice, flags: LocalOptions) -> LocalOptions:
     """The parameters of a registry entry, overridden by the options that the user gave."""
-    parameters, known = choice.entry.parameters, asdict(flags)
+    parameters = {key: value for key, value in choice.entry.parameters.items() if key not in SAMPLING_KEYS}
+    known = asdict(flags)
     given = {key: value for key, value in known.items() if value is not None}
     try:
         if unknown := parameters.keys() - known:
@@ -66,7 +88,8 @@ def _local_options(choice: ModelChoice, flags: LocalOptions) -> LocalOptions:
         return msgspec.convert(parameters | given, LocalOptions)
     except msgspec.ValidationError as error:
         raise InputError(
-            f"{choice.registry.path}, model {choice.name!r}: {error}. It takes {', '.join(known)}."
+            f"{choice.registry.path}, model {choice.name!r}: {error}. "
+            f"It takes {', '.join([*known, *SAMPLING_KEYS])}."
         ) from None
 
 
@@ -81,15 +104,26 @@ class LocalModel:
         self._options = options
         self._decoding = decoding
         self._constrained = constrained
+        # Read when torch is imported. With the default, idle threads spin and slow down a busy CPU.
+        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
 
     @property
     def batch_size(self) -> int:
         return self._worker.batch_size
 
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return find_checkpoint(self._source, self._options.revision)
+
+    def check_settings(self) -> None:
+        """Refuse now what the model cannot honour. It is opened only after the hosted models were paid."""
+        checkpoint = self._checkpoint
+        from _chartbench.runners.models.hf.worker import checked_processor
+
+        checked_processor(checkpoint, self._decoding, constrained=self._constrained)
+
     async def open(self) -> Mapping[str, object]:
-        checkpoint = find_checkpoint(self._source, self._options.revision)
-        # Read when torch is imported. With the default, idle threads spin and slow down a busy CPU.
-        os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+        checkpoint = self._checkpoint  # its errors need not wait for torch
         from _chartbench.runners.models.hf.worker import Worker
 
         self._worker = await asyncio.to_thread(

@@ -1,129 +1,125 @@
 """Instruction-tuned vision-language models: Qwen2.5-VL, Qwen3-VL, SmolVLM and their like."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
-from _chartbench.dataset.images import open_prepared
-from _chartbench.runners.contract import Finish, Part, Reply, Request, Usage
-from _chartbench.runners.models.hf.decoding import Decoded, TokenLimit, decode, make_greedy, most_repeats
+from _chartbench.dataset.images import open_prepared, prepared_size
+from _chartbench.errors import option
+from _chartbench.runners.contract import Finish, Reply, Request, Usage
+from _chartbench.runners.models.hf.decoding import (
+    END_OF_THOUGHT,
+    THINK,
+    Ending,
+    Generation,
+    Phase,
+    Sampler,
+    TokenLimit,
+    Vocabulary,
+    clear_generation_config,
+    decode,
+    most_repeats,
+)
+from _chartbench.runners.models.hf.images import Size, set_image_budget, shown_size, shrink_warning
+from _chartbench.runners.models.hf.sampling import sampling_of
+from _chartbench.runners.models.hf.template import ChatTemplate
+from _chartbench.runners.options import Decoding
 
 _DEFAULT_TOKENS = 2048  # for a request that names no limit
-_REASONING_TOKENS = 8192
-_THINK, _END_OF_THOUGHT = "<think>", "</think>"
-
-_DEFAULT_PIXELS = 1280 * 1024  # more than any chart of ours has
+_THINKING_TOKENS = 40_960  # what Qwen advises for its thinking models
 
 
 class ChatReader:
     def __init__(
         self,
+        name: str,
         network: Any,
         processor: Any,
+        decoding: Decoding,
         *,
         max_pixels: int | None,
-        max_tokens: int | None,
         constrained: bool,
     ) -> None:
         self._network = network
-        self._processor = processor
-        self._max_tokens = max_tokens
-        self.max_pixels = max_pixels or _default_pixels(processor.image_processor, network.device.type)
-        self._scales_itself = set_image_budget(processor.image_processor, self.max_pixels)
-        tokenizer = processor.tokenizer
+        self._tokenizer = tokenizer = processor.tokenizer
+        self._image_processor = processor.image_processor
+        self._max_tokens = decoding.max_tokens
+        self._sampling = sampling_of(decoding)
+        self._template = ChatTemplate(name, processor, decoding)
+        self._first_phase = Phase.THINKING if self._template.opens_thought() else Phase.OPENING
+        self._budget = set_image_budget(
+            self._image_processor, network.device.type, max_pixels, decoding.min_pixels
+        )
+        self.max_pixels = self._budget.max_pixels
+        self._measured: dict[Size, tuple[Size | None, str | None]] = {}
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-        end_tokens = make_greedy(network, tokenizer)
+        self._vocabulary = Vocabulary(network, tokenizer)
+        clear_generation_config(network, self._vocabulary)
         self._grammars = None
         if constrained:
             from _chartbench.runners.models.hf.grammar import Grammars
 
-            self._grammars = Grammars(tokenizer, end_tokens)
-        opening = processor.apply_chat_template(self._conversation(("?",)), add_generation_prompt=True)
-        self._opens_a_thought = opening.rstrip().endswith(_THINK)
+            self._grammars = Grammars(tokenizer, self._vocabulary.end_tokens)
 
-    def read(self, requests: Sequence[Request]) -> list[Reply]:
-        inputs = self._processor.apply_chat_template(
-            [self._conversation(request.parts) for request in requests],
-            add_generation_prompt=True,
-            tokenize=True,
-            return_dict=True,
-            return_tensors="pt",
-            processor_kwargs={"padding": True, "padding_side": "left"},  # a reply must follow its prompt
+    def read(self, requests: Sequence[Request]) -> list[Reply | None]:
+        inputs = self._template.inputs(requests, self._budget.open)
+        padded = zip(inputs["input_ids"], inputs["attention_mask"], strict=True)
+        prompts = [tokens[mask.bool()].tolist() for tokens, mask in padded]
+        rows = list(map(self._generation, requests, prompts))
+        decode(self._network, inputs, rows)
+        return list(map(self._reply, requests, rows, map(len, prompts)))
+
+    def _generation(self, request: Request, prompt: list[int]) -> Generation:
+        matcher = self._grammars.matcher(request.schema) if self._grammars and request.schema else None
+        tokens = (request.max_tokens or _DEFAULT_TOKENS) * (2 if matcher else 1)  # for the longest numbers
+        limit = TokenLimit(
+            self._max_tokens or tokens,
+            repeats=most_repeats(request.schema or {}),
+            thinking=0 if self._max_tokens else _THINKING_TOKENS,
         )
-        masks = [self._grammars.mask([request.schema for request in requests])] if self._grammars else []
-        decoded = decode(self._network, inputs, [self._token_limit(request) for request in requests], masks)
-        input_tokens = inputs["attention_mask"].sum(dim=1).tolist()
-        return list(map(self._reply, requests, decoded, input_tokens))
+        sampler = Sampler(self._sampling, request, prompt)
+        return Generation(self._vocabulary, limit, sampler, phase=self._first_phase, matcher=matcher)
 
-    def _conversation(self, parts: Sequence[Part]) -> list[dict[str, Any]]:
-        content = [
-            {"type": "image", "image": self._image(part)}
-            if isinstance(part, Path)
-            else {"type": "text", "text": part}
-            for part in parts
-        ]
-        return [{"role": "user", "content": content}]
-
-    def _image(self, path: Path) -> Image.Image:
-        image = open_prepared(path)
-        scale = math.sqrt(self.max_pixels / (image.width * image.height))
-        if scale < 1 and not self._scales_itself:
-            image.thumbnail((image.width * scale, image.height * scale), Image.Resampling.LANCZOS)
-        return image
-
-    def _is_constrained(self, request: Request) -> bool:
-        return self._grammars is not None and request.schema is not None
-
-    def _thinks(self, request: Request) -> bool:
-        return self._opens_a_thought and not self._is_constrained(request)
-
-    def _token_limit(self, request: Request) -> TokenLimit:
-        tokens = request.max_tokens or _DEFAULT_TOKENS
-        if self._is_constrained(request):  # room for the longest numbers that the grammar allows
-            return TokenLimit(self._max_tokens or 2 * tokens)
-        if self._thinks(request):
-            return TokenLimit(self._max_tokens or tokens + _REASONING_TOKENS)
-        return TokenLimit(self._max_tokens or tokens, most_repeats(request.schema or {}))
-
-    def _reply(self, request: Request, decoded: Decoded, input_tokens: int) -> Reply:
-        tokenizer = self._processor.tokenizer
-        text = tokenizer.decode(decoded.tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
-        reasoning, closed, answer = text.rpartition(_END_OF_THOUGHT)
-        if self._thinks(request) and not closed and decoded.finish is Finish.LENGTH:
-            reasoning, answer = answer, ""  # cut off while reasoning, so there is no answer
-        reasoning_tokens = len(tokenizer.encode(reasoning, add_special_tokens=False))
+    def _reply(self, request: Request, row: Generation, input_tokens: int) -> Reply | None:
+        if row.ending is None or row.ending is Ending.NOT_FINITE:
+            return None
+        reasoning, closed, answer = row.text.rpartition(END_OF_THOUGHT)
+        size, warning = self._largest_image(request)
+        if row.has_thought and not closed and row.ending.finish is Finish.LENGTH:
+            reasoning, answer = answer, ""  # cut off while thinking, so there is no answer
+            if row.ending is Ending.LOOP:
+                warning = (
+                    "its thought repeated itself, and was cut off. Greedy decoding causes this; "
+                    f"Qwen advises {option('temperature', 0.6)}."
+                )
+        reasoning_tokens = len(self._tokenizer.encode(reasoning, add_special_tokens=False))
         return Reply(
             text=answer.strip(),
-            reasoning=reasoning.strip().removeprefix(_THINK).strip() or None,
-            finish_reason=decoded.finish,
-            usage=Usage(input_tokens, len(decoded.tokens), reasoning_tokens),
+            reasoning=reasoning.strip().removeprefix(THINK).strip() or None,
+            finish_reason=row.ending.finish,
+            provider_finish_reason="repetition" if row.ending is Ending.LOOP else None,
+            warning=warning,
+            usage=Usage(input_tokens, len(row.tokens), reasoning_tokens),
+            image_size=size,
         )
 
+    def _largest_image(self, request: Request) -> tuple[Size | None, str | None]:
+        """The size at which the request's largest image is shown, and a warning if it was scaled down."""
+        sizes = {prepared_size(part): part for part in request.parts if isinstance(part, Path)}
+        if not sizes:
+            return None, None
+        largest = max(sizes, key=lambda size: size[0] * size[1])
+        if largest not in self._measured:
+            self._measured[largest] = self._measure(sizes[largest])
+        return self._measured[largest]
 
-def _tile_edge(image_processor: Any) -> int | None:
-    """The tile size of a model that cuts images into square tiles, as SmolVLM does."""
-    edge: int | None = (getattr(image_processor, "max_image_size", None) or {}).get("longest_edge")
-    return edge
-
-
-def _default_pixels(image_processor: Any, device: str) -> int:
-    """The default image area. On a CPU it is one tile: each takes seconds, and the next size has five."""
-    edge = _tile_edge(image_processor)
-    return edge * edge if edge and device == "cpu" else _DEFAULT_PIXELS
-
-
-def set_image_budget(image_processor: Any, max_pixels: int) -> bool:
-    """Make the processor scale to `max_pixels`, to avoid resampling twice. False if it cannot."""
-    if edge := _tile_edge(image_processor):
-        tiles_across = math.isqrt(max_pixels) // edge
-        image_processor.do_image_splitting = tiles_across > 1
-        image_processor.size.longest_edge = max(tiles_across, 2) * edge
-        return tiles_across > 0
-    if hasattr(image_processor, "merge_size") and image_processor.size.longest_edge:  # Qwen: both are areas
-        image_processor.size.longest_edge = max_pixels
-        image_processor.size.shortest_edge = min(image_processor.size.shortest_edge, max_pixels)
-        return True
-    return False
+    def _measure(self, path: Path) -> tuple[Size | None, str | None]:
+        """Processes the image alone, since a batch pads its images to one size."""
+        original, fitted = open_prepared(path).size, self._budget.open(path)
+        inputs = self._template.inputs([Request("", (path,))], lambda _: fitted)
+        shown = shown_size(inputs, self._image_processor, fitted.size)
+        budget = self.max_pixels if self._budget.processor_obeys else None
+        return shown, (
+            shrink_warning(original, fitted.size, budget=self.max_pixels)
+            or shrink_warning(original, shown or original, budget=budget)
+        )

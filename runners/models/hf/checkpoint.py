@@ -31,6 +31,7 @@ class Checkpoint:
     base: Weights
     model_type: str
     adapter: Weights | None = None
+    quantization: str | None = None  # the base's `quant_method`
 
     @property
     def revision(self) -> str:
@@ -38,8 +39,13 @@ class Checkpoint:
         return "+".join(weights.revision for weights in (self.base, self.adapter) if weights)
 
 
+class _Quantization(Struct):
+    quant_method: str | None = None
+
+
 class _ModelConfig(Struct):
     model_type: str
+    quantization_config: _Quantization | None = None
 
 
 class _AdapterConfig(Struct):
@@ -65,7 +71,7 @@ def find_checkpoint(source: str, revision: str | None = None) -> Checkpoint:
     """A whole model, or an adapter with the base that it names."""
     weights, config = _locate(source, revision)
     if config.name == _MODEL_CONFIG:
-        return Checkpoint(weights, read_json(config, _ModelConfig).model_type)
+        return _checkpoint(weights, config)
     adapter = read_json(config, _AdapterConfig)
     base_name = adapter.base_model_name_or_path
     beside = config.parent / base_name
@@ -75,7 +81,13 @@ def find_checkpoint(source: str, revision: str | None = None) -> Checkpoint:
             raise InputError("It is an adapter too. Merge it into its own base first.")
     except InputError as error:
         raise InputError(f"{config}: base_model_name_or_path names {base_name}. {error}") from None
-    return Checkpoint(base, read_json(base_config, _ModelConfig).model_type, weights)
+    return _checkpoint(base, base_config, weights)
+
+
+def _checkpoint(base: Weights, config: Path, adapter: Weights | None = None) -> Checkpoint:
+    model = read_json(config, _ModelConfig)
+    quantization = model.quantization_config.quant_method if model.quantization_config else None
+    return Checkpoint(base, model.model_type, adapter, quantization)
 
 
 def _locate(source: str, revision: str | None) -> tuple[Weights, Path]:

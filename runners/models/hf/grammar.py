@@ -2,13 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import torch
 from llguidance import LLMatcher
 from llguidance.hf import from_tokenizer
-from transformers import LogitsProcessor
 
 # JSON allows endless digits and white space, and a small model will write them until it is cut off.
 _NUMBER_BOUNDS = {"minimum": -1e15, "maximum": 1e15, "multipleOf": 1e-6}
@@ -40,38 +39,31 @@ class Grammars:
             token for text, token in tokenizer.get_vocab().items() if _PART_OF_NUMBER.search(text)
         ]
 
-    def mask(self, schemas: Sequence[Schema | None]) -> "_Mask":
-        """The logits processor for one batch. A row without a schema is unconstrained."""
-        matchers = {row: self._matcher(schema) for row, schema in enumerate(schemas) if schema}
-        return _Mask(matchers, self._numeric)
-
-    def _matcher(self, schema: Schema) -> LLMatcher:
+    def matcher(self, schema: Schema) -> "Matcher":
         matcher = LLMatcher(self._vocabulary, grammar_of(schema), log_level=0)
         if matcher.is_error():
             raise ValueError(f"The schema cannot be enforced: {matcher.get_error()}")
-        return matcher
+        return Matcher(matcher, self._numeric)
 
 
-class _Mask(LogitsProcessor):
-    def __init__(self, matchers: Mapping[int, LLMatcher], numeric: list[int]) -> None:
-        self._matchers = matchers
+class Matcher:
+    """Holds one answer to its grammar."""
+
+    def __init__(self, matcher: LLMatcher, numeric: list[int]) -> None:
+        self._matcher = matcher
         self._numeric = numeric
-        self._started = False
 
-    def __call__(self, tokens: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-        latest = tokens[:, -1].tolist()
-        for row, matcher in self._matchers.items():
-            # A row that has ended is padded, which stops its matcher. It then allows only the end.
-            if self._started and not matcher.is_stopped():
-                matcher.consume_token(latest[row])
-            allowed = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
-            known = min(len(allowed), scores.shape[1])  # a network may have spare rows, or lack added tokens
-            if (wanted := int(scores[row].argmax())) >= known or not allowed[wanted]:
-                allowed = self._punctuation_first(allowed)
-            scores[row, known:] = -torch.inf
-            scores[row, :known].masked_fill_(allowed[:known].to(scores.device) == 0, -torch.inf)
-        self._started = True
-        return scores
+    def enforce(self, wanted: int, scores: torch.Tensor, draw: Callable[[torch.Tensor], int]) -> int:
+        """The next token: the wanted one if the grammar allows it, else one drawn from those it allows."""
+        allowed = torch.frombuffer(bytearray(self._matcher.compute_logit_bias()), dtype=torch.uint8)
+        known = min(len(allowed), len(scores))  # a network may have spare rows, or lack added tokens
+        token = wanted
+        if wanted >= known or not allowed[wanted]:
+            banned = self._punctuation_first(allowed)[:known].to(scores.device) == 0
+            finite = scores[:known].nan_to_num()  # an allowed token at -inf must still beat the banned ones
+            token = draw(finite.masked_fill(banned, -torch.inf))
+        self._matcher.consume_token(token)
+        return token
 
     def _punctuation_first(self, allowed: torch.Tensor) -> torch.Tensor:
         """Allow only non-numeric tokens, if there are any, after the model's first choice was masked.

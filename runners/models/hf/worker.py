@@ -9,12 +9,15 @@ from typing import Any, Protocol
 
 import torch
 
-from _chartbench.errors import InputError, option
+from _chartbench.errors import option
 from _chartbench.progress import notify
 from _chartbench.runners.contract import Failure, Reply, Request
 from _chartbench.runners.models.hf import deplot, hardware, loading
 from _chartbench.runners.models.hf.chat import ChatReader
 from _chartbench.runners.models.hf.checkpoint import Checkpoint
+from _chartbench.runners.models.hf.images import check_min_pixels
+from _chartbench.runners.models.hf.sampling import sampling_of
+from _chartbench.runners.models.hf.template import ChatTemplate
 from _chartbench.runners.options import Decoding, LocalOptions
 
 _DEFAULT_BATCH_SIZE = 8
@@ -25,7 +28,8 @@ class Reader(Protocol):
 
     max_pixels: int
 
-    def read(self, requests: Sequence[Request]) -> list[Reply]: ...
+    def read(self, requests: Sequence[Request]) -> list[Reply | None]:
+        """A reply for each request, or None where its logits were not finite."""
 
 
 class _Interrupted(BaseException):
@@ -42,8 +46,10 @@ class Worker:
             dtype = "float32"  # its activations overflow float16
         network, self._reader = _load(checkpoint, options, decoding, device, dtype, constrained=constrained)
         self._name = (checkpoint.adapter or checkpoint.base).name
+        self._dtype = dtype
         self._interruption = _interruptible(network)
         self.batch_size = options.batch_size or _DEFAULT_BATCH_SIZE
+        strategy = "sampling" if sampling_of(decoding).temperature else "greedy"
         self.details: dict[str, object] = {
             "weights": checkpoint.base.name,
             "adapter": checkpoint.adapter and checkpoint.adapter.name,
@@ -52,7 +58,7 @@ class Worker:
             "dtype": dtype,
             "batch_size": self.batch_size,
             "max_pixels": self._reader.max_pixels,
-            "decoding": "greedy, constrained" if constrained else "greedy",
+            "decoding": f"{strategy}, constrained" if constrained else strategy,
             "versions": {name: version(name) for name in ("torch", "transformers")},
         }
 
@@ -74,17 +80,37 @@ class Worker:
         started = perf_counter()
         try:
             replies = self._reader.read(batch)
+        except ImportError as error:  # FP8 asks for its kernels only now
+            return [Failure(f"{str(error).strip()} Install the package that is named.", fatal=True)] * len(
+                batch
+            )
         except (IndexError, MemoryError, OSError, RuntimeError, ValueError) as error:
             # Keep only the message: the exception holds references to the batch's tensors.
             message, out_of_memory = str(error), hardware.is_out_of_memory(error)
         else:
             seconds = (perf_counter() - started) / len(batch)
-            return [replace(reply, latency_seconds=seconds, served_model=self._name) for reply in replies]
+            return [
+                replace(reply, latency_seconds=seconds, served_model=self._name)
+                if reply
+                else self._after_overflow(request, alone=len(batch) == 1)
+                for request, reply in zip(batch, replies, strict=True)
+            ]
         if out_of_memory:
             return self._halve(batch)
         if len(batch) == 1:
             return [Failure(message)]
         return [result for request in batch for result in self._attempt([request])]  # find the bad one
+
+    def _after_overflow(self, request: Request, *, alone: bool) -> Reply | Failure:
+        if not alone:  # padding or another request's image may be the cause
+            return self._attempt([request])[0]
+        wider = "bfloat16" if self._dtype == "float16" else "float32"
+        remedy = (
+            f"No {option('dtype')} has more range, so check the weights."
+            if self._dtype == "float32"
+            else f"Start a new run with {option('dtype', wider)}."
+        )
+        return Failure(f"The model's logits are not finite (NaN or infinity) in {self._dtype}. {remedy}")
 
     def _halve(self, batch: Sequence[Request]) -> list[Failure]:
         hardware.release_memory()
@@ -96,6 +122,20 @@ class Worker:
         return []
 
 
+def checked_processor(checkpoint: Checkpoint, decoding: Decoding, *, constrained: bool) -> Any:
+    """The model's processor, if the model can honour the settings. No weights are loaded."""
+    name = checkpoint.base.name
+    loading.check_architecture(checkpoint)
+    processor = loading.load_processor(checkpoint.base)
+    if checkpoint.model_type == deplot.MODEL_TYPE:
+        deplot.check_settings(name, decoding, constrained=constrained)
+    else:
+        ChatTemplate(name, processor, decoding)
+        if decoding.min_pixels:
+            check_min_pixels(name, processor.image_processor)
+    return processor
+
+
 def _load(
     checkpoint: Checkpoint,
     options: LocalOptions,
@@ -105,22 +145,12 @@ def _load(
     *,
     constrained: bool,
 ) -> tuple[Any, Reader]:
-    loading.check_architecture(checkpoint)
-    processor = loading.load_processor(checkpoint.base)
-    name, pixels, tokens = checkpoint.base.name, options.max_pixels, decoding.max_tokens
-    if checkpoint.model_type == deplot.MODEL_TYPE:
-        if constrained:
-            raise InputError(
-                f"{name} writes tables and no JSON, so it cannot be constrained. Drop +constrained."
-            )
-        network = loading.load_network(checkpoint, device, dtype)
-        return network, deplot.DePlotReader(network, processor, max_pixels=pixels, max_tokens=tokens)
-    if not processor.chat_template:
-        raise InputError(f"{name} has no chat template. Use the model's instruction-tuned checkpoint.")
+    processor = checked_processor(checkpoint, decoding, constrained=constrained)
     network = loading.load_network(checkpoint, device, dtype)
-    return network, ChatReader(
-        network, processor, max_pixels=pixels, max_tokens=tokens, constrained=constrained
-    )
+    name, pixels = checkpoint.base.name, options.max_pixels
+    if checkpoint.model_type == deplot.MODEL_TYPE:
+        return network, deplot.DePlotReader(network, processor, decoding, max_pixels=pixels)
+    return network, ChatReader(name, network, processor, decoding, max_pixels=pixels, constrained=constrained)
 
 
 def _interruptible(network: Any) -> Event:

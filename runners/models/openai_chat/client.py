@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib import import_module
 from time import monotonic
 from typing import Any
@@ -42,6 +43,8 @@ class HostedModel:
     credentials: Credentials
     timeout_seconds: float
     concurrency: int
+    system_prompt: str | None = None
+    min_pixels: int | None = None
     batch_size: int = 1
     _in_flight: int = field(default=0, init=False)
     _has_replied: bool = field(default=False, init=False)
@@ -91,7 +94,7 @@ class HostedModel:
 
     async def _attempt(self, request: Request) -> Reply | Failure:
         try:
-            body = self._body(request, [await _content(part) for part in request.parts])
+            body = await self._body(request)
         except (InputError, OSError) as error:  # an image has gone since the run began
             return Failure(str(error))
         start = monotonic()
@@ -126,11 +129,12 @@ class HostedModel:
             quota_is_credit=self.credentials.source is OPENAI and none_accepted,
         )
 
-    def _body(self, request: Request, content: Sequence[object]) -> dict[str, Any]:
+    async def _body(self, request: Request) -> dict[str, Any]:
+        turns = request.turns(self.system_prompt)
         body = {
             **self.parameters,
             "model": self.id,
-            "messages": [{"role": "user", "content": content}],
+            "messages": [await self._message(role, parts) for role, parts in turns],
         }
         if request.max_tokens:
             body[self.limit_parameter] = request.max_tokens
@@ -138,6 +142,11 @@ class HostedModel:
             schema = {"name": "answer", "strict": True, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return body
+
+    async def _message(self, role: str, parts: Sequence[Part]) -> dict[str, Any]:
+        if role != "user":  # some servers take only a plain text for these roles
+            return {"role": role, "content": parts[0]}
+        return {"role": role, "content": [await _content(part, self.min_pixels) for part in parts]}
 
     def _redacted(self, result: Reply | Failure) -> Reply | Failure:
         redact = self.credentials.redact
@@ -166,9 +175,10 @@ def _headers(credentials: Credentials) -> dict[str, Any]:
     return {**omitted, "Authorization": f"Bearer {credentials.key}"}
 
 
-async def _content(part: Part) -> dict[str, Any]:
+async def _content(part: Part, min_pixels: int | None) -> dict[str, Any]:
     if isinstance(part, str):
         return {"type": "text", "text": part}
-    is_large = math.prod(prepared_size(part)) > _PIXELS_PREPARED_INLINE
-    url = (await asyncio.to_thread(prepare_image, part) if is_large else prepare_image(part)).data_url
+    is_large = math.prod(prepared_size(part, min_pixels)) > _PIXELS_PREPARED_INLINE
+    prepare = partial(prepare_image, part, min_pixels)
+    url = (await asyncio.to_thread(prepare) if is_large else prepare()).data_url
     return {"type": "image_url", "image_url": {"url": url, "detail": "high"}}  # SiliconFlow's "auto" is low

@@ -4,66 +4,15 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PIL import Image
 
 from _chartbench.errors import InputError
 from _chartbench.prompts.answer import matrix_schema, token_limit
-from _chartbench.runners.contract import Failure, Finish, Request
+from _chartbench.runners.contract import Failure, Finish, Reply, Request
 from _chartbench.runners.models.hf.backend import local_model
-from _chartbench.runners.options import Decoding, LocalOptions
+from _chartbench.runners.options import Decoding
+from tests.runners.models.hf.asking import SMALL, ask, edit_weights, texts
 
 pytestmark = pytest.mark.model
-
-SMALL = LocalOptions(device="cpu", dtype="float32", max_pixels=128**2)
-
-
-def ask(source, requests, *, constrained=False, max_tokens=None, **options):
-    async def session():
-        decoding = Decoding(max_tokens=max_tokens)
-        model = local_model(str(source), replace(SMALL, **options), decoding, constrained=constrained)
-        try:
-            return await model.open(), await model.answer(requests)
-        finally:
-            await model.close()
-
-    return asyncio.run(session())
-
-
-def texts(source, requests, **options):
-    return [reply.text for reply in ask(source, requests, **options)[1]]
-
-
-@pytest.fixture(params=["qwen2_5_vl", "qwen3_vl"])
-def either_qwen(request, tiny_model):
-    return tiny_model(request.param)
-
-
-@pytest.fixture
-def qwen(tiny_model):
-    return tiny_model("qwen2_5_vl")
-
-
-@pytest.fixture
-def copied(qwen, tmp_path):
-    return shutil.copytree(qwen, tmp_path / "copy")
-
-
-@pytest.fixture
-def pictures(tmp_path):
-    Image.linear_gradient("L").save(tmp_path / "linear.png")
-    Image.radial_gradient("L").resize((300, 200)).save(tmp_path / "radial.png")
-    return tmp_path / "linear.png", tmp_path / "radial.png"
-
-
-@pytest.fixture
-def mixed(pictures):
-    first, second = pictures
-    return [
-        Request("one image", (first, "Read it."), 12),
-        Request("a long prompt", (second, "Read it with care. " * 5), 20),
-        Request("no image", ("What is 2 + 2?",), 7),
-        Request("two images", ("A:", first, "B:", second, "Which?"), 12),
-    ]
 
 
 def test_the_image_changes_the_reply(either_qwen, pictures):
@@ -113,12 +62,67 @@ def test_even_random_weights_give_the_right_shape_when_constrained(either_qwen, 
     assert [free.text] == texts(either_qwen, [Request("free", ("?",), 9)])
 
 
-def test_a_thought_that_is_cut_off_is_no_answer(copied):
-    template = copied / "chat_template.jinja"
-    template.write_text(template.read_text().replace("assistant\n", "assistant\n<think>\n"))
-    _, [reply] = ask(copied, [Request("q", ("?",), 4)], max_tokens=20)
-    assert (reply.text, reply.finish_reason) == ("", Finish.LENGTH)
-    assert reply.reasoning
+@pytest.mark.parametrize("constrained", [False, True])
+def test_an_overflow_fails_the_affected_request_only_and_names_the_dtype(copied, pictures, constrained):
+    from transformers import AutoTokenizer
+
+    def overflow(weights):
+        [name] = (name for name in weights if "embed_tokens" in name)
+        weights[name][AutoTokenizer.from_pretrained(copied).encode("~")] = 1e6  # float16 ends at 65,504
+
+    edit_weights(copied, overflow)
+    requests = [Request(text, (pictures[0], text), 3, matrix_schema((1, 2))) for text in ("a", "~", "b c")]
+
+    _, (first, failed, last) = ask(copied, requests, dtype="float16", constrained=constrained)
+
+    assert failed == Failure(
+        "The model's logits are not finite (NaN or infinity) in float16. "
+        "Start a new run with dtype='bfloat16'."
+    )
+    assert (type(first), type(last)) == (Reply, Reply)
+    assert all(texts(copied, requests, dtype="bfloat16", constrained=constrained))
+
+
+def test_deplot_gives_no_table_from_logits_that_are_not_finite(deplot, mixed):
+    edit_weights(deplot, lambda weights: weights["decoder.final_layer_norm.weight"].fill_(1e6))
+
+    _, failures = ask(deplot, mixed[:2], dtype="float16")
+
+    assert ["not finite" in failure.message for failure in failures] == [True, True]
+
+
+def test_sampling_depends_on_the_repeat_and_not_on_the_batch(qwen, mixed):
+    again = [replace(request, repeat=2) for request in mixed]
+
+    together = texts(qwen, mixed + again, temperature=1.0, param={"repetition_penalty": 1.2})
+    alone = texts(qwen, again[::-1], temperature=1.0, param={"repetition_penalty": 1.2}, batch_size=1)
+
+    assert together[4:] == alone[::-1]
+    assert all(first != second for first, second in zip(together[:4], together[4:], strict=True))
+
+
+@pytest.mark.parametrize("param", [{"top_k": 1}, {"top_p": 1e-6}, {"min_p": 1}])
+def test_a_filter_that_keeps_one_token_makes_sampling_greedy(qwen, mixed, param):
+    assert texts(qwen, mixed, temperature=2.0, param=param) == texts(qwen, mixed)
+
+
+def test_a_sampled_reply_keeps_to_its_grammar(qwen):
+    requests = [Request("q", ("?",), token_limit((2, 2)), matrix_schema((2, 2)), repeat=n) for n in (1, 2, 3)]
+
+    matrices = [
+        json.loads(text)["values"] for text in texts(qwen, requests, temperature=1.0, constrained=True)
+    ]
+
+    assert [list(map(len, matrix)) for matrix in matrices] == [[2, 2]] * 3
+    assert matrices[0] != matrices[1]
+
+
+@pytest.mark.parametrize(
+    "setting", [{"system_prompt": "Be exact."}, {"shots": 1}, {"thinking": False}, {"min_pixels": 9}]
+)
+def test_deplot_refuses_what_it_would_ignore(deplot, setting):
+    with pytest.raises(InputError, match=f"`{next(iter(setting))}` would have no effect"):
+        local_model(str(deplot), SMALL, Decoding(**setting))
 
 
 def test_a_damaged_image_fails_its_own_request_only(qwen, mixed, tmp_path):
@@ -202,13 +206,6 @@ def test_an_adapter_that_does_not_fit_is_not_scored_as_its_base(adapter):
         ask(adapter, [])
 
 
-@pytest.fixture
-def deplot(tmp_path):
-    from tests.runners.tiny_models import save_tiny_deplot
-
-    return save_tiny_deplot(tmp_path / "deplot")
-
-
 def test_deplot_gives_a_table_for_exactly_one_image(deplot, mixed):
     _, (first, second, none, two) = ask(deplot, mixed, max_tokens=6)
     assert (first.is_table, second.is_table) == (True, True)
@@ -219,16 +216,6 @@ def test_deplot_gives_a_table_for_exactly_one_image(deplot, mixed):
 def test_deplot_cannot_be_constrained(deplot):
     with pytest.raises(InputError, match=r"Drop \+constrained"):
         ask(deplot, [], constrained=True)
-
-
-def test_missing_weights_are_not_replaced_by_random_ones(copied):
-    from safetensors.torch import load_file, save_file
-
-    weights = {name: tensor.clone() for name, tensor in load_file(copied / "model.safetensors").items()}
-    del weights["lm_head.weight"]
-    save_file(weights, copied / "model.safetensors")
-    with pytest.raises(InputError, match=r"lacks 1 of its weights, such as lm_head\.weight"):
-        ask(copied, [])
 
 
 @pytest.mark.parametrize(

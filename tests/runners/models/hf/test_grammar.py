@@ -53,14 +53,16 @@ def next_token():
     tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolVLM-500M-Instruct")
     grammars = Grammars(tokenizer, [tokenizer.eos_token_id])
 
+    def best(scores):
+        return int(scores.argmax())
+
     def choose(text, choices):
-        mask = grammars.mask([matrix_schema((1, 2))])
-        for token in [0, *tokenizer.encode('{"values": ' + text, add_special_tokens=False)]:
-            scores = torch.zeros(1, len(tokenizer))
-            for rank, choice in enumerate(reversed(choices), start=1):
-                scores[0, tokenizer.convert_tokens_to_ids(choice)] = rank
-            chosen = mask(torch.tensor([[token]]), scores).argmax()
-        return tokenizer.decode(chosen)
+        matcher, scores = grammars.matcher(matrix_schema((1, 2))), torch.zeros(len(tokenizer))
+        for token in tokenizer.encode('{"values": ' + text, add_special_tokens=False):
+            assert matcher.enforce(token, scores, best) == token
+        for rank, choice in enumerate(reversed(choices), start=1):
+            scores[tokenizer.convert_tokens_to_ids(choice)] = rank
+        return tokenizer.decode(matcher.enforce(best(scores), scores, best))
 
     return choose
 

@@ -4,6 +4,7 @@ import pytest
 
 from _chartbench.errors import InputError
 from _chartbench.runners.contract import Reply
+from tests.runners.bench import lines
 
 
 class Weights:
@@ -97,3 +98,50 @@ def test_weights_that_have_changed_answer_nothing_in_an_earlier_run(bench, event
 
     assert (finished.code, events[-2:]) == (2, [("open", "org/a", None, False), "close"])
     assert "revision was abc and is now def" in finished.stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [["--temperature", 0.6], ["--param", "presence_penalty=1"], ["--no-thinking"], ["--min-pixels", 999]],
+)
+def test_a_changed_decoding_setting_is_refused_on_resume(bench, events, flags):
+    bench.run("--models", "hf:org/a", "--max-samples", 1)
+
+    finished = bench.run("--models", "hf:org/a", *flags)
+
+    assert (finished.code, "a setting of hf:org/a has changed" in finished.stderr) == (2, True)
+
+
+def test_temperature_zero_is_the_default_and_resumes_it(bench, events):
+    bench.run("--models", "hf:org/a", "--max-samples", 1)
+    assert bench.run("--models", "hf:org/a", "--temperature", 0).code == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--param", "logprobs=true"], "no parameter `logprobs`"),
+        (["--param", "top_p=0.9"], "no effect on greedy decoding"),
+        (["--temperature", 1, "--param", "top_p=2"], "`top_p`"),
+        (["--min-pixels", 200, "--max-pixels", 100], "--min-pixels is above --max-pixels"),
+    ],
+)
+def test_a_setting_that_a_local_model_cannot_honour_stops_the_hosted_ones_too(bench, events, flags, message):
+    finished = bench.run("--models", "gpt-5.2,hf:org/a", *flags)
+
+    assert (finished.code, message in finished.stderr, bench.asked) == (2, True, [])
+
+
+@pytest.mark.model
+def test_a_sampled_run_gives_the_same_replies_wherever_it_was_resumed(bench, qwen):
+    def replies(run_id, *commands):
+        for flags in commands:
+            sampled = ["--temperature", 1, "--max-tokens", 8, "--dtype", "float32", "--run-id", run_id]
+            assert bench.run("--models", f"hf:{qwen}", *sampled, *flags).code == 0
+        logs = sorted((bench.folder.parent / run_id).glob("models/*/*/raw_responses.jsonl"))
+        return [{line["sample_id"]: line["response"] for line in lines(log)} for log in logs]
+
+    first, second = replies("whole", ["--repeats", 2])
+
+    assert replies("resumed", ["--max-samples", 2], ["--repeats", 2, "--batch-size", 3]) == [first, second]
+    assert all(first[name] != second[name] for name in first)
