@@ -9,7 +9,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from _chartbench.analysis.read.diagnosis import other_marks
 from _chartbench.analysis.read.floor import blind_guess
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.outcome import Prediction, chart_outcome
@@ -39,7 +38,7 @@ def imprecise(row: Row, rng: Generator) -> Floats:
 
 def wrong_mark(row: Row, rng: Generator) -> Floats:
     """One offset or line, with noise of a third of a margin. Where it has no mark, a random guess."""
-    others = other_marks(row)
+    others = [marks.values for marks in getattr(row, "other_marks", ())]
     values = np.array(others[rng.integers(len(others))], dtype=float)
     return np.where(np.isnan(values), random_guess(row, rng), rng.normal(values, np.array(row.margins) / 3))
 

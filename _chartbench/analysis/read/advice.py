@@ -16,7 +16,7 @@ from _chartbench.analysis.stats.threshold import Bound
 from _chartbench.analysis.wording import Figures, counted, percent, spoken
 from _chartbench.dataset.row import CORE
 from _chartbench.dataset.suites import find_suite
-from _chartbench.dataset.taxonomy import TAGS, AnnotationMode, ChartType, Probe, Tier, Trap, Version
+from _chartbench.dataset.taxonomy import TAGS, AnnotationMode, AxisCare, ChartType, Probe, Tier, Trap, Version
 from _chartbench.errors import InputError, flag
 from _chartbench.metric.matrix import Status
 
@@ -30,7 +30,7 @@ _HARDER_SET = Remedy(
     f"chartbench-e run {flag('data')} capacity {flag('models')} MODEL {flag('run_eval')}",
 )
 _NO_FILTER = "build cannot filter by this. Keep the rows whose {} is {}."
-_IRREGULAR_PLURALS = {"medium": "media"}
+_IRREGULAR_FILTERS = {"medium": "media", "semantic_risk_tags": "require_tag"}
 _SAFE_IN_SHELL = re.compile(r"\w[\w-]*", re.ASCII)
 
 _PHRASES = {
@@ -57,6 +57,9 @@ _PHRASES = {
     "truncated_axis": "charts with a truncated axis",
     "log_scale": "charts with a log scale",
     "legend_confusion": "charts with a confusing legend",
+    "axis_multiplier": "charts whose axis has a multiplier",
+    "axis_offset": "charts whose axis has an offset",
+    "reversed_axis": "charts with a reversed axis",
     "dual_axis": "charts with two value axes",
     "compositional_reasoning": "charts whose values are differences of two readings",
 }
@@ -93,12 +96,16 @@ _CLAIMS: dict[str, str] = {
     Mistake.WRONG_AXIS: "Reads a series on the wrong axis",
     Mistake.TRANSPOSED: "Exchanges rows and columns",
     Mistake.WRONG_MARK: "Reads the wrong marks",
+    Mistake.MISSED_MULTIPLIER: 'Ignores an axis\'s multiplier, such as 1e6 or "in thousands"',
+    Mistake.MISSED_OFFSET: "Ignores an axis's offset",
 }
-_REQUIRED_TRAPS: dict[str, Trap] = {
+_REQUIRED_TRAPS: dict[str, Trap | AxisCare] = {
     Mistake.LOG_AS_LINEAR: Trap.LOG_SCALE,
     Mistake.ZERO_BASELINE: Trap.TRUNCATED_AXIS,
     Mistake.WRONG_AXIS: Trap.DUAL_AXIS,
     Mistake.CUMULATIVE: Trap.COMPOSITIONAL_REASONING,
+    Mistake.MISSED_MULTIPLIER: AxisCare.AXIS_MULTIPLIER,
+    Mistake.MISSED_OFFSET: AxisCare.AXIS_OFFSET,
 }
 
 
@@ -219,7 +226,7 @@ def _suite_option(outcomes: Sequence[ChartOutcome]) -> dict[str, str]:
 def _remedy_in_suite(suite: str, facet: Facet, **options: str) -> Remedy:
     """A suite's filter is named by the plural of the column that it filters."""
     dimension, value = facet
-    name = _IRREGULAR_PLURALS.get(dimension, f"{dimension}s")
+    name = _IRREGULAR_FILTERS.get(dimension, f"{dimension}s")
     if (known := find_suite(suite).options.get(name)) and _SAFE_IN_SHELL.fullmatch(value):
         with suppress(InputError):
             known.parse(value)

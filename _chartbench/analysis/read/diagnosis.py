@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from _chartbench.analysis.read.mistakes import Case, Misreader, Mistake, possible_mistakes
 from _chartbench.analysis.read.rule import Cells, Misreading, Rule
@@ -19,6 +19,20 @@ _MAJORITY = 0.6  # of the wrong cells must be explained
 _MIN_CELLS = 2  # with fewer, a series too often fits by chance
 _WRONG_MARK_SHARE = 0.8
 _WRONG_MARK_MIN_CELLS = 4
+
+# Mistakes that can give the same values. Where both fit, the first is the likelier cause.
+_PRECEDENCE = (
+    (Mistake.WRONG_AXIS, Mistake.SCALE),
+    (Mistake.MISSED_MULTIPLIER, Mistake.SCALE),
+    (Mistake.MISSED_MULTIPLIER, Mistake.WRONG_AXIS),
+    (Mistake.MISSED_OFFSET, Mistake.ZERO_BASELINE),
+)
+# Mistakes that only some suites can show, with the column that each needs.
+_NEEDED_COLUMNS = {
+    Mistake.WRONG_MARK: "other_marks",
+    Mistake.MISSED_MULTIPLIER: "axis_multipliers",
+    Mistake.MISSED_OFFSET: "axis_offsets",
+}
 
 
 class _Fit(NamedTuple):
@@ -40,9 +54,9 @@ def diagnose(row: Row, read: Matrix, errors: Sequence[float], rule: Rule) -> Mis
         with suppress(OverflowError):  # a value far outside its axis, carried over to a log axis
             if (fit := _fit_chart(case, misreader)).explained:
                 fits[mistake] = fit
-    # Where two axes are a power of ten apart, the axis is the likelier cause.
-    if fits.get(Mistake.WRONG_AXIS, _NO_FIT).explained >= fits.get(Mistake.SCALE, _NO_FIT).explained:
-        fits.pop(Mistake.SCALE, None)
+    for specific, general in _PRECEDENCE:
+        if fits.get(specific, _NO_FIT).explained >= fits.get(general, _NO_FIT).explained:
+            fits.pop(general, None)
     return max(fits, key=fits.__getitem__, default=Mistake.UNEXPLAINED)
 
 
@@ -55,9 +69,13 @@ def diagnose_shape(row: Row, misfit: Matrix | None, rule: Rule) -> Mistake:
     return Mistake.TRANSPOSED if fitting >= _MAJORITY * len(errors) else Mistake.UNEXPLAINED
 
 
-def other_marks(row: Row) -> list[Matrix]:
-    """The values at each offset from the asked marks, or on each other line, if the row's suite has them."""
-    return [marks.values for marks in getattr(row, "other_marks", ())]
+def is_looked_for(mistake: Mistake, rows: Iterable[Row]) -> bool:
+    """Whether any of the rows has what it takes to diagnose a mistake."""
+    return mistake not in _NEEDED_COLUMNS or any(_evidence(row, mistake) for row in rows)
+
+
+def _evidence(row: Row, mistake: Mistake) -> Sequence[Any]:
+    return getattr(row, _NEEDED_COLUMNS[mistake], ())
 
 
 def _is_wrong_mark(row: Row, read: Matrix) -> bool:
@@ -77,7 +95,8 @@ def _is_wrong_mark(row: Row, read: Matrix) -> bool:
         ]
 
     needed = max(_WRONG_MARK_MIN_CELLS, sum(matches(row.values)) + 1)
-    candidates = (matches(marks) for marks in other_marks(row) if shape_of(marks) == shape_of(read))
+    others = (each.values for each in _evidence(row, Mistake.WRONG_MARK))
+    candidates = (matches(marks) for marks in others if shape_of(marks) == shape_of(read))
     return any(sum(found) >= max(needed, _WRONG_MARK_SHARE * len(found)) for found in candidates)
 
 
@@ -86,7 +105,8 @@ def _case(row: Row, read: Matrix, errors: Sequence[float], rule: Rule) -> Case:
     by_series = [[math.nan if true is None else next(scored) for true in series] for series in row.values]
     counts = [sum([_is_misread(error, rule) for error in series]) for series in by_series]
     wrong = {series: count for series, count in enumerate(counts) if count}
-    return Case(_with_nan(row.values), _with_nan(read), by_series, rule, wrong, row.geometry)
+    notation = _evidence(row, Mistake.MISSED_MULTIPLIER), _evidence(row, Mistake.MISSED_OFFSET)
+    return Case(_with_nan(row.values), _with_nan(read), by_series, rule, wrong, row.geometry, *notation)
 
 
 def _is_misread(error: float, rule: Rule) -> bool:

@@ -23,6 +23,8 @@ class Mistake(StrEnum):
     WRONG_AXIS = auto()
     TRANSPOSED = auto()
     WRONG_MARK = auto()
+    MISSED_MULTIPLIER = auto()
+    MISSED_OFFSET = auto()
     UNEXPLAINED = outcome.UNEXPLAINED
 
 
@@ -37,6 +39,8 @@ MEANINGS = {
     Mistake.WRONG_AXIS: "a series read on the other axis",
     Mistake.TRANSPOSED: "rows and columns exchanged",
     Mistake.WRONG_MARK: "the values of neighbouring marks, or of another line",
+    Mistake.MISSED_MULTIPLIER: "tick labels copied without the axis's multiplier",
+    Mistake.MISSED_OFFSET: "tick labels copied without the axis's offset",
     Mistake.UNEXPLAINED: "no single mistake fits",
 }
 
@@ -53,10 +57,18 @@ class Case:
     rule: Rule
     wrong: dict[int, int]  # the number of wrong cells, for each series that has any
     geometry: Geometry | None
+    # For each axis, if the row's suite has them: a value is its tick label, times the one, plus the other.
+    multipliers: Sequence[float] = ()
+    offsets: Sequence[float] = ()
 
     def axis(self, series: int) -> Axis | None:
         geometry = self.geometry
         return geometry.axes[geometry.axis_of[series]] if geometry else None
+
+    def notation(self, series: int) -> tuple[float, float]:
+        """The multiplier and the offset of a series' axis."""
+        notations = dict(enumerate(zip(self.multipliers, self.offsets, strict=False)))
+        return notations.get(self.geometry.axis_of[series] if self.geometry else 0, (1.0, 0.0))
 
 
 Misreader = Callable[[Case, int], Iterator[Iterable[float]]]  # each way to make one mistake in a series
@@ -68,6 +80,10 @@ def possible_mistakes(case: Case) -> Iterator[tuple[Mistake, Misreader]]:
     if any(abs(read - true) > _GROSS_ERROR * abs(true) for true, read in cells):
         yield Mistake.SCALE, _scale
         yield Mistake.SIGN, _sign
+    if any(multiplier != 1 for multiplier in case.multipliers):
+        yield Mistake.MISSED_MULTIPLIER, _missed_multiplier
+    if any(case.offsets):
+        yield Mistake.MISSED_OFFSET, _missed_offset
     axes = case.geometry.axes if case.geometry else []
     if len(axes) > 1:
         yield Mistake.WRONG_AXIS, _wrong_axis
@@ -90,6 +106,21 @@ def _scale(case: Case, series: int) -> Iterator[Iterable[float]]:
 def _at_nearest_power(true: float, read: float) -> float:
     ratio = read / true if true else math.nan
     return true * 10.0 ** round(math.log10(ratio)) if 1e-15 < ratio < 1e15 else true
+
+
+def _missed_multiplier(case: Case, series: int) -> Iterator[Iterable[float]]:
+    multiplier, offset = case.notation(series)
+    if multiplier not in (0, 1):
+        printed = [(value - offset) / multiplier for value in case.truth[series]]
+        yield printed
+        if offset:
+            yield (value + offset for value in printed)
+
+
+def _missed_offset(case: Case, series: int) -> Iterator[Iterable[float]]:
+    _, offset = case.notation(series)
+    if offset:
+        yield (value - offset for value in case.truth[series])
 
 
 def _sign(case: Case, series: int) -> Iterator[Iterable[float]]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from _chartbench.analysis.findings import list_findings
 from _chartbench.analysis.read.capacity import capacity_figures
-from _chartbench.analysis.read.diagnosis import other_marks
+from _chartbench.analysis.read.diagnosis import is_looked_for
 from _chartbench.analysis.read.effects import probe_figures
 from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.analysis.read.outcome import ChartOutcome
@@ -47,9 +47,8 @@ def read_report(outcomes: Sequence[ChartOutcome], *, unknown_ids: int = 0) -> di
 
 def _count_mistakes(outcomes: Sequence[ChartOutcome]) -> dict[str, int]:
     counts = Counter(outcome.diagnosis for outcome in outcomes)
-    # Without the other marks' values, a count of 0 would claim that `wrong_mark` was looked for.
-    has_other_marks = any(other_marks(outcome.row) for outcome in outcomes)
-    return {each.value: counts[each] for each in Mistake if has_other_marks or each is not Mistake.WRONG_MARK}
+    rows = [outcome.row for outcome in outcomes]
+    return {each.value: counts[each] for each in Mistake if is_looked_for(each, rows)}
 
 
 def _tolerance_curve(outcomes: Sequence[ChartOutcome]) -> list[dict[str, Any]]:

@@ -29,6 +29,7 @@ PIE = axis(AxisKind.ANGLE, (300, 300), (300, 100))
         ),
         pytest.param(LOG, (200, 400), 10, 1000, (200, 200), id="log"),
         pytest.param(UP, (200, 220), 20, 30, (200, 180), id="a segment on top of 50"),
+        pytest.param(UP, (200, 900), 50, 75, (200, 800), id="a bar in a lower panel"),
         pytest.param(UP, (200, 380), -20, -40, (200, 460), id="a step down from 50"),
         pytest.param(
             axis(AxisKind.RADIUS, (300, 300), (300, 100)), (400, 300), 50, 80, (460, 300), id="radius"
