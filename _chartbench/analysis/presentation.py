@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from _chartbench.analysis.findings import Advice
+from _chartbench.analysis.outcome import Facet
 from _chartbench.analysis.wording import Figures, spoken
 from _chartbench.dataset.geometry import Geometry
 
@@ -59,6 +60,7 @@ class ValueTable:
     categories: Sequence[str] | None
     cells: Sequence[Cell]
     geometry: Geometry | None
+    tags: Sequence[Facet] = ()  # shown and filtered like the outcome's facets, but not scored as slices
 
 
 def _gaps(report: Figures) -> dict[str, Figures]:

@@ -16,6 +16,7 @@ from _chartbench.progress import notify
 COMMANDS = {
     "demo": "demo",
     "build": "build",
+    "view": "view",
     "subset": "subset",
     "audit": "audit",
     "import": "import_charts",

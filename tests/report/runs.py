@@ -1,6 +1,7 @@
 """Run folders written directly, with the replies of scripted readers."""
 
 import json
+import re
 from random import Random
 
 from _chartbench.analysis.read.report import read_report
@@ -73,6 +74,10 @@ def write_run(folder, rows, readers, *, repeats=1, model=None, **options):
             lines = [_line(name, row, reply) for row in rows if (reply := reader(row)) is not None]
             write_json_lines(repeat_folder(folder, model_key(name), repeat) / ANSWERS, lines)
     return open_run(folder)
+
+
+def charts_in(page):
+    return json.loads(re.search(r'<script type="application/json" id="charts">(.*?)</script>', page, re.S)[1])
 
 
 def _line(name, row, reply):

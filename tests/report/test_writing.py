@@ -59,5 +59,5 @@ def test_a_mistake_that_the_task_does_not_describe_is_still_counted(sums, cli, t
     outcome = SumTask.outcome
     monkeypatch.setattr(SumTask, "outcome", lambda *given: replace(outcome(*given), diagnosis="says_zero"))
     text = page_text(cli, tmp_path)
-    assert "says_zero 60 100.0%" in text
+    assert "says_zero baseline:blind 60 100.0%" in text
     assert "Makes the mistake “says zero”" in text

@@ -64,6 +64,7 @@ def _value_table(outcome: ChartOutcome) -> ValueTable:
         categories=row.categories,
         cells=list(_cells(outcome)),
         geometry=row.geometry if outcome.answer else None,
+        tags=[("size", str(rung[1]))] if (rung := capacity.rung_of(row)) else (),
     )
 
 

@@ -1,1 +1,1 @@
-"""`report.html`: the page, its plots and its chart browser."""
+"""The offline pages of `report` and `view`, and the browser of charts that they share."""

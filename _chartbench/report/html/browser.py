@@ -1,65 +1,73 @@
-"""The data of the page's browser: a selection of charts, with every model's reply to each."""
+"""The data of the browser of charts, which the report and `view` share."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from functools import cache
-from hashlib import blake2s
-from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from _chartbench.analysis.outcome import UNDECIDED, Outcome
+from _chartbench.analysis.outcome import Facet, Outcome
 from _chartbench.analysis.presentation import ValueTable
-from _chartbench.errors import InputError
 from _chartbench.report.html.overlay import mark_of
 from _chartbench.report.html.pictures import Picture, embed
-from _chartbench.report.leaderboard import Entry
-from _chartbench.runners.contract import Failure, Item, Part, Reply, Request, Script
-from _chartbench.runners.store.digests import Digests
-from _chartbench.runners.store.load import Repeat
+from _chartbench.runners.contract import Item, Part, Script, Task
 
-MAX_CHARTS = 200
-MAX_REPEATS = 3
 MAX_CHARACTERS = 4000  # of a reply or a question
 
-Record = dict[str, Any]  # as browser.js reads it
+Record = dict[str, Any]  # as the page's scripts read it
 
 
-@dataclass(frozen=True, slots=True)
-class _Attempt:
-    entry: Entry
-    repeat: Repeat
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reading:
+    """One answer to a chart. Each has its own question: options may be shuffled, and a run may be blind."""
+
+    task: Task[Any, Any]
     item: Item
     outcome: Outcome
-    answer: Reply | Failure | None
-
-    @property
-    def value_table(self) -> ValueTable | None:
-        make = self.entry.run.task.presentation.value_table
-        return make(self.outcome) if make else None
+    question: Sequence[Part]
+    images_changed: bool = False  # since they were sent to the model
+    reply: Record = field(default_factory=dict)  # who gave it, and its text
 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    charts: Sequence[str] = ()  # a JSON text each
+    charts: dict[str, str] = field(default_factory=dict)  # a JSON text for each sample id
     without_images: int = 0  # charts of which an image is gone, or is not the one that was sent
 
 
-def select_charts(entries: Sequence[Entry], room: int) -> Selection:
-    """As many charts as fit into `room` bytes, in the order of the run."""
-    candidates = list(islice(_by_priority(entries), MAX_CHARTS))
-    attempts = _attempts(entries, set(candidates))
-    chosen, lost = {}, 0
-    for sample_id in candidates:
-        chart = _chart(attempts[sample_id])
+def fit_charts(candidates: Iterable[Sequence[Reading]], order: Iterable[str], room: int) -> Selection:
+    """The first candidates that fit into `room` bytes, sorted as the sample ids in `order`."""
+    chosen, without_images, left = {}, 0, room
+    for chart in map(_chart, candidates):
         text = script_json(chart)
-        if (size := len(text.encode()) + 1) <= room:
-            chosen[sample_id], room = text, room - size
-            lost += None in chart["pictures"]
-    return Selection([chosen[sample_id] for sample_id in attempts if sample_id in chosen], lost)
+        if (size := len(text.encode()) + 1) > room:
+            continue  # or one huge chart would empty the browser
+        if size > left:
+            break
+        chosen[chart["id"]], left = text, left - size
+        without_images += None in chart["pictures"]
+    return Selection({name: chosen[name] for name in order if name in chosen}, without_images)
+
+
+def count_replies(model: str, outcomes: Iterable[Outcome], slices: Collection[Facet]) -> list[list[object]]:
+    """Rows of model, slice, verdict, whether it is an error, and count. The slice "" is the whole set.
+
+    From these the page tells how many replies that match its filters are left out.
+    """
+    counts = Counter(
+        (name, outcome.verdict, is_error(outcome))
+        for outcome in outcomes
+        for name in ["", *(": ".join(facet) for facet in outcome.facets if facet in slices)]
+    )
+    return [[model, *key, count] for key, count in counts.items()]
+
+
+def is_error(outcome: Outcome) -> bool:
+    """Whether the model lost points. A failed request is not its error."""
+    return outcome.scored and outcome.score < 1
 
 
 def script_json(value: object) -> str:
@@ -67,115 +75,51 @@ def script_json(value: object) -> str:
     return msgspec.json.encode(value).decode().replace("<", "\\u003c")
 
 
-def _by_priority(entries: Sequence[Entry]) -> Iterator[str]:
-    """Sample ids, taken in turn from each verdict of each model and from each slice.
-
-    So even a short prefix has examples for every filter, rare mistakes included. Undecided replies need a
-    person to read them, so they come first, up to half of the selection.
-    """
-    by_verdict: dict[Hashable, set[str]] = defaultdict(set)
-    by_slice: dict[Hashable, set[str]] = defaultdict(set)
-    for entry in entries:
-        for outcome in chain.from_iterable(repeat.outcomes for repeat in entry.model.repeats[:MAX_REPEATS]):
-            by_verdict[entry.name, outcome.verdict].add(outcome.sample_id)
-            for facet in outcome.facets:
-                by_slice[facet].add(outcome.sample_id)
-    hashes = {name: blake2s(name.encode()).digest() for names in by_verdict.values() for name in names}
-    seen: set[str] = set()
-
-    def unseen(names: set[str]) -> Iterator[str]:
-        for name in sorted(names, key=hashes.__getitem__):  # pseudo-random: the first ids are a biased sample
-            if name not in seen:
-                seen.add(name)
-                yield name
-
-    undecided = set().union(*(by_verdict.get((entry.name, UNDECIDED), ()) for entry in entries))
-    first = islice(unseen(undecided), MAX_CHARTS // 2)
-    rounds = zip_longest(*map(unseen, [*by_verdict.values(), *by_slice.values()]))
-    return (name for name in chain(first, chain.from_iterable(rounds)) if name is not None)
+def clipped(text: str) -> str:
+    """A long text's start and end, where its answer usually is."""
+    if (excess := len(text) - MAX_CHARACTERS) <= 0:
+        return text
+    half = MAX_CHARACTERS // 2
+    return f"{text[:half]}\n\n[… {excess:,} characters left out …]\n\n{text[-half:]}"
 
 
-def _attempts(entries: Sequence[Entry], wanted: set[str]) -> dict[str, list[_Attempt]]:
-    attempts = defaultdict(list)
-    for entry in entries:
-        for repeat in entry.model.repeats[:MAX_REPEATS]:
-            answers = repeat.read_whole(wanted)
-            for item, outcome in zip(repeat.items, repeat.outcomes, strict=True):
-                if item.sample_id in wanted:
-                    attempts[item.sample_id].append(
-                        _Attempt(entry, repeat, item, outcome, answers[item.sample_id])
-                    )
-    return attempts
-
-
-def _chart(attempts: Sequence[_Attempt]) -> Record:
-    """Each reading has its own question: options may be shuffled, and a merged run may be blind."""
-    first, digests, picture_at = attempts[0].outcome, Digests(), cache(embed)
+def _chart(readings: Sequence[Reading]) -> Record:
+    picture_at = cache(embed)
     indices: dict[Picture | None, int] = {}
-    readings = []
-    for attempt in attempts:
-        parts = _question(attempt)
-        unchanged = _shows_what_was_sent(attempt, parts, digests)
-        question = [
-            indices.setdefault(picture_at(part) if unchanged else None, len(indices))
-            if isinstance(part, Path)
-            else _clipped(part)
-            for part in parts
-        ]
-        readings.append(_reading(attempt) | {"question": question})
-    chart: Record = {"id": first.sample_id, "facets": first.facets}
-    if table := attempts[0].value_table:
+
+    def part_of(reading: Reading, part: Part) -> int | str:
+        if not isinstance(part, Path):
+            return clipped(part)
+        return indices.setdefault(None if reading.images_changed else picture_at(part), len(indices))
+
+    records = [
+        _answer(reading) | {"question": [part_of(reading, part) for part in reading.question]}
+        for reading in readings
+    ]
+    chart: Record = {"id": readings[0].outcome.sample_id, "facets": readings[0].outcome.facets}
+    if table := _value_table(readings[0]):
         chart |= {"title": table.title, "series": table.series, "categories": table.categories}
-    return chart | {"pictures": list(indices), "readings": readings}
+        chart["facets"] = [*table.tags, *chart["facets"]]
+    return chart | {"pictures": list(indices), "readings": records}
 
 
-def _shows_what_was_sent(attempt: _Attempt, parts: Sequence[Part], digests: Digests) -> bool:
-    """Sample ids repeat across seeds, so a rebuilt folder may hold other charts under the same names."""
-    sent = attempt.repeat.answers.latest.get(attempt.item.sample_id)
-    try:
-        return not sent or sent.image_hash in (None, digests.of(Request("", tuple(parts))).image)
-    except (InputError, OSError):
-        return False
-
-
-def _question(attempt: _Attempt) -> Sequence[Part]:
-    run, item = attempt.entry.run, attempt.item
-    try:
-        if question := run.task.presentation.question:
-            return question(item, Path(run.config.options.dataset_root or ""))
-        return run.task.request(item).parts
-    except InputError:
-        return []
-
-
-def _reading(attempt: _Attempt) -> Record:
-    outcome, answer = attempt.outcome, attempt.answer
-    reading: Record = {
-        "model": attempt.entry.name,
-        "repeat": attempt.repeat.number,
-        "verdict": outcome.verdict,
-        "score": outcome.score if outcome.scored else None,
-        "mock": outcome.mock,
-        "reply": _clipped(answer.text) if isinstance(answer, Reply) else None,
-        "failure": _clipped(answer.message) if isinstance(answer, Failure) else None,
+def _answer(reading: Reading) -> Record:
+    outcome = reading.outcome
+    record = reading.reply | {"verdict": outcome.verdict, "score": outcome.score if outcome.scored else None}
+    if table := _value_table(reading):
+        return record | {"cells": list(_cells(table))}
+    return record | {
+        "answer": None if outcome.answer is None else clipped(str(outcome.answer)),
+        "expected": clipped(reading.task.scripted_reply(reading.item, Script.TRUTH)),
     }
-    if table := attempt.value_table:
-        return reading | {"cells": list(_cells(table))}
-    return reading | {
-        "answer": None if outcome.answer is None else _clipped(str(outcome.answer)),
-        "expected": _clipped(attempt.entry.run.task.scripted_reply(attempt.item, Script.TRUTH)),
-    }
+
+
+def _value_table(reading: Reading) -> ValueTable | None:
+    make = reading.task.presentation.value_table
+    return make(reading.outcome) if make else None
 
 
 def _cells(table: ValueTable) -> Iterator[Record]:
     for cell in table.cells:
         mark = table.geometry and mark_of(table.geometry, cell.row, cell.column, cell.true, cell.read)
         yield asdict(cell) | {"mark": mark}
-
-
-def _clipped(text: str) -> str:
-    """A long text's start and end, where its answer usually is."""
-    if (excess := len(text) - MAX_CHARACTERS) <= 0:
-        return text
-    half = MAX_CHARACTERS // 2
-    return f"{text[:half]}\n\n[… {excess:,} characters left out …]\n\n{text[-half:]}"

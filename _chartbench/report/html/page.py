@@ -11,12 +11,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from _chartbench.analysis import wording
 from _chartbench.analysis.findings import MAX_FINDINGS, Advice, Basis, Finding, list_findings
-from _chartbench.analysis.outcome import RIGHT, UNDECIDED, UNJUDGED, WRONG
-from _chartbench.errors import option
+from _chartbench.analysis.outcome import RIGHT, UNDECIDED, UNJUDGED, WRONG, Facet
+from _chartbench.errors import flag, option
 from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
-from _chartbench.report.html import browser, plots
-from _chartbench.report.html.browser import Selection, select_charts
+from _chartbench.report.html import plots
+from _chartbench.report.html.browser import Selection, count_replies, is_error, script_json
+from _chartbench.report.html.selection import MAX_REPEATS, select_charts
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
 from _chartbench.report.tables.breakdown import breakdown_table
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
@@ -55,9 +56,9 @@ class TopFinding:
 
 def render_page(board: Leaderboard, *, max_bytes: int = MAX_BYTES) -> str:
     """The page as text. Its browser of charts gets the room that the rest of the page leaves."""
-    template, context = _environment().get_template("report.html.jinja"), _context(board)
+    template, context = environment().get_template("report.html.jinja"), _context(board)
     rest = len(template.render(context, selection=Selection()).encode())
-    shown = select_charts(board.entries, max_bytes - rest)
+    shown = select_charts(board.entries, _without_baseline(board), max_bytes - rest)
     if shown.without_images:
         notify(
             f"The page shows {wording.counted(shown.without_images, board.presentation.noun)} without an "
@@ -85,7 +86,7 @@ def top_findings(findings: Mapping[str, Sequence[Finding]], advice: Advice) -> l
 
 
 @cache
-def _environment() -> Environment:
+def environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
@@ -95,6 +96,8 @@ def _environment() -> Environment:
     )
     for function in (
         caveats,
+        flag,
+        script_json,
         wording.counted,
         wording.percent,
         wording.percent_range,
@@ -120,6 +123,7 @@ def _context(board: Leaderboard) -> dict[str, Any]:
         for entry in _without_baseline(board)
     }
     verdicts = {entry.name: Counter(each.verdict for each in entry.model.outcomes) for entry in board.entries}
+    bands = plots.heat_bands(board.shared)
     return {
         "board": board,
         "shared": board.shared,
@@ -136,12 +140,30 @@ def _context(board: Leaderboard) -> dict[str, Any]:
         "caveat_notes": CAVEAT_NOTES,
         "top_findings": top_findings(findings, presentation.advice),
         "findings": findings,
-        "bands": plots.heat_bands(board.shared),
+        "bands": bands,
+        "browser": _browser_data(board, {facet for band in bands for own in band.values() for facet in own}),
+        "with_errors": {
+            each.sample_id
+            for entry in _without_baseline(board)
+            for each in entry.model.outcomes
+            if is_error(each)
+        },
         "browsable": {facet for outcome in board.entries[0].model.outcomes for facet in outcome.facets},
         "verdicts": verdicts,
         "undecided": {entry.name: _undecided_ids(entry) for entry in board.entries},
         "meanings": _meanings(sum(verdicts.values(), Counter()), presentation.mistakes),
-        "limits": {"slices": plots.MAX_SLICES, "repeats": browser.MAX_REPEATS, "undecided": MAX_UNDECIDED},
+        "limits": {"slices": plots.MAX_SLICES, "repeats": MAX_REPEATS, "undecided": MAX_UNDECIDED},
+    }
+
+
+def _browser_data(board: Leaderboard, slices: set[Facet]) -> dict[str, Any]:
+    return {
+        "noun": board.presentation.noun,
+        "total": board.shared["n"],
+        "models": [entry.name for entry in board.entries],
+        "counts": [
+            row for each in board.entries for row in count_replies(each.name, each.model.outcomes, slices)
+        ],
     }
 
 
@@ -156,5 +178,5 @@ def _meanings(counts: Counter[str], mistakes: Mapping[str, str]) -> dict[str, st
 
 
 def _without_baseline(board: Leaderboard) -> Sequence[Entry]:
-    """Nobody trains the baseline, so it has findings only if it is the only model."""
+    """Nobody trains the baseline, so its errors count only if it is the only model."""
     return [entry for entry in board.entries if entry.model.name != BASELINE] or board.entries

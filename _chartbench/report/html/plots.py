@@ -12,7 +12,7 @@ from _chartbench.report.leaderboard import Entry
 MAX_SLICES = 40  # of one dimension: a user's own tags may have thousands of values
 
 _LADDER_TICKS = 5
-_BAND_WIDTH = 128  # characters of a column heading that fit across the page
+_BAND_WIDTH = 104  # characters of column headings that fit across a sheet of A4
 _NARROWEST_COLUMN = 7  # characters: an interval
 
 

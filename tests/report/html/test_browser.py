@@ -1,4 +1,4 @@
-"""report.html in Chromium."""
+"""The pages of `report` and `view` in Chromium."""
 
 import io
 import json
@@ -6,8 +6,10 @@ import os
 import shutil
 import subprocess
 import sys
+from base64 import b64decode
 from contextlib import contextmanager
 from dataclasses import replace
+from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -26,7 +28,7 @@ from tests.runners.tasks.published_sets import write_mathverse
 
 pytestmark = pytest.mark.browser
 
-MARKUP = '</script><!--<script><b id="injected">{{ 7 * 7 }}</b> &amp; "\u2028'
+MARKUP = '</script><!--<script><b id="injected">{{ 7 * 7 }}</b> &amp; "\u2028?#%41+=\''
 
 
 @pytest.fixture(scope="module")
@@ -39,14 +41,16 @@ def chromium():
 
 
 @contextmanager
-def opened(chromium, folder):
+def opened(chromium, folder, state="", *, name="report.html", **options):
     """Fails if the page raises an error, or asks for anything but itself."""
-    address, faults = (folder / "report.html").as_uri(), []
-    with chromium.new_page(offline=True, permissions=["clipboard-read", "clipboard-write"]) as page:
+    address, faults = (folder / name).as_uri(), []
+    with chromium.new_page(
+        offline=True, permissions=["clipboard-read", "clipboard-write"], **options
+    ) as page:
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url == address or faults.append(request.url))
-        page.goto(address)
+        page.on("request", lambda request: request.url.split("#")[0] == address or faults.append(request.url))
+        page.goto(address + state)
         yield page
     assert faults == []
 
@@ -91,22 +95,91 @@ def test_the_filters_combine_and_the_raw_reply_is_that_of_the_chart(chromium, re
     areas = [row for row in rows if row.chart_type == "stacked_area"]
     with opened(chromium, report) as page:
         choose(page, model="tenfold", verdict="scale")
-        assert page.inner_text("#position") == "Reply 1 of 9"
+        assert page.inner_text("#position") == "Chart 1 of 9"
         choose(page, slice="chart_type: stacked_area")
         page.click("#next")
         page.keyboard.press("ArrowRight")
-        assert page.inner_text("#position") == "Reply 3 of 3"
+        assert page.inner_text("#position") == "Chart 3 of 3"
         assert json.loads(page.inner_text("#reply")) == {"values": off_by(10)(areas[2])}
+        choose(page, slice="chart_type: pie")
+        assert page.inner_text("#position") == "No charts"
+
+
+def shown_id(page):
+    return page.locator(".tags span").first.text_content()
+
+
+def test_a_chart_survives_a_reload_and_back_retraces_the_steps(chromium, report, rows):
+    with opened(chromium, report, "#browser?model=low") as page:
+        page.click("#next")
+        page.click("#next")
+        page.click("nav >> text=Slices")
+        page.reload()
+        assert (shown_id(page), page.input_value("[name=model]")) == (rows[2].sample_id, "low")
+        page.go_back()
+        page.go_back()
+        assert shown_id(page) == rows[1].sample_id
+
+
+def test_search_finds_an_id_whatever_the_filters_and_says_when_there_is_none(chromium, report, rows):
+    with opened(chromium, report, "#browser?model=exact&verdict=scale") as page:
+        page.fill("[name=search]", f" {rows[40].sample_id}")
+        assert shown_id(page) == rows[40].sample_id
+        page.goto(page.url.replace(rows[40].sample_id, "elsewhere"))
+        assert page.inner_text("#reading") == "“elsewhere” is not on this page."
+
+
+def test_another_model_keeps_the_chart_and_all_readings_stand_together(chromium, report):
+    with opened(chromium, report, "#browser?model=tenfold&verdict=scale") as page:
+        page.click("#next")
+        chart = shown_id(page)
         choose(page, model="exact")
-        assert page.inner_text("#position") == "No replies"
+        assert shown_id(page) == chart
+        cells = page.locator(".values [data-cell='0,0']").all_inner_texts()
+        truth, *readings = (float(cell.replace(",", "")) for cell in cells)
+        assert readings == pytest.approx([truth, 10 * truth, 0.9 * truth])
+
+
+def test_the_charts_on_which_two_models_differ_show_both_readings(chromium, report):
+    with opened(chromium, report) as page:
+        choose(page, model="exact", versus="tenfold")
+        assert page.inner_text("#position") == "Chart 1 of 9"
+        assert page.locator(".picture").count() == 2
+        assert page.inner_text("#reply") != page.inner_text("#versus-reply")
+
+
+def test_examples_open_on_a_wrong_reply_and_say_how_many_are_left_out(chromium, tmp_path, monkeypatch):
+    monkeypatch.setattr("_chartbench.report.html.selection.MAX_CHARTS", 25)
+    rows = tagged_rows(240)
+    wrong = [row for row in rows if row.chart_type == "pie"][10:]
+    reported(tmp_path, rows, {"a": off_by(1.3, wrong.__contains__)})
+    with opened(chromium, tmp_path) as page:
+        page.click("text=See examples")
+        assert shown_id(page) in {row.sample_id for row in wrong}
+        note = "The run has 40 matching replies. This page leaves out 15, 5 of them wrong."
+        assert page.inner_text("#left-out") == note
+
+
+def test_arrow_keys_keep_the_focus_and_act_only_in_the_browser(chromium, report):
+    with opened(chromium, report, "#browser?model=low&slice=chart_type:+pie") as page:
+        for control in ("#next", "#strip [aria-current]", ".readings [aria-current]"):
+            page.focus(control)
+            for key, position in [("Right", 2), ("Right", 3), ("Right", 3), ("Left", 2), ("Left", 1)]:
+                page.keyboard.press(f"Arrow{key}")
+                assert page.inner_text("#position") == f"Chart {position} of 3"
+            assert page.locator(f"{control}:focus").count() == 1
+        for elsewhere in ("[name=search]", "#diagnosis a"):
+            page.focus(elsewhere)
+            page.keyboard.press("ArrowRight")
+            assert page.inner_text("#position") == "Chart 1 of 3"
 
 
 def test_a_cell_of_the_heat_map_or_the_diagnosis_leads_to_its_charts(chromium, report):
     with opened(chromium, report) as page:
-        page.click('#slices [data-model="low"][data-slice="chart_type: pie"]')
-        assert (page.input_value("[name=model]"), page.inner_text("#position")) == ("low", "Reply 1 of 3")
-        page.click('#diagnosis [data-model="tenfold"][data-verdict="scale"]')
-        assert (page.input_value("[name=slice]"), page.inner_text("#position")) == ("", "Reply 1 of 9")
+        page.click('#slices [href$="model=low&slice=chart_type%3A+pie"]')
+        assert (page.input_value("[name=model]"), page.inner_text("#position")) == ("low", "Chart 1 of 3")
+        page.click('#diagnosis [href$="model=tenfold&verdict=scale"]')
+        assert (page.input_value("[name=slice]"), page.inner_text("#position")) == ("", "Chart 1 of 9")
 
 
 def centres_in_image(page, selector):
@@ -141,23 +214,66 @@ def test_a_low_reading_lies_as_far_under_its_bar_as_the_resolution_says(chromium
         assert centres_in_image(page, ".wrong > .read") == pytest.approx(expected, abs=0.5)
         page.hover(".values td")
         assert page.locator(".picture .number:visible").count() == 1
-        page.uncheck(".legend input")
+        page.uncheck(".show-marks")
         assert page.locator(".picture .mark:visible").count() == 0
 
 
-def test_nothing_reaches_past_the_edge_of_a_phone(chromium, report):
-    with opened(chromium, report) as page:
-        page.set_viewport_size({"width": 390, "height": 800})
+def test_on_a_phone_the_models_names_stay_in_view_while_a_table_scrolls(chromium, report):
+    with opened(chromium, report, viewport={"width": 390, "height": 800}) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+        scrolled = page.eval_on_selector_all(
+            ".scroll", "all => all.map(each => (each.scrollLeft = 999, each.scrollLeft))"
+        )
+        assert sum(map(bool, scrolled)) > 5
+        boxes = page.eval_on_selector_all(
+            ".scroll .model", "all => all.map(each => each.getBoundingClientRect())"
+        )
+        assert all(0 <= box["left"] < box["right"] < 250 for box in boxes)
 
 
-def test_text_from_models_and_from_the_truth_stays_text(chromium, tmp_path):
+def test_nothing_is_cut_off_on_a_sheet_of_a4(chromium, tmp_path):
+    names = [f"a-long-name-with-its-checkpoint-step-{step:05}" for step in range(12)]
+    wide = {"values": [[-1234567.8] * 30], "categories": ["W" * 25] * 30, "geometry": None}
+    rows = [
+        replace(row, **wide, theme_domain="W" * 8 * number) for number, row in enumerate(tagged_rows(18), 1)
+    ]
+    reply = {"response": "long\n" * 99, "usage": {"input_tokens": 10**7, "output_tokens": 1}}
+    reported(tmp_path, rows, dict.fromkeys(names, exact) | {"a": lambda row: reply}, repeats=2)
+    with opened(
+        chromium, tmp_path, "#browser?model=a", viewport={"width": 703, "height": 1000}
+    ) as page:  # 186 mm
+        page.emulate_media(media="print")
+        cut = page.eval_on_selector_all(
+            "html, .scroll, pre",
+            "all => all.filter(each => each.scrollWidth > each.clientWidth + 1 || "
+            "each.matches('pre') && each.scrollHeight > each.clientHeight + 1).map(each => each.innerText)",
+        )
+        assert cut == []
+
+
+def test_the_page_is_dark_where_the_reader_prefers_that_but_not_on_paper(chromium, report):
+    def lightness(part):
+        return int(page.evaluate(f"getComputedStyle(document.body).{part}.match(/\\d+/)[0]"))
+
+    with opened(chromium, report, color_scheme="dark") as page:
+        assert lightness("backgroundColor") < 50 < 200 < lightness("color")
+        page.emulate_media(media="print")
+        assert lightness("color") < 50 < 200 < lightness("backgroundColor")
+
+
+def test_text_from_models_and_from_the_truth_stays_text_in_the_page_and_its_address(chromium, tmp_path):
     names = {"title": MARKUP, "theme_domain": MARKUP, "series_names": [MARKUP], "categories": [MARKUP] * 4}
-    rows = [replace(row, **names) for row in tagged_rows(2)]
+    rows = [replace(row, **names, sample_id=MARKUP + row.sample_id) for row in tagged_rows(2)]
     with opened(chromium, reported(tmp_path, rows, {MARKUP: lambda row: MARKUP})) as page:
+        page.click("#slices [href*=theme_domain]")
+        page.click("#next")
+        page.reload()
+        assert (shown_id(page), page.inner_text("#position")) == (rows[1].sample_id, "Chart 2 of 2")
         assert page.text_content("#reply") == MARKUP
         assert page.text_content("#reading h3") == MARKUP
         assert page.text_content("#leaderboard .model") == MARKUP
+        page.goto(f"{page.url.split('#')[0]}#{quote(MARKUP)}?chart={quote(MARKUP)}&slice={quote(MARKUP)}%")
+        assert page.text_content("#reading") == f"“{MARKUP}” is not on this page."
         assert page.locator("#injected").count() == 0
 
 
@@ -166,7 +282,8 @@ def test_a_chart_with_no_image_or_geometry_shows_its_values_and_its_gap(chromium
     folder = reported(tmp_path, rows, {"a": lambda row: [[10, 5], [None, 50]]}, dataset_root=str(tmp_path))
     with opened(chromium, folder) as page:
         assert "The image is gone" in page.inner_text("#reading")
-        assert page.locator(".values td").all_inner_texts() == ["10\n10", "not scored", "–\n30", "50\n40"]
+        lines = [line.split("\t")[1:] for line in page.locator(".values tbody tr").all_inner_texts()]
+        assert lines == [["10", "not scored"], ["10", ""], ["30", "40"], ["–", "50"]]
         assert "1 of 3 values right" in page.inner_text("#reading")
 
 
@@ -174,7 +291,7 @@ def test_a_failed_request_shows_its_error_and_no_value_as_wrong(chromium, tmp_pa
     folder = reported(tmp_path, tagged_rows(1), {"a": lambda row: {"response": None, "error": "HTTP 500"}})
     with opened(chromium, folder) as page:
         assert page.inner_text("#failure") == "HTTP 500"
-        assert (page.locator(".values td").count(), page.locator("#reading .wrong").count()) == (4, 0)
+        assert (page.locator(".values .muted").count(), page.locator("#reading .wrong").count()) == (4, 0)
 
 
 def test_a_multiple_choice_run_shows_each_image_and_the_answers(chromium, tmp_path):
@@ -204,6 +321,7 @@ def test_a_capacity_report_opens_with_a_plot_and_a_sentence_for_each_ladder(chro
             f"exact reads heatmaps of 256 cells, the most that were tried; next best: {MARKUP}, 32 (16–64)."
             in heatmap.text_content()
         )
+        assert "size: " in page.inner_text(".tags")
         assert (heatmap.locator("polyline").count(), trace.locator(".crossing").count()) == (3, 0)
         frame, dot = (heatmap.locator(part).bounding_box() for part in ("svg", ".crossing"))
         assert (dot["x"] + dot["width"] / 2 - frame["x"]) / frame["width"] == pytest.approx(0.5, abs=0.01)
@@ -225,7 +343,22 @@ def test_the_lower_bound_notice_leads_to_the_undecided_replies(chromium, tmp_pat
         )
     with opened(chromium, tmp_path / "run") as page:
         page.click("header .warning a")
-        assert page.inner_text("#position") == "Reply 1 of 1"
+        assert page.inner_text("#position") == "Question 1 of 1"
         assert page.inner_text("#reply") == "One side is 10. So x is 20."
         page.click(".undecided summary")
         assert "2:Text Only." in page.inner_text(".undecided")
+
+
+def test_view_shows_the_picture_truth_prompt_and_tags_of_the_charts_that_match(
+    chromium, cli, built_set, rows, tmp_path
+):
+    assert cli("view", built_set, "--out", tmp_path / "set.html").code == 0
+    [row] = [row for row in rows if (row.chart_type, row.annotation_mode) == ("pie", "unlabeled")]
+    with opened(chromium, tmp_path, name="set.html") as page:
+        choose(page, slice="chart_type: pie", slice2="annotation_mode: unlabeled")
+        assert (shown_id(page), page.inner_text("#position")) == (row.sample_id, "Chart 1 of 1")
+        assert page.text_content("#prompt") == row.prompt
+        assert list(map(float, page.locator(".values td").all_inner_texts())) == row.values[0]
+        image = page.get_attribute(".picture image", "href")
+        assert b64decode(image.split(",")[1]) == (built_set / row.image).read_bytes()
+        assert page.locator(".picture .mark:visible").count() == 0

@@ -3,6 +3,7 @@ import re
 from dataclasses import replace
 from random import Random
 
+import pytest
 from PIL import Image
 
 from _chartbench.analysis.findings import list_findings
@@ -12,15 +13,11 @@ from _chartbench.report.html.page import render_page, top_findings
 from _chartbench.report.leaderboard import rank_models
 from _chartbench.runners.contract import Request
 from _chartbench.runners.store.digests import Digests
-from tests.report.runs import exact, off_by, scored, tagged_rows, write_run
+from tests.report.runs import charts_in, exact, off_by, scored, tagged_rows, write_run
 
 
 def page_of(run, **limits):
     return render_page(rank_models([run]), **limits)
-
-
-def charts_in(page):
-    return json.loads(re.search(r'<script type="application/json" id="charts">(.*?)</script>', page, re.S)[1])
 
 
 def with_images(root, rows, size=(40, 30)):
@@ -36,15 +33,38 @@ def test_the_page_keeps_to_its_size_and_says_what_it_shows(tmp_path):
     run = write_run(tmp_path / "run", rows, {"a": exact}, dataset_root=str(tmp_path))
     page = page_of(run, max_bytes=500_000)
     assert 450_000 < len(page.encode()) < 501_000
-    assert f"Showing a selection of {len(charts_in(page))} of the 60 charts" in page
+    assert f"This page holds {len(charts_in(page))} of the 60 charts" in page
 
 
-def test_the_selection_holds_a_rare_mistake_and_every_slice(tmp_path):
-    rows = tagged_rows(600)
+@pytest.fixture
+def forty_charts(monkeypatch):
+    monkeypatch.setattr("_chartbench.report.html.selection.MAX_CHARTS", 40)
+
+
+def test_the_selection_holds_every_case_of_a_rare_error_and_no_right_answer(tmp_path, forty_charts):
+    rows = tagged_rows(300)
     rows[77] = replace(rows[77], theme_domain="rare")
-    charts = charts_in(page_of(write_run(tmp_path, rows, {"a": off_by(10, lambda row: row is rows[333])})))
-    assert len(charts) == 200
-    assert {"cb_0077", "cb_0333"} <= {chart["id"] for chart in charts}
+
+    def reader(row):
+        return off_by(10 if row in rows[200:205] else 1.3 if row in rows[:100] else 1)(row)
+
+    page = page_of(write_run(tmp_path, rows, {"a": reader, "baseline:blind": off_by(2)}))
+    ids = {chart["id"] for chart in charts_in(page)}
+    assert {row.sample_id for row in [rows[77], *rows[200:205]]} <= ids
+    assert ids <= {row.sample_id for row in rows[:100] + rows[200:205]}
+    assert "leaves out 260. A model made an error on 65 of those." in " ".join(page.split())
+
+
+def test_right_answers_fill_the_rest_from_every_slice(tmp_path, forty_charts):
+    rows = tagged_rows(300)
+    rows[77] = replace(rows[77], theme_domain="rare")
+    assert "cb_0077" in {chart["id"] for chart in charts_in(page_of(write_run(tmp_path, rows, {"a": exact})))}
+
+
+def test_an_error_in_a_late_repeat_is_kept(tmp_path):
+    factors = iter([1] * 7 + [10])
+    run = write_run(tmp_path, tagged_rows(1), {"a": lambda row: off_by(next(factors))(row)}, repeats=8)
+    assert [reading["repeat"] for reading in charts_in(page_of(run))[0]["readings"]] == [1, 2, 3, 4, 8]
 
 
 def test_a_long_reply_keeps_its_start_and_its_end(tmp_path):

@@ -3,25 +3,39 @@
 const RADIUS = 6;
 const CHIP = 18;
 
+let picturesDrawn = 0;
+
 function pictureFigure(picture, cells) {
   const { url, width, height } = picture;
   const marked = cells.filter((cell) => cell.mark);
+  const id = `image-${picturesDrawn++}`;
   const drawing = svg(
     "svg",
     { class: "picture", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The image shown to the model" },
-    svg("image", { href: url, width, height, ...(marked.length && { id: "marked-image" }) }),
-    marked.map(markGroup),
+    svg("rect", { width, height, fill: "white" }), // behind a transparent image, as the model saw it
+    svg("image", { href: url, width, height, id }),
+    marked.map((cell) => markGroup(cell, id)),
   );
-  return html("figure", {}, drawing, marked.length > 0 && legend(marked));
+  // browser.css acts on the checkboxes. A set is first shown as the model sees it, without marks.
+  const isReading = models.length > 0;
+  const marks = marked.length > 0 && [
+    isReading && legend(marked),
+    checkbox("show-marks", isReading ? "Show the reading" : "Mark the asked values", isReading),
+  ];
+  return html("figure", {}, drawing, html("figcaption", { class: "legend" }, marks, checkbox("enlarge", "Enlarge")));
 }
 
-function markGroup(cell) {
+function checkbox(name, text, isChecked) {
+  return html("label", {}, html("input", { type: "checkbox", class: name, ...(isChecked && { checked: "" }) }), ` ${text}`);
+}
+
+function markGroup(cell, imageId) {
   const { mark } = cell;
   const onColourBar = mark.kind === "colour";
   const [x, y] = onColourBar ? mark.anchor : (mark.read_at ?? mark.anchor);
   let shapes = cross(mark.anchor);
-  if (mark.read_at) shapes = onColourBar ? colourChip(cell) : errorBar(cell);
-  const label = `${numberText(cell.read)} for ${numberText(cell.true)}`;
+  if (mark.read_at) shapes = onColourBar ? colourChip(cell, imageId) : errorBar(cell);
+  const label = (models.length ? `${numberText(cell.read)} for ` : "") + numberText(cell.true);
   return svg(
     "g",
     { class: `mark ${cell.right ? "right" : "wrong"}`, ...cellAttributes(cell) },
@@ -36,14 +50,14 @@ function errorBar({ mark, right }) {
 }
 
 // A heat map's cell gets a chip of the colour that the model's value has on the colour bar.
-function colourChip(cell) {
+function colourChip(cell, imageId) {
   const { anchor, true_at: [, trueY], read_at: [barX, barY] } = cell.mark;
   const box = { x: anchor[0] - CHIP / 2, y: anchor[1] - CHIP / 2, width: CHIP, height: CHIP };
   const inward = 2 * Math.sign(trueY - barY); // off the bar's outline, where a reading lies at its end
   const outline = `M${box.x} ${box.y}h${CHIP}v${CHIP}h${-CHIP}z`;
   return [
     ...rimmed(outline),
-    svg("svg", { ...box, viewBox: `${barX} ${barY + inward} 0.1 0.1` }, svg("use", { href: "#marked-image" })),
+    svg("svg", { ...box, viewBox: `${barX} ${barY + inward} 0.1 0.1` }, svg("use", { href: `#${imageId}` })),
     svg("path", { d: outline }),
     svg("g", { class: "on-bar" }, errorBar(cell)),
   ];
@@ -83,13 +97,7 @@ function legend(cells) {
           entry("wrong", truePoint(centre), "truth"),
           cells.some(({ mark }) => mark.beyond) && entry("wrong", readPoint(centre, false, true), "off the axis"),
         ];
-  return html(
-    "figcaption",
-    { class: "legend" },
-    entries,
-    cells.some(({ mark }) => !mark.read_at) && entry("wrong", cross(centre), "not read"),
-    html("label", {}, html("input", { type: "checkbox", checked: "" }), " Show the reading"),
-  );
+  return [entries, cells.some(({ mark }) => !mark.read_at) && entry("wrong", cross(centre), "not read")];
 }
 
 // Pointing at a value, in the image or in the table, highlights it in both.
