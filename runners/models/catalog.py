@@ -73,8 +73,6 @@ def _with_own_format(spec: ModelSpec, choice: ModelChoice, options: RunOptions) 
         raise InputError(f"{choice.name} is to reply with a table, and {CONSTRAINED} forces JSON. Drop it.")
     if options.decoding.shots and (in_tables or entry.prompt):
         raise InputError(f"{choice.name} has its own prompt or reply format. Leave out {option('shots')}.")
-    if entry.prompt and options.decoding.shots:
-        raise InputError(f"{choice.name} has a fixed prompt, so it takes no {option('shots')}. Leave it out.")
     own = {"prompt": entry.prompt, "reply_format": entry.reply_format}
     return replace(
         spec,

@@ -186,7 +186,7 @@ def test_capacity_charts_are_refused(cli, tmp_path, flags, message):
     ("flags", "message"),
     [
         (["--models", "gpt-5.2+constrained"], "forces JSON"),
-        (["--models", "paddleocr-vl-1.5", "--shots", 1], "has a fixed prompt"),
+        (["--models", "paddleocr-vl-1.5", "--shots", 1], "has its own prompt"),
         (["--prompts-dir", "prompts"], "takes no --prompts-dir"),
     ],
 )
