@@ -15,6 +15,7 @@ from _chartbench.dataset.geometry import Geometry
 class Measure:
     label: str
     definition: str = ""
+    name: str = ""  # in full, where the label is an abbreviation
     in_leaderboard: bool = True  # the CSV has every measure
     compared: bool = False  # whether `compare` tests it beside the headline; it must lie from 0 to 1
 
@@ -79,6 +80,7 @@ class Presentation:
     breakdowns: Sequence[Breakdown] = ()
     # Whether the scorecard lists the slices of the first dimension, by which published benchmarks are quoted.
     lists_main_slices: bool = True
+    main_dimension: str | None = None  # of the LaTeX table of slices; by default the first
 
     # Each of these takes the task's summary.
     explain_score: Callable[[Figures], str] | None = None  # a sentence above the page's leaderboard

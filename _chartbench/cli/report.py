@@ -35,12 +35,17 @@ def command(
             "Default: a lone run's own folder, or else output/merged_report."
         ),
     ] = None,
+    figures: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Also write figures for a paper to this folder, as PDF, SVG and PNG."),
+    ] = None,
     models: Annotated[
         list[str] | None,
         Option(metavar="NAME[=LABEL],...", help="Show only these models, under these labels."),
     ] = None,
     keep_order: Annotated[
-        bool, Option("--keep-order", help="List the models as given, such as checkpoints, and not by score.")
+        bool,
+        Option("--keep-order", help="List the models as given, such as checkpoints, and plot their trend."),
     ] = False,
     tolerance: Annotated[
         float | None, Option(help="Score again at this relative error, such as 0.1. Default: the run's own.")
@@ -72,6 +77,7 @@ def command(
         dataset_root=dataset_root,
         models=[name.strip() for names in models or () for name in names.split(",")],
         keep_order=keep_order,
+        figures=figures,
         files=FileOptions(task=task, task_options=task_options, judge=judge, registry=registry),
     )
     board = report_saved(paths, options)

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean, stdev
@@ -13,9 +13,11 @@ from _chartbench.analysis.stats.ranks import Rank, rank_ranges
 from _chartbench.analysis.summary import overall_figures
 from _chartbench.analysis.wording import UNKNOWN, Figures, percent, percent_range
 from _chartbench.report.merging import check_comparable, chosen_models, condition_notes
+from _chartbench.report.score_axis import ScoreAxis, score_axis
 from _chartbench.report.tables.breakdown import breakdown_tables
-from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats, title_of
-from _chartbench.report.tables.table import Column, Table, printable
+from _chartbench.report.tables.scorecard import CAVEAT_NOTES, abbreviations_note, caveats, title_of
+from _chartbench.report.tables.slices import slice_tables
+from _chartbench.report.tables.table import Column, Table, as_latex, printable
 from _chartbench.report.tables.terminal import print_table
 from _chartbench.runners.execution.cost import dollars
 from _chartbench.runners.store.load import ModelRun, Run
@@ -88,10 +90,23 @@ class Leaderboard:
         return list(dict.fromkeys(name for entry in self.entries for name in entry.report["intervals"]))
 
     @property
+    def headline(self) -> Measure:
+        return self.presentation.measure(self.shared["headline"])
+
+    @property
+    def has_trend(self) -> bool:
+        return self.keep_order and len(self.entries) > 1
+
+    @property
     def secondary_measures(self) -> dict[str, Measure]:
         """The measures, besides the headline, that get a column in the table."""
         measures = {key: self.presentation.measure(key) for key in self.measures[1:]}
         return {key: measure for key, measure in measures.items() if measure.in_leaderboard}
+
+    def score_axis(self, intervals: Iterable[Sequence[float] | None]) -> ScoreAxis:
+        """An axis that holds the intervals, which are fractions, and separates the models' scores."""
+        plotted = [100 * end for interval in intervals for end in interval or ()]
+        return score_axis(plotted, [100 * entry.score for entry in self.entries if entry.score is not None])
 
 
 def rank_models(runs: Sequence[Run], *, models: Sequence[str] = (), keep_order: bool = False) -> Leaderboard:
@@ -130,12 +145,19 @@ def leaderboard_tables(board: Leaderboard) -> list[Table]:
     return [leaderboard_table(board), *breakdown_tables(board.reports, board.presentation)]
 
 
+def leaderboard_latex(board: Leaderboard) -> str:
+    """The printed tables, then the scores by chart type, or by the task's own main dimension."""
+    by_slice = slice_tables(board.reports, board.shared, board.presentation, board.caveats)
+    tables = [*map(as_latex, leaderboard_tables(board)), *(as_latex(each, fold=True) for each in by_slice)]
+    return "\n".join(tables)
+
+
 def leaderboard_table(board: Leaderboard) -> Table:
     """The leaderboard in percent. A figure that no model has, such as the cost, gets no column."""
     always: dict[Column, Callable[[Entry], str]] = {
         Column("Rank"): lambda entry: entry.ranks,
         Column("Model", numeric=False): _name_with_caveats,
-        Column(board.presentation.measure(board.measures[0]).label): lambda entry: percent(entry.score),
+        Column(board.headline.label): lambda entry: percent(entry.score),
         Column("95% interval"): lambda entry: percent_range(entry.interval),
     }
     columns = {column: list(map(cell, board.entries)) for column, cell in always.items()}
@@ -186,6 +208,7 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         if floor is None
         else f"The blind floor, which a guess scores without looking, is {percent(floor)}."
     )
+    yield from abbreviations_note([board.headline, *board.secondary_measures.values()], defined=True)
     if any(entry.repeat_std is not None for entry in board.entries):
         yield "Scores are means over the repeats, and SD is the standard deviation between them."
     if ties := list(_ties(board.entries)):

@@ -12,8 +12,14 @@ from _chartbench.errors import InputError, option
 from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
 from _chartbench.report.html.page import render_page
-from _chartbench.report.leaderboard import Leaderboard, leaderboard_csv, leaderboard_tables, rank_models
-from _chartbench.report.tables.table import as_latex, as_markdown
+from _chartbench.report.leaderboard import (
+    Leaderboard,
+    leaderboard_csv,
+    leaderboard_latex,
+    leaderboard_tables,
+    rank_models,
+)
+from _chartbench.report.tables.table import as_markdown, needs_unicode_engine
 from _chartbench.runners.saved.runs import FileOptions, run_of_files
 from _chartbench.runners.store.archive import archive_earlier_report, note_earlier_report
 from _chartbench.runners.store.config import read_config
@@ -31,6 +37,7 @@ class ReportOptions:
     dataset_root: Path | None = None
     models: Sequence[str] = ()  # NAME or NAME=LABEL for each row
     keep_order: bool = False
+    figures: Path | None = None  # a folder
     files: FileOptions = field(default_factory=FileOptions)
 
 
@@ -61,6 +68,10 @@ def report_saved(paths: Sequence[Path], options: ReportOptions) -> Leaderboard:
             for folder in folders:
                 note_earlier_report(folder)
         _write_board(board, page)
+    if options.figures:
+        from _chartbench.report.figures.writing import write_figures  # matplotlib is slow to import
+
+        write_figures(board, options.figures)
     own = read_config(paths[0]).options.tolerance if in_place else None
     if own is not None and options.tolerance not in (None, own):
         notify(f"Without {option('tolerance')}, `report` restores the run's own {tolerance_text(own)}.")
@@ -81,6 +92,10 @@ def _check_inputs(paths: Sequence[Path], options: ReportOptions) -> None:
         raise InputError(
             f"{option('dataset_root', options.dataset_root)}: no such folder. "
             "Name the one that holds images/."
+        )
+    if options.figures and any(path.is_file() for path in (options.figures, *options.figures.parents)):
+        raise InputError(
+            f"{option('figures', options.figures)}: a file is in the way. Name a folder for the figures."
         )
     if all(path.is_dir() for path in paths) and options.files != FileOptions():
         raise InputError(
@@ -103,12 +118,17 @@ def _open_runs(paths: Sequence[Path], options: ReportOptions) -> Iterator[Run]:
 
 
 def _write_board(board: Leaderboard, page: Path) -> Leaderboard:
-    tables, text = leaderboard_tables(board), render_page(board)
+    tables, latex, text = leaderboard_tables(board), leaderboard_latex(board), render_page(board)
     archive_earlier_report(page.parent, page.name)
     write_text(page.with_name(f"{LEADERBOARD}.csv"), leaderboard_csv(board))
     write_text(page.with_name(f"{LEADERBOARD}.md"), "\n".join(map(as_markdown, tables)))
-    write_text(page.with_name(f"{LEADERBOARD}.tex"), "\n".join(map(as_latex, tables)))
+    write_text(page.with_name(f"{LEADERBOARD}.tex"), latex)
     write_text(page, text)
+    if needs_unicode_engine(latex):
+        notify(
+            f"{LEADERBOARD}.tex has characters that pdfLaTeX cannot set by default. Use XeLaTeX or LuaLaTeX "
+            f"with a font that has them, or give `report` other labels: {option('models', 'NAME=LABEL')}."
+        )
     notify(f"Report: {page}")
     return board
 

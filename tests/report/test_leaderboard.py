@@ -47,7 +47,7 @@ def test_ranks_that_cannot_be_told_apart_show_as_a_range(tmp_path):
 def test_the_note_names_each_tie_once(tmp_path, misses, ties):
     readers = [off_by(1.3, ROWS[:count].__contains__) for count in misses]
     table, _ = shown(write_run(tmp_path, ROWS, dict(zip("abcde", readers, strict=False))))
-    assert table.notes[1].endswith(f": {ties}.")
+    assert table.notes[2].endswith(f": {ties}.")
 
 
 def test_a_mock_and_an_incomplete_model_are_marked_in_every_format(tmp_path):

@@ -83,10 +83,10 @@ def _cells(outcome: ChartOutcome) -> Iterator[Cell]:
 PRESENTATION = Presentation(
     noun="chart",
     measures={
-        "oa": Measure("OA", "values right, over all charts"),
-        "spr": Measure("SPR", "replies parsed"),
-        "nra": Measure("NRA", "values right, over parsed replies"),
-        "are": Measure("ARE", "relative error, each capped at 100%", compared=True),
+        "oa": Measure("OA", "values right, over all charts", "overall accuracy"),
+        "spr": Measure("SPR", "replies parsed", "success parsing rate"),
+        "nra": Measure("NRA", "values right, over parsed replies", "numerical reading accuracy"),
+        "are": Measure("ARE", "relative error, each capped at 100%", "average relative error", compared=True),
         # One wild value dominates this mean, so it says little about a model's rank.
         "are_uncapped": Measure("ARE uncapped", "relative error", in_leaderboard=False),
         "chart_accuracy": Measure("Chart accuracy", "charts with every value right"),
@@ -110,6 +110,7 @@ PRESENTATION = Presentation(
         )
     ],
     lists_main_slices=False,
+    main_dimension="chart_type",
     explain_score=_explain_score,
     contrasts=_effects,
     facts=_facts,

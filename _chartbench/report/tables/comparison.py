@@ -6,7 +6,13 @@ from itertools import starmap
 from _chartbench.analysis.presentation import Presentation
 from _chartbench.analysis.wording import Figures, counted, percent, points, points_range, spoken
 from _chartbench.report.tables.breakdown import breakdown_tables
-from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats, title_of, unknown_ids_note
+from _chartbench.report.tables.scorecard import (
+    CAVEAT_NOTES,
+    abbreviations_note,
+    caveats,
+    title_of,
+    unknown_ids_note,
+)
 from _chartbench.report.tables.table import Column, Table
 
 DIFFERENCE_TITLES = ("n", "Floor", "A", "B", "B - A", "95% interval", "p")
@@ -33,11 +39,9 @@ def comparison_tables(comparison: Figures, presentation: Presentation) -> list[T
 
 def _difference_table(comparison: Figures, presentation: Presentation) -> Table:
     """The overall difference, the slices in which A and B differ significantly, and other tested measures."""
-    measures = {
-        measure.label: comparison[key]
-        for key, measure in presentation.measures.items()
-        if measure.compared and comparison[key]
-    }
+    headline = presentation.measure(comparison["headline"])
+    tested = {key: each for key, each in presentation.measures.items() if each.compared and comparison[key]}
+    measures = {measure.label: comparison[key] for key, measure in tested.items()}
     differing = [
         difference_line(f"{spoken(dimension)}: {value}", figures)
         for dimension, slices in comparison["slices"].items()
@@ -46,16 +50,16 @@ def _difference_table(comparison: Figures, presentation: Presentation) -> Table:
     ]
     return Table(
         title=title_of(comparison, presentation, caveats(comparison)),
-        columns=[
-            Column(presentation.measure(comparison["headline"]).label, numeric=False),
-            *map(Column, DIFFERENCE_TITLES),
-        ],
+        columns=[Column(headline.label, numeric=False), *map(Column, DIFFERENCE_TITLES)],
         rows=[
             difference_line("overall", comparison),
             *differing,
             *starmap(difference_line, measures.items()),
         ],
-        notes=list(_notes(comparison, measures, len(differing), presentation.noun)),
+        notes=[
+            *abbreviations_note([headline, *tested.values()]),
+            *_notes(comparison, measures, len(differing), presentation.noun),
+        ],
     )
 
 

@@ -77,7 +77,7 @@ def pilot_table(model: str, comparison: Figures) -> Table:
     marks = caveats(comparison)
     by_type = comparison["slices"]["chart_type"]
     return Table(
-        title=f"{model}: OA with the baseline prompt (A) and the type-specific ones (B)"
+        title=f"{model}: overall accuracy (OA) with the baseline prompt (A) and the type-specific ones (B)"
         + (f" [{', '.join(marks)}]" if marks else ""),
         columns=[Column("Charts", numeric=False), *map(Column, DIFFERENCE_TITLES)],
         rows=[difference_line(name, figures) for name, figures in {"overall": comparison, **by_type}.items()],

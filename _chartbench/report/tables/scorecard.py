@@ -1,8 +1,8 @@
 """The scorecard of one report, and the title and caveats that every table of scores carries."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from _chartbench.analysis.presentation import Presentation
+from _chartbench.analysis.presentation import Measure, Presentation
 from _chartbench.analysis.stats.intervals import ALPHA
 from _chartbench.analysis.wording import (
     Figures,
@@ -43,6 +43,7 @@ def scorecard(report: Figures, presentation: Presentation) -> Table:
             *tally("Mistakes", report.get("diagnosis", {})),
             *presentation.facts(report),
             *unknown_ids_note(report),
+            *abbreviations_note(map(presentation.measure, report["intervals"])),
             *(CAVEAT_NOTES[caveat] for caveat in caveats(report)),
         ],
     )
@@ -69,6 +70,17 @@ def caveats(figures: Figures) -> list[str]:
         "lower bound": figures.get("lower_bound", False),
     }
     return [caveat for caveat, holds in applies.items() if holds]
+
+
+def abbreviations_note(measures: Iterable[Measure], *, defined: bool = False) -> Iterator[str]:
+    """A note that spells out the abbreviated measures, with their definitions if the table has none."""
+    sentences = [
+        f"{each.label}: {each.name}" + (f" ({each.definition})." if defined else ".")
+        for each in measures
+        if each.name
+    ]
+    if sentences:
+        yield " ".join(sentences)
 
 
 def unknown_ids_note(figures: Figures) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A table of plain text, and the same table as Markdown and LaTeX."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,10 +22,13 @@ _LATEX_SPECIALS = str.maketrans(
         "`": r"\textasciigrave{}",
         '"': r"\texttt{\char34}",  # the default text font has no straight double quote
         "–": "--",
+        "−": "$-$",
         "×": r"$\times$",
     }
 )
 _LIGATURE = re.compile("(?<=-)(?=-)|(?<=,)(?=,)|(?<=')(?=')")  # TeX would join --, ,, and '' into one glyph
+_NOT_LATIN = re.compile("[^\x00-\u017f\u2013\u2014\u2018\u2019\u201c\u201d\u2026]")  # pdfLaTeX stops at one
+_MAX_FOLDED_COLUMNS = 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,14 +65,26 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join([f"**{escaped(table.title)}**", grid, *map(escaped, table.notes)]) + "\n"
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: Table, *, fold: bool = False) -> str:
+    """With `fold`, a wide table continues in further blocks, each of which repeats the first column."""
+
     def escaped(text: str) -> str:
         return r"\kern0pt ".join(part.translate(_LATEX_SPECIALS) for part in _LIGATURE.split(printable(text)))
 
     def line(cells: Sequence[str]) -> str:
         return "    " + " & ".join(map(escaped, cells)) + r" \\"
 
-    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+    grid = [[column.title for column in table.columns], *table.rows]
+    blocks = _folded(grid) if fold else [grid]
+    body = []
+    for heading, *rows in blocks:
+        body += [
+            r"    \midrule" if body else r"    \toprule",
+            line(heading),
+            r"    \midrule",
+            *map(line, rows),
+        ]
+    alignment = "".join("r" if column.numeric else "l" for column in table.columns[: len(blocks[0][0])])
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}",
         r"\begin{table*}",
@@ -77,12 +93,19 @@ def as_latex(table: Table) -> str:
         r"  \smallskip",
         r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{% shrinks only a table too wide",
         rf"  \begin{{tabular}}{{{alignment}}}",
-        r"    \toprule",
-        line([column.title for column in table.columns]),
-        r"    \midrule",
-        *map(line, table.rows),
+        *body,
         r"    \bottomrule",
         r"  \end{tabular}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def needs_unicode_engine(latex: str) -> bool:
+    return _NOT_LATIN.search(latex) is not None
+
+
+def _folded(grid: list[Sequence[str]]) -> list[list[Sequence[str]]]:
+    columns = len(grid[0]) - 1
+    step = math.ceil(columns / math.ceil(columns / _MAX_FOLDED_COLUMNS))
+    return [[[row[0], *row[start : start + step]] for row in grid] for start in range(1, columns + 1, step)]
