@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from _chartbench.report.leaderboard import leaderboard_csv, leaderboard_table, rank_models
+from _chartbench.report.leaderboard import leaderboard_csv, leaderboard_latex, leaderboard_table, rank_models
 from _chartbench.report.writing import write_reports
 from _chartbench.runners.contract import Finish, Prices, Usage
 from _chartbench.runners.store.outputs import write_derived
@@ -120,3 +120,24 @@ def test_every_file_has_the_capacity_and_the_image_size(tmp_path):
     assert [row[f"capacity_{column}"] for column in columns] == ["32.0", "16.0", "64.0", "", "below"]
     assert row["image_size"] == "512x384"
     assert json.loads((tmp_path / "models/a/repeat_01/report.json").read_text())["image_size"] == [512, 384]
+
+
+def test_the_markdown_spells_out_each_abbreviation(tmp_path):
+    write_reports([write_run(tmp_path, ROWS, {"a": exact})], tmp_path)
+    text = (tmp_path / "leaderboard.md").read_text("utf-8")
+    for words in ("OA: overall accuracy", "SPR: success parsing", "NRA: numerical", "ARE: average relative"):
+        assert words in text
+
+
+def test_the_latex_has_the_score_on_each_chart_type(tmp_path):
+    run = write_run(tmp_path, ROWS, {"a": off_by(2, lambda row: row.chart_type == "pie")})
+    latex = leaderboard_latex(rank_models([run]))
+    assert r"Model & bar v & box & heatmap & line & pie & radar \\" in latex
+    assert r"a & 100.0 & 100.0 & 100.0 & 100.0 & 0.0 & 100.0 \\" in latex
+    assert r"Charts & 7 & 6 & 7 & 7 & 7 & 6 \\" in latex
+
+
+@pytest.mark.parametrize(("name", "warned"), [("通义", True), ("Café – 2×", False)])
+def test_a_name_that_pdflatex_cannot_set_gets_a_notice(tmp_path, capsys, name, warned):
+    write_reports([write_run(tmp_path, ROWS[:2], {name: exact})], tmp_path)
+    assert ("XeLaTeX" in capsys.readouterr().err) is warned

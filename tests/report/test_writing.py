@@ -61,3 +61,9 @@ def test_a_mistake_that_the_task_does_not_describe_is_still_counted(sums, cli, t
     text = page_text(cli, tmp_path)
     assert "says_zero baseline:blind 60 100.0%" in text
     assert "Makes the mistake “says zero”" in text
+
+
+def test_any_task_gets_figures_and_a_latex_table_by_its_first_dimension(sums, cli, tmp_path):
+    assert cli("report", "pred.jsonl", *TASK, "--out", "out", "--figures", "figures").code == 0
+    assert sorted(file.stem for file in tmp_path.glob("figures/*.pdf")) == ["leaderboard", "slices_carry"]
+    assert r"pred & 100.0 & 0.0 \\" in (tmp_path / "out/leaderboard.tex").read_text("utf-8")

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -93,10 +94,11 @@ def trend_figure(board: Leaderboard) -> Figure:
     [line] = axes.plot(scores, clip_on=False, in_layout=False, **style)
     for place, entry in enumerate(board.entries):
         if entry.interval:
-            axes.vlines(place, *(100 * end for end in entry.interval), color=style["color"], linewidth=0.8)
+            low, high = entry.interval
+            axes.vlines(place, 100 * low, 100 * high, color=style["color"], linewidth=0.8)
     axis = board.score_axis(entry.interval for entry in board.entries)
     layout.set_score_axis(axes, "y", board, axis)
-    turn = {"rotation": 90, "multialignment": "right"} if labels.upright else {}
+    turn: dict[str, Any] = {"rotation": 90, "multialignment": "right"} if labels.upright else {}
     axes.set_xticks(list(labels.texts), list(labels.texts.values()), **turn)
     axes.set_xlim(-0.5, len(scores) - 0.5)
     if len(scores) <= _MAX_PRINTED_SCORES:
@@ -119,9 +121,12 @@ def _trend_labels(names: Sequence[str]) -> _TrendLabels:
         return _TrendLabels(dict(enumerate(texts)), COLUMN_WIDTH, LINE_HEIGHT * lines, upright=False)
     for width, length in ((COLUMN_WIDTH, 1.3), (COLUMN_WIDTH, 2), (PAGE_WIDTH, 1.3), (PAGE_WIDTH, 2.4)):
         texts = [wrapped(name, length) for name in names]
-        step = math.ceil(len(names) * LINE_HEIGHT * _most_lines(texts) / (width - _SCORE_AXIS_WIDTH))
-        if step == 1:
+        room = (width - _SCORE_AXIS_WIDTH) / len(names) / LINE_HEIGHT  # in lines
+        if all(len(a.splitlines()) + len(b.splitlines()) <= 2 * room for a, b in pairwise(texts)):
+            step = 1
             break
+    else:
+        step = math.ceil(_most_lines(texts) / room)
     kept = {place: texts[place] for place in range((len(names) - 1) % step, len(names), step)}
     longest = max(cell_len(line) for text in kept.values() for line in text.splitlines())
     return _TrendLabels(kept, width, CHARACTER_WIDTH * longest, upright=True)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -57,7 +57,11 @@ def leaderboard_figure(board: Leaderboard) -> Figure:
     axis = board.score_axis(entry.interval for entry in board.entries)
     layout.set_score_axis(axes, "x", board, axis)
     for entry, middle in zip(board.entries, axes.get_yticks(), strict=True):
-        place = {"xycoords": ("axes fraction", "data"), "xytext": (26, 0), "textcoords": "offset points"}
+        place: dict[str, Any] = {
+            "xycoords": ("axes fraction", "data"),
+            "xytext": (26, 0),
+            "textcoords": "offset points",
+        }
         axes.annotate(percent(entry.score), (1, middle), ha="right", va="center", weight="bold", **place)
     key = Line2D([], [], color=INK, marker="o"), f"{board.headline.label}, 95% interval"
     keys = [key, *layout.mark_floor(axes, "x", board, axis)]
@@ -138,7 +142,8 @@ def _draw_rows(axes: Axes, rows: Sequence[_Row], height: float) -> None:
                 dots.setdefault(index, []).append((y, *percents))
     for index, own in dots.items():
         ys, values, lows, highs = zip(*own, strict=True)
-        style = model_style(index) | {"linestyle": "none"}
+        style = model_style(index)
+        style["linestyle"] = "none"
         axes.hlines(ys, lows, highs, color=style["color"], linewidth=0.9)
         axes.plot(values, ys, clip_on=False, in_layout=False, **style)
     for row, bottom in list(zip(rows, bottoms, strict=True))[::2]:

@@ -1,7 +1,7 @@
 """What every figure has: a fixed width, a legend above the plots, and the caveats and notes below them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Any, Literal
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -71,7 +71,7 @@ def floor_notes(board: Leaderboard, axis: ScoreAxis) -> list[str]:
 
 
 def model_keys(board: Leaderboard, *, dashes: bool) -> list[Key]:
-    solid = {} if dashes else {"linestyle": "solid"}
+    solid: dict[str, Any] = {} if dashes else {"linestyle": "solid"}
     return [(Line2D([], [], **model_style(index) | solid), name) for index, name in enumerate(board.reports)]
 
 

@@ -18,6 +18,7 @@ from _chartbench.progress import notify
 from _chartbench.report.html import plots
 from _chartbench.report.html.browser import Selection, count_replies, is_error, script_json
 from _chartbench.report.html.selection import MAX_REPEATS, select_charts
+from _chartbench.report.html.trend import trend_plot
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
 from _chartbench.report.tables.breakdown import breakdown_table
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
@@ -111,6 +112,7 @@ def environment() -> Environment:
         plots.tolerance_axis,
         plots.tolerance_curve,
         plots.tolerance_position,
+        trend_plot,
     ):
         environment.filters[function.__name__] = function
     return environment

@@ -17,7 +17,7 @@ def slice_tables(
     if not shared["slices"]:
         return []
     main, headline = presentation.main_dimension, shared["headline"]
-    dimension = main if main in shared["slices"] else next(iter(shared["slices"]))
+    dimension = main if main and main in shared["slices"] else next(iter(shared["slices"]))
     slices, measure = shown_slices(shared, dimension), presentation.measure(headline)
     rows = []
     for name, report in reports.items():

@@ -76,7 +76,7 @@ def as_latex(table: Table, *, fold: bool = False) -> str:
 
     grid = [[column.title for column in table.columns], *table.rows]
     blocks = _folded(grid) if fold else [grid]
-    body = []
+    body: list[str] = []
     for heading, *rows in blocks:
         body += [
             r"    \midrule" if body else r"    \toprule",
