@@ -30,4 +30,4 @@ def test_long_names_are_replaced_by_their_numbers(run):
 )
 def test_the_page_has_a_trend_only_for_several_models_in_a_kept_order(run, keep_order, models, shown):
     page = render_page(rank_models([run], models=models, keep_order=keep_order))
-    assert ('<section id="trend">' in page) is shown
+    assert ('<section id="trend"' in page) is shown
