@@ -50,6 +50,7 @@ class Cell:
     read: float | None
     right: bool
     margin: float | None = None
+    in_crowd: bool = False  # its mark is one of many, so the overlay fades the others
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

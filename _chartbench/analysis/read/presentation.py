@@ -71,13 +71,22 @@ def _value_table(outcome: ChartOutcome) -> ValueTable:
 def _cells(outcome: ChartOutcome) -> Iterator[Cell]:
     """The cells that have a true value, row by row."""
     errors, margins = iter(outcome.errors), outcome.row.margins
+    in_crowd = capacity.rung_of(outcome.row) is not None
     for row, series in enumerate(outcome.row.values):
         for column, true in enumerate(series):
             if true is not None:
                 read, error = outcome.answer[row][column] if outcome.answer else None, next(errors, None)
                 right = error is not None and bool(outcome.rule.is_right(error))
                 margin = margins[row][column] if margins else None
-                yield Cell(row=row, column=column, true=true, read=read, right=right, margin=margin)
+                yield Cell(
+                    row=row,
+                    column=column,
+                    true=true,
+                    read=read,
+                    right=right,
+                    margin=margin,
+                    in_crowd=in_crowd,
+                )
 
 
 PRESENTATION = Presentation(

@@ -330,6 +330,31 @@ def test_a_capacity_report_opens_with_a_plot_and_a_sentence_for_each_ladder(chro
         assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+def test_a_crowded_chart_is_faded_around_its_asked_marks_and_shows_margins(chromium, cli, tmp_path):
+    charts = tmp_path / "charts"
+    cli(
+        "build",
+        "--suite",
+        "capacity",
+        "--ladders",
+        "series",
+        "--total-samples",
+        1,
+        "--workers",
+        1,
+        "--out",
+        charts,
+    )
+    [row] = read_rows(charts / "metadata/index.jsonl")
+    report = reported(tmp_path / "run", [row], {"exact": exact}, dataset_root=str(charts))
+    with opened(chromium, report) as page:
+        assert page.locator(".veil circle").count() == len(row.values[0])
+        assert page.inner_text("table.values").count("±") == len(row.values[0])
+        assert page.locator(".veil > rect").is_visible()
+        page.uncheck(".show-marks")
+        assert not page.locator(".veil > rect").is_visible()
+
+
 def test_the_lower_bound_notice_leads_to_the_undecided_replies(chromium, tmp_path):
     def respond(request):
         return completion("One side is 10. So x is 20." if "Problem 2" in request.text else "Answer: B")

@@ -2,6 +2,7 @@
 
 const RADIUS = 6;
 const CHIP = 18;
+const SPOTLIGHT = 20; // the radius that stays clear around a mark in a crowd
 
 let picturesDrawn = 0;
 
@@ -14,6 +15,7 @@ function pictureFigure(picture, cells) {
     { class: "picture", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The image shown to the model" },
     svg("rect", { width, height, fill: "white" }), // behind a transparent image, as the model saw it
     svg("image", { href: url, width, height, id }),
+    marked.some((cell) => cell.in_crowd) && veil(marked, picture, `${id}-spotlights`),
     marked.map((cell) => markGroup(cell, id)),
   );
   // browser.css acts on the checkboxes. A set is first shown as the model sees it, without marks.
@@ -27,6 +29,17 @@ function pictureFigure(picture, cells) {
 
 function checkbox(name, text, isChecked) {
   return html("label", {}, html("input", { type: "checkbox", class: name, ...(isChecked && { checked: "" }) }), ` ${text}`);
+}
+
+// Fades the image, except around the asked marks. Among thousands of others they could not be found.
+function veil(cells, { width, height }, maskId) {
+  const spotlight = ({ mark: { anchor: [cx, cy] } }) => svg("circle", { cx, cy, r: SPOTLIGHT, fill: "black" });
+  return svg(
+    "g",
+    { class: "veil" },
+    svg("mask", { id: maskId }, svg("rect", { width, height, fill: "white" }), cells.map(spotlight)),
+    svg("rect", { width, height, fill: "white", opacity: 0.65, mask: `url(#${maskId})` }),
+  );
 }
 
 function markGroup(cell, imageId) {
