@@ -1,12 +1,11 @@
 """ChartBench-E: how well does a vision-language model read the numbers in charts, and why does it fail?
 
-charts = chartbench_e.load("mini", split="test")
-replies = [ask_your_model(chart["image"], chart["prompt"]) for chart in charts]
-chartbench_e.score(replies, charts["values"])
+run = chartbench_e.run(ask_your_model, "mini")  # ask_your_model(image, prompt) returns the reply's text
+run.scores, run.report
 """
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from os import PathLike
 from tempfile import TemporaryDirectory
@@ -24,17 +23,48 @@ from _chartbench.runners.saved.analyze import analyze
 if TYPE_CHECKING or "datasets.load" in sys.modules:
     from _chartbench.integrations.builder import ChartBenchE
 
+if TYPE_CHECKING:
+    from _chartbench.integrations.python import ScoredRun
+
 __all__ = [
     "ChartBenchE",
     "InputError",
     "analyze",
+    "batched",
     "load",
     "load_metric",
     "parse_reply",
     "reward",
     "rms_f1",
+    "run",
     "score",
 ]
+
+
+def run(models: Any, data: Any = None, **flags: Any) -> "ScoredRun":
+    """Have models read charts, and write the run folder and report that `chartbench-e run` writes.
+
+    Args:
+        models: one model, a list, or a dict whose keys name them. A model is a name as in `--models`,
+            a plain or async function `ask(image, prompt) -> str` of a PIL image, a `batched` function,
+            or a loaded transformers `(model, processor)`.
+        data: a set's name such as `mini`, a path, or a `datasets.Dataset`.
+        flags: those of the command, such as `out`, `run_id` and `max_samples`. The same `run_id` resumes.
+
+    Returns:
+        The run, which prints as its leaderboard. `scores[name]` has the keys of `report.json`, `folder` and
+        `report` are paths, and `missing` says which requests have no reply.
+    """
+    from _chartbench.integrations.python import run_models
+
+    return run_models(models, data, flags)
+
+
+def batched(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark `function(images, prompts) -> texts` as one to which `run` gives lists of `batch_size`."""
+    from _chartbench.runners.models.function import batched
+
+    return batched(function)
 
 
 def load(

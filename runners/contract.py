@@ -16,6 +16,7 @@ from _chartbench.runners.options import Decoding
 Part = str | Path  # text, or an image file, which is read only when it is sent
 _Price = Annotated[float, msgspec.Meta(ge=0, le=1e6)]  # the bound keeps out infinity
 
+SOURCE = "source"  # a setting of the models that only Python can name: what the name stands for
 KEPT_CHARACTERS = 200  # of a text that has been scored. Long reasoning would otherwise fill the memory
 
 
@@ -152,6 +153,7 @@ class ModelSpec:
     settings: dict[str, Any]  # stored, and may not change once the model has replied
     max_tokens: int | None = None  # replaces each request's own limit
     decoding: Decoding = field(default_factory=Decoding)  # the user's options
+    identified: bool = True  # whether the settings and details tell it from another model of its name
     script: Script | None = None
     prompt: str | None = None  # replaces the text of each request
     replies_in_tables: bool = False

@@ -6,7 +6,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
@@ -57,7 +57,8 @@ class Driver:
                     self._make_calls()
             finally:
                 while self._task.cancel():  # after an exception such as SystemExit, models are still closed
-                    spin()
+                    with suppress(KeyboardInterrupt, SystemExit):  # of other tasks; the first is raised
+                        spin()
         _idle_loops.append(self._loop)
         if not self._task.cancelled():
             self._task.result()

@@ -23,7 +23,7 @@ RESERVED_PARAMETERS = ("model", "messages", "stream", "n", "max_tokens", "max_co
 
 _MOST_SHOTS = 32
 _LARGEST_MIN_PIXELS = 4096 * 4096  # no image is sent with a longer edge
-_NOT_FLAGS = ("judged",)  # follows from `judge`
+_NOT_FLAGS = ("judged", "sources")  # they follow from `judge`, and from the models given in Python
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -106,6 +106,8 @@ class RunOptions:
     task: str = "read"
     task_options: TaskOptions = field(default_factory=TaskOptions)
     models: tuple[str, ...] = ()
+    # What a name in `models` stands for, if Python gave one: a function, a loaded model or another name.
+    sources: Mapping[str, Any] = field(default_factory=dict)
     repeats: int = 1
     judge: str | None = None
     registry: Path | None = None
@@ -138,8 +140,21 @@ class RunOptions:
 
 
 def command_line(options: RunOptions, command: Sequence[str] = ("run",)) -> str:
-    """The shell command that has these options, without the secrets among the parameters."""
+    """The shell command, or else the Python call, with these options. Secret parameters are left out."""
+    if options.sources:
+        return _python_call(options)
     return shlex.join([*_program(), *command, *_flags(options)])
+
+
+def _python_call(options: RunOptions) -> str:
+    sources = {name: options.sources.get(name, name) for name in options.models}
+    models = (f"{name!r}: {repr(each) if isinstance(each, str) else '...'}" for name, each in sources.items())
+    keywords = (
+        f"{name}={msgspec.to_builtins(value, enc_hook=os.fspath)!r}"
+        for name, value in _changed(options)
+        if name not in ("models", "run_eval")
+    )
+    return f"chartbench_e.run({{{', '.join(models)}}}, {', '.join(keywords)})"
 
 
 def _parameters(given: object) -> dict[str, Any]:
@@ -201,18 +216,25 @@ def _converted(name: str, value: object, kind: Any) -> Any:
         raise InputError(f"{option(name)} cannot be {value!r}. {error}.") from None
 
 
-def _flags(options: Any) -> Iterator[str]:
+def _changed(options: Any) -> Iterator[tuple[str, Any]]:
+    """Each option that differs from its default, with its value."""
     defaults = type(options)()
     for name in (each.name for each in fields(options)):
         value = getattr(options, name)
-        if value == getattr(defaults, name) or name in _NOT_FLAGS:
+        if name in _NOT_FLAGS or value == getattr(defaults, name):
             continue
         if is_dataclass(value):
-            yield from _flags(value)
-        elif isinstance(value, bool):
+            yield from _changed(value)
+        else:
+            yield name, without_secrets(value) if isinstance(value, dict) else value
+
+
+def _flags(options: RunOptions) -> Iterator[str]:
+    for name, value in _changed(options):
+        if isinstance(value, bool):
             yield flag(name if value else f"no_{name}")
         elif isinstance(value, dict):
-            for key, each in without_secrets(value).items():
+            for key, each in value.items():
                 yield from (flag(name), f"{key}={json.dumps(each, ensure_ascii=False)}")
         else:
             yield from (flag(name), ",".join(value) if isinstance(value, tuple) else str(value))

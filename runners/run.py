@@ -92,6 +92,12 @@ class Runner:
             notify(f"{option('mock_from_truth')} leaves the judge real: {plan.judge.name} is asked as usual.")
         if kept := len(self._truth) - len(plan.task.truth):
             notify(f"{kept:,} samples that were answered earlier stay in the run and its reports.")
+        for spec in plan.specs:
+            if not spec.identified and (stored := len(self._state.replies(spec.name))):
+                notify(
+                    f"{spec.name}: {stored:,} stored replies are reused, since they have its name. "
+                    f"If its code or weights have changed, give it another name, or a new {option('run_id')}."
+                )
 
         interrupted_by = run_until_interrupted(self._send_requests(), loop.halt)
 
@@ -111,7 +117,7 @@ class Runner:
 
     async def _send_requests(self) -> None:
         plan = self._plan
-        await self._loop.run(list(self._state.pending_jobs()))
+        await self._loop.run(sorted(self._state.pending_jobs(), key=lambda job: job.last_failure))
         if plan.judge:
             answer_sets = [
                 AnswerSet(plan.task.items(log.repeat), log.answers.history.results, log.judgements)

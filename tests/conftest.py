@@ -1,6 +1,8 @@
 import os
+import re
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -59,6 +61,13 @@ def bench(tmp_path, cli, monkeypatch):
 
     with serving(tmp_path, cli, monkeypatch) as ready:
         yield ready
+
+
+@pytest.fixture(scope="session")
+def manual_examples():
+    """The programs in docs/python.md."""
+    page = Path(__file__).parents[1] / "docs" / "python.md"
+    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 @pytest.fixture(scope="module")

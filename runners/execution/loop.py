@@ -34,6 +34,12 @@ class Job:
     repeat: int = 1
 
     @property
+    def last_failure(self) -> str:
+        """The date, or "". Sent in this order, requests that always fail keep a resume from no others."""
+        entry = self.journal.history.latest.get(self.request.id)
+        return entry.date or "" if entry and not entry.is_reply else ""
+
+    @property
     def limited_request(self) -> Request:
         return replace(self.request, max_tokens=self.spec.limit(self.request), repeat=self.repeat)
 

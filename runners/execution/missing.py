@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from _chartbench.metric.matrix import Status
-from _chartbench.runners.contract import Failure, Reply
+from _chartbench.runners.contract import SOURCE, Failure, Reply
 from _chartbench.runners.execution.plan import RunPlan, RunState
 from _chartbench.runners.options import command_line
 from _chartbench.runners.store.load import ModelRun, Run
@@ -15,6 +15,9 @@ def describe_missing(run: Run, state: RunState) -> dict[str, str]:
     """A sentence for each model that is incomplete, by its name."""
     pending = Counter(job.spec.name for job in state.pending_jobs())
     missing = {model.name: _missing(model, pending[model.name]) for model in run.models}
+    for model in run.config.models:
+        if missing[model.name] and SOURCE in model.settings and model.name not in state.plan.options.sources:
+            missing[model.name] = f"{missing[model.name]} To finish it, give it to chartbench_e.run again."
     return {name: f"{name} is incomplete: {text}" for name, text in missing.items() if text}
 
 
@@ -22,10 +25,11 @@ def finishing_command(run: Run, plan: RunPlan, incomplete: Collection[str], *, o
     """The command that was given, extended to every model, repeat and sample of the run."""
     options = plan.options
     named = {spec.name for spec in plan.specs}
+    others = (model.name for model in run.config.models if SOURCE not in model.settings)
     max_samples = options.task_options.max_samples and len(run.task.truth)
     finishing = replace(
         options,
-        models=(*options.models, *(name for name in incomplete if name not in named)),
+        models=(*options.models, *(name for name in others if name in incomplete and name not in named)),
         repeats=max(len(model.repeats) for model in run.models if model.name in incomplete),
         task_options=replace(options.task_options, max_samples=max_samples),
         limits=replace(options.limits, max_cost=None) if over_budget else options.limits,

@@ -11,7 +11,7 @@ import msgspec
 from _chartbench.errors import InputError, option
 from _chartbench.io.records import check_version, read_json
 from _chartbench.runners.contract import Prices
-from _chartbench.runners.models.backends import BACKENDS
+from _chartbench.runners.models.backends import named_backends
 from _chartbench.runners.options import RESERVED_PARAMETERS
 
 FORMAT_VERSION = 1
@@ -119,7 +119,7 @@ class Registry:
 
     @property
     def prefixes(self) -> list[str]:
-        return list(dict.fromkeys([*self.providers, *BACKENDS]))
+        return list(dict.fromkeys([*self.providers, *named_backends()]))
 
     def find(self, name: str) -> "ModelChoice | None":
         """The model that a key of the registry, or `<prefix>:<id>`, stands for."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from PIL import Image
 
+import chartbench_e
 from tests.runners.loopback import Loopback, completion
 
 KEY = "sk-test-0123456789abcdef"
@@ -15,6 +16,12 @@ CHARTS = 6
 
 def lines(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def read_truly(image, prompt):
+    """A function that reads the bench's charts perfectly: their colour gives their values."""
+    number = image.getpixel((0, 0))[0]
+    return json.dumps({"values": [[10 * number, 20 * number]]})
 
 
 class Bench:
@@ -72,6 +79,11 @@ class Bench:
         """Forgets the requests of earlier commands."""
         self.server.requests.clear()
         return self.cli(*self.arguments(*more))
+
+    def call(self, models, **flags):
+        """The same run through `chartbench_e.run`."""
+        fixed = {"data": self.index, "out": self.folder.parent, "run_id": self.folder.name}
+        return chartbench_e.run(models, **fixed | flags)
 
     @contextmanager
     def process(self, *more, **options):

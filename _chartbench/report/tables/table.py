@@ -1,4 +1,4 @@
-"""A table of plain text, and the same table as Markdown and LaTeX."""
+"""A table of plain text, and the same table as Markdown, HTML and LaTeX."""
 
 import math
 import re
@@ -63,6 +63,28 @@ def as_markdown(table: Table) -> str:
     ]
     grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join([f"**{escaped(table.title)}**", grid, *map(escaped, table.notes)]) + "\n"
+
+
+def as_html(table: Table) -> str:
+    """For a notebook, which aligns cells to the right, and would take two dollar signs for a formula."""
+
+    def escaped(text: str) -> str:
+        return printable(text).translate(_HTML_SPECIALS)
+
+    def line(tag: str, cells: Sequence[str]) -> str:
+        styles = ("" if column.numeric else ' style="text-align: left"' for column in table.columns)
+        elements = (
+            f"<{tag}{style}>{escaped(cell)}</{tag}>" for style, cell in zip(styles, cells, strict=True)
+        )
+        return f"<tr>{''.join(elements)}</tr>"
+
+    head = line("th", [column.title for column in table.columns])
+    body = "".join(line("td", row) for row in table.rows)
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escaped(table.title)}</b></p>'
+        f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+        f"<p><small>{'<br>'.join(map(escaped, table.notes))}</small></p></div>"
+    )
 
 
 def as_latex(table: Table, *, fold: bool = False) -> str:

@@ -1,6 +1,7 @@
 """Tables on stdout. A table that is wider than the window is split, never truncated."""
 
 import sys
+from io import StringIO
 
 from rich import box
 from rich.console import Console
@@ -33,6 +34,15 @@ def print_table(table: Table) -> None:
         Console(width=grid.width).print(grid)
     for note in table.notes:
         console.print(_text(note, "dim"), soft_wrap=not console.is_terminal)
+
+
+def as_text(table: Table) -> str:
+    """The whole table, without colours."""
+    console = Console(file=(text := StringIO()), width=_UNLIMITED, color_system=None, force_jupyter=False)
+    console.print(
+        _text(table.title), _grid(table, list(range(len(table.columns)))), *map(_text, table.notes), sep="\n"
+    )
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
 def _parts(console: Console, table: Table, max_width: int) -> list[list[int]]:

@@ -36,31 +36,14 @@ class _Interrupted(BaseException):
     """Aborts a forward pass after an interruption."""
 
 
-class Worker:
-    def __init__(
-        self, checkpoint: Checkpoint, options: LocalOptions, decoding: Decoding, *, constrained: bool
-    ) -> None:
-        device = hardware.choose_device(options.device)
-        dtype = hardware.choose_dtype(options.dtype, device)
-        if checkpoint.model_type == deplot.MODEL_TYPE and dtype == "float16" and not options.dtype:
-            dtype = "float32"  # its activations overflow float16
-        network, self._reader = _load(checkpoint, options, decoding, device, dtype, constrained=constrained)
-        self._name = (checkpoint.adapter or checkpoint.base).name
+class Batcher:
+    """Answers requests with a reader. An error fails only the request that causes it."""
+
+    def __init__(self, name: str, reader: Reader, dtype: str, batch_size: int | None) -> None:
+        self._name = name
+        self._reader = reader
         self._dtype = dtype
-        self._interruption = _interruptible(network)
-        self.batch_size = options.batch_size or _DEFAULT_BATCH_SIZE
-        strategy = "sampling" if sampling_of(decoding).temperature else "greedy"
-        self.details: dict[str, object] = {
-            "weights": checkpoint.base.name,
-            "adapter": checkpoint.adapter and checkpoint.adapter.name,
-            "revision": checkpoint.revision,
-            "device": device,
-            "dtype": dtype,
-            "batch_size": self.batch_size,
-            "max_pixels": self._reader.max_pixels,
-            "decoding": f"{strategy}, constrained" if constrained else strategy,
-            "versions": {name: version(name) for name in ("torch", "transformers")},
-        }
+        self.batch_size = batch_size or _DEFAULT_BATCH_SIZE
 
     def answer(self, requests: Sequence[Request]) -> list[Reply | Failure]:
         results: list[Reply | Failure] = []
@@ -70,10 +53,6 @@ class Worker:
         except _Interrupted:
             results += [Failure("Interrupted.")] * (len(requests) - len(results))
         return results
-
-    def interrupt(self) -> None:
-        """Stop at the next layer, and answer nothing more. Called from another thread."""
-        self._interruption.set()
 
     def _attempt(self, batch: Sequence[Request]) -> Sequence[Reply | Failure]:
         """A result for each request, or none at all if the batch has just been made smaller."""
@@ -122,35 +101,68 @@ class Worker:
         return []
 
 
+class Worker(Batcher):
+    """Loads a checkpoint, and can be interrupted from another thread."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, options: LocalOptions, decoding: Decoding, *, constrained: bool
+    ) -> None:
+        device = hardware.choose_device(options.device)
+        dtype = hardware.choose_dtype(options.dtype, device)
+        if checkpoint.model_type == deplot.MODEL_TYPE and dtype == "float16" and not options.dtype:
+            dtype = "float32"  # its activations overflow float16
+        processor = checked_processor(checkpoint, decoding, constrained=constrained)
+        network = loading.load_network(checkpoint, device, dtype)
+        reader = make_reader(
+            checkpoint.base.name, network, processor, options, decoding, constrained=constrained
+        )
+        super().__init__((checkpoint.adapter or checkpoint.base).name, reader, dtype, options.batch_size)
+        self._interruption = _interruptible(network)
+        strategy = "sampling" if sampling_of(decoding).temperature else "greedy"
+        self.details: dict[str, object] = {
+            "weights": checkpoint.base.name,
+            "adapter": checkpoint.adapter and checkpoint.adapter.name,
+            "revision": checkpoint.revision,
+            "device": device,
+            "dtype": dtype,
+            "batch_size": self.batch_size,
+            "max_pixels": self._reader.max_pixels,
+            "decoding": f"{strategy}, constrained" if constrained else strategy,
+            "versions": {name: version(name) for name in ("torch", "transformers")},
+        }
+
+    def interrupt(self) -> None:
+        """Stop at the next layer, and answer nothing more. Called from another thread."""
+        self._interruption.set()
+
+
 def checked_processor(checkpoint: Checkpoint, decoding: Decoding, *, constrained: bool) -> Any:
     """The model's processor, if the model can honour the settings. No weights are loaded."""
-    name = checkpoint.base.name
     loading.check_architecture(checkpoint)
     processor = loading.load_processor(checkpoint.base)
-    if checkpoint.model_type == deplot.MODEL_TYPE:
+    check_processor(checkpoint.base.name, checkpoint.model_type, processor, decoding, constrained=constrained)
+    return processor
+
+
+def check_processor(
+    name: str, model_type: str, processor: Any, decoding: Decoding, *, constrained: bool
+) -> None:
+    if model_type == deplot.MODEL_TYPE:
         deplot.check_settings(name, decoding, constrained=constrained)
     else:
         ChatTemplate(name, processor, decoding)
         if decoding.min_pixels:
             check_min_pixels(name, processor.image_processor)
-    return processor
 
 
-def _load(
-    checkpoint: Checkpoint,
-    options: LocalOptions,
-    decoding: Decoding,
-    device: str,
-    dtype: str,
-    *,
-    constrained: bool,
-) -> tuple[Any, Reader]:
-    processor = checked_processor(checkpoint, decoding, constrained=constrained)
-    network = loading.load_network(checkpoint, device, dtype)
-    name, pixels = checkpoint.base.name, options.max_pixels
-    if checkpoint.model_type == deplot.MODEL_TYPE:
-        return network, deplot.DePlotReader(network, processor, decoding, max_pixels=pixels)
-    return network, ChatReader(name, network, processor, decoding, max_pixels=pixels, constrained=constrained)
+def make_reader(
+    name: str, network: Any, processor: Any, options: LocalOptions, decoding: Decoding, *, constrained: bool
+) -> Reader:
+    """The reader for a network. It changes the settings of the network and the processor."""
+    pixels = options.max_pixels
+    if network.config.model_type == deplot.MODEL_TYPE:
+        return deplot.DePlotReader(network, processor, decoding, max_pixels=pixels)
+    return ChatReader(name, network, processor, decoding, max_pixels=pixels, constrained=constrained)
 
 
 def _interruptible(network: Any) -> Event:

@@ -4,40 +4,64 @@ import asyncio
 import json
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pytest
 
 from _chartbench.runners.contract import ModelSpec, Reply, Request, Usage
+from _chartbench.runners.event_loop import Driver
 from _chartbench.runners.models.backends import BACKENDS, Backend
 from _chartbench.runners.models.catalog import resolve_models
 from _chartbench.runners.options import RunOptions
+from tests.runners.bench import read_truly
 
-MODEL_IDS = {
-    "baseline": lambda fixtures: "blind",
-    "openai": lambda fixtures: "any",
-    "hf": lambda fixtures: fixtures.getfixturevalue("tiny_model")("qwen3_vl"),
+
+def loaded_pair(fixtures):
+    from transformers import AutoModelForImageTextToText, AutoProcessor
+
+    folder = fixtures.getfixturevalue("tiny_model")("qwen3_vl")
+    return AutoModelForImageTextToText.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
+
+
+MODELS = {
+    "baseline": lambda fixtures: "baseline:blind",
+    "openai": lambda fixtures: "openai:any",
+    "hf": lambda fixtures: f"hf:{fixtures.getfixturevalue('tiny_model')('qwen3_vl')}",
+    "function": lambda fixtures: read_truly,
+    "live": loaded_pair,
 }
 
 
-@pytest.fixture(params=[pytest.param(key, marks=[pytest.mark.model] * (key == "hf")) for key in BACKENDS])
-def name(request):
-    return f"{request.param}:{MODEL_IDS[request.param](request)}"
+@dataclass
+class Case:
+    name: str
+    source: object
+    flags: dict
+
+    def resolve(self):
+        options = RunOptions.from_keywords(models=[self.name], **self.flags)
+        sources = {} if self.name == self.source else {self.name: self.source}
+        [spec] = resolve_models(replace(options, sources=sources))
+        return spec
 
 
-def resolve(name):
-    [spec] = resolve_models(RunOptions.from_keywords(models=[name], max_tokens=8, dtype="float32"))
-    return spec
+@pytest.fixture(
+    params=[pytest.param(key, marks=[pytest.mark.model] * (key in ("hf", "live"))) for key in BACKENDS]
+)
+def case(request):
+    key, source = request.param, MODELS[request.param](request)
+    flags = {"function": {}, "live": {"max_tokens": 8}}.get(key, {"max_tokens": 8, "dtype": "float32"})
+    return Case(source if isinstance(source, str) else key, source, flags)
 
 
-def test_a_spec_needs_no_key_and_its_settings_survive_storage(name):
-    spec = resolve(name)
+def test_a_spec_needs_no_key_and_its_settings_survive_storage(case):
+    spec = case.resolve()
 
-    assert spec.name == name
-    assert json.loads(json.dumps(spec.settings)) == resolve(name).settings
+    assert spec.name == case.name
+    assert json.loads(json.dumps(spec.settings)) == case.resolve().settings
 
 
-def test_a_model_gives_one_reply_for_each_request_in_order(name, bench):
+def test_a_model_gives_one_reply_for_each_request_in_order(case, bench):
     requests = [
         Request(row["sample_id"], (bench.image(row), "?" * 9**n), 8) for n, row in enumerate(bench.rows[:2])
     ]
@@ -51,21 +75,23 @@ def test_a_model_gives_one_reply_for_each_request_in_order(name, bench):
         ]
         single = [each for request in requests for each in await model.answer([request])]
         await model.close()
-        return [[(reply.text, reply.usage) for reply in replies] for replies in (batched, single)]
+        answers.extend([(reply.text, reply.usage) for reply in replies] for replies in (batched, single))
 
-    batched, single = asyncio.run(ask(resolve(name).create()))
+    answers = []
+    Driver(ask(case.resolve().create()), on_abort=pytest.fail).run()
+    batched, single = answers
 
     assert batched == single
     assert batched[0] != batched[1]
 
 
-def test_a_run_records_the_replies_under_the_models_name_and_resumes(name, bench):
+def test_a_run_records_the_replies_under_the_models_name_and_resumes(case, bench):
     for count in (1, 2):
-        assert bench.run("--models", name, "--max-tokens", 8, "--max-samples", count).code == 0
+        assert bench.call({case.name: case.source}, max_samples=count, **case.flags).missing == []
 
     [folder] = (bench.folder / "models").iterdir()
     logged = [(line["model"], line["sample_id"]) for line in bench.record(model=folder.name)]
-    assert logged == [(name, "cb_1"), (name, "cb_2")]
+    assert logged == [(case.name, "cb_1"), (case.name, "cb_2")]
 
 
 @pytest.mark.slow
