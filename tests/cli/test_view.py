@@ -1,4 +1,5 @@
 import pytest
+from PIL import Image
 
 from _chartbench.dataset.sources import open_truth
 from tests.analysis.charts import write_lines
@@ -19,7 +20,13 @@ def view(cli, tmp_path):
 
 @pytest.mark.parametrize(
     "options",
-    ["--suite capacity --rungs 1", "--probe versions", "--probe match", "--format parquet"],
+    [
+        "--suite capacity --rungs 1",
+        "--suite realistic",
+        "--probe versions",
+        "--probe match",
+        "--format parquet",
+    ],
 )
 def test_every_kind_of_set_is_shown_whole_with_its_images_and_prompts(cli, view, tmp_path, options):
     built = tmp_path / "set"
@@ -48,6 +55,15 @@ def test_ids_choose_the_charts(view, built_set):
         "cb_0000009",
         "cb_0000002",
     ]
+
+
+def test_imported_charts_are_shown_with_their_names(cli, view, tmp_path):
+    (own := tmp_path / "own").mkdir()
+    Image.new("RGB", (60, 40)).save(own / "trade.png")
+    (own / "trade.csv").write_text("Year,</script>\n2019,12.5\n")
+    assert cli("import", "--images", own, "--tables", own, "--out", tmp_path / "set").code == 0
+    _, [chart] = view(tmp_path / "set")
+    assert (chart["id"], chart["series"], chart["pictures"][0]["width"]) == ("trade", ["</script>"], 60)
 
 
 def test_a_users_own_truth_is_shown_although_an_image_is_missing(view, tmp_path):

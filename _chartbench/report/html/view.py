@@ -51,7 +51,7 @@ def write_view(task_name: str, options: TaskOptions, out: Path, *, ids: Collecti
         "browser": {"noun": noun, "total": len(items), "counts": count_replies("", outcomes, slices)},
     }
     room = MAX_BYTES - len(template.render(context, selection=Selection()).encode())
-    candidates = ([_truth(task, items[name])] for name in islice(_by_priority(outcomes), MAX_CHARTS))
+    candidates = ([_truth(task, items[name])] for name in islice(_by_priority(outcomes, slices), MAX_CHARTS))
     selection = fit_charts(candidates, items, room)
     write_text(out, template.render(context, selection=selection))
     if selection.without_images:
@@ -80,9 +80,8 @@ def _largest_slices(outcomes: Sequence[Outcome]) -> set[Facet]:
     return {facet for facets in by_dimension.values() for facet in facets[:MAX_SLICES]}
 
 
-def _by_priority(outcomes: Sequence[Outcome]) -> Iterator[str]:
+def _by_priority(outcomes: Sequence[Outcome], slices: set[Facet]) -> Iterator[str]:
     """Sample ids from each slice in turn. A chart comes together with its paired variants."""
-    slices = _largest_slices(outcomes)
     members: dict[str, list[str]] = defaultdict(list)
     units: dict[Facet | None, set[str]] = defaultdict(set)
     for outcome in outcomes:
@@ -98,5 +97,5 @@ def _truth(task: Task[Any, Any], item: Item) -> Reading:
     try:
         question: Sequence[Part] = task.request(item).parts
     except InputError as error:  # `run` would refuse this chart, and here is the place to learn why
-        question = [str(error)]
+        question = [f"This cannot be sent to a model. {error}"]
     return Reading(task=task, item=item, outcome=task.outcome(item, Replies(reply)), question=question)

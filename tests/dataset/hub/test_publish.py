@@ -172,6 +172,12 @@ def test_run_and_score_take_a_published_repository(cli, hub, tmp_path):
         assert json.loads(report.read_text())["oa"] == pytest.approx(blind_oa)
 
 
+def test_view_takes_a_published_repository(cli, hub, built, tmp_path):
+    cli("publish", built(), *REPO)
+    assert cli("view", "org/name", "--out", tmp_path / "set.html").code == 0
+    assert (tmp_path / "set.html").read_text("utf-8").count('"url":"data:image/') == 5
+
+
 def test_a_repository_that_lost_a_file_is_refused(cli, hub, built, monkeypatch):
     monkeypatch.setattr(staging, "SHARD_SIZE", 2)
     cli("publish", built(format=Format.FILES), *REPO)

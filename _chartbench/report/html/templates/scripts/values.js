@@ -1,6 +1,6 @@
 // A chart's true values with each model's reading under them, in tables that fit across a sheet of paper.
 
-const TABLE_WIDTH = 100; // characters
+const TABLE_WIDTH = 112; // characters
 
 function valuesTables(chart, readings) {
   const truth = readings[0].cells;
