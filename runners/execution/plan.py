@@ -117,7 +117,6 @@ def make_plan(options: RunOptions) -> RunPlan:
         if spec.note:
             notify(f"{spec.name}: {spec.note}")
     task, task_options = load_task(options.task, replace(options.task_options, judged=bool(judge)))
-    _check_document_parsers(specs, task, task_options)
     requests = _requests(task, options.repeats, solved_examples(task, task_options, options.decoding.shots))
     return RunPlan(
         options=options, task=task, task_options=task_options, specs=specs, judge=judge, requests=requests
@@ -142,7 +141,26 @@ def read_state(plan: RunPlan, folder: Path) -> RunState:
         )
         for (name, repeat), place in places.items()
     }
-    return RunState(plan=plan, folder=folder, previous=previous, logs=logs)
+    state = RunState(plan=plan, folder=folder, previous=previous, logs=logs)
+    specs = [_as_begun(spec, state) for spec in plan.specs]
+    _check_document_parsers(specs, plan.task, plan.task_options)
+    return replace(state, plan=replace(plan, specs=specs))
+
+
+def _as_begun(spec: ModelSpec, state: RunState) -> ModelSpec:
+    """A model that began with the task's prompt goes on with it, though its entry has gained its own."""
+    own = spec.settings.keys() & {"prompt", "reply_format"}
+    earlier = [
+        model for model in (state.previous.models if state.previous else ()) if model.name == spec.name
+    ]
+    if not (own and earlier and state.replies(spec.name)) or own & earlier[0].settings.keys():
+        return spec
+    notify(
+        f"{spec.name} began this run without a prompt or reply format of its own, and goes on so. "
+        f"Choose a new {option('run_id')} to use them."
+    )
+    settings = {name: value for name, value in spec.settings.items() if name not in own}
+    return replace(spec, settings=settings, prompt=None, replies_in_tables=False)
 
 
 def _redacted(config: RunConfig) -> RunConfig:

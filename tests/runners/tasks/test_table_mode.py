@@ -205,6 +205,14 @@ def test_an_entry_s_own_prompt_is_sent_in_any_mode_and_guarded(bench, mode):
     assert (finished.code, "prompt was Chart Recognition:" in finished.stderr) == (2, True)
 
 
+def test_a_run_that_began_before_the_entry_had_a_prompt_resumes_with_the_task_s(bench):
+    plain = {name: value for name, value in PARSER.items() if name not in ("prompt", "reply_format")}
+    bench.run("--models", "parser", "--max-samples", 2, "--registry", bench.write_registry(parser=plain))
+    finished = bench.run("--models", "parser", "--registry", bench.write_registry(parser=PARSER))
+    assert (finished.code, len(bench.server.requests)) == (0, 6)
+    assert "Chart Recognition:" not in prompts(bench)
+
+
 def test_paddleocr_gets_the_prompt_that_it_was_trained_on(bench, monkeypatch):
     monkeypatch.setenv("SILICONFLOW_API_KEY", "sk-test")
     monkeypatch.setenv("SILICONFLOW_BASE_URL", bench.server.url)
