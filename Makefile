@@ -57,5 +57,5 @@ $(LOWEST)/.with-all: setup.cfg
 
 $(TOOLS)/%/.with-tool: setup.cfg
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/pip install $($*) pytest --editable ".[local]"
+	$(@D)/bin/pip install $($*) pytest --editable ".[local,realistic]"
 	touch $@

@@ -29,14 +29,18 @@ def value_axis(
     intervals: tuple[int, int] = (6, 9),
     horizontal: bool = False,
     scientific: bool = False,
+    labelled: bool = False,
     beside: Axis | None = None,
 ) -> Axis:
     """A linear axis between round numbers, which needs the care that the context names.
 
     `headroom` is a share of the values' range, kept free beyond them. `intervals` bounds the number of steps.
+    If the marks are `labelled` with values, a multiplier goes in the title, where it plainly covers them.
     An axis `beside` another has as many ticks, so that the grid serves both.
     """
     rng, care = context.rng, context.care
+    if labelled:
+        headroom = 0.28 if horizontal else 0.1
     low, high = (min(*values, 0), max(*values, 0)) if from_zero else (min(values), max(values))
     span = high - low or abs(high) or 1
     low -= span * (headroom if high <= 0 else 0.05) * (low != 0)
@@ -53,13 +57,13 @@ def value_axis(
         minor_ticks=_minor_ticks(context, ticks),
         title=axis_title(context, quantity),
     )
-    in_corner = rng.random() < (0.55 if scientific else 0.25) and not horizontal
+    in_corner = rng.random() < (0.55 if scientific else 0.25) and not (horizontal or labelled)
     if care is AxisCare.AXIS_MULTIPLIER:
         axis = _with_multiplier(context, axis, quantity, in_corner=in_corner, scientific=scientific)
     elif care is AxisCare.AXIS_OFFSET:
         axis = _with_offset(axis)
     labels = numerals([(tick - axis.offset) / axis.multiplier for tick in ticks], grouped=not scientific)
-    if not scientific:
+    if not (scientific or axis.corner_text):
         labels = tuple(map(quantity.with_symbol, labels))
     if horizontal:
         return replace(axis, labels=_thinned(context, labels))

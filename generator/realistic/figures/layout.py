@@ -136,7 +136,7 @@ def scientific_figure(
     remark: str = "",
 ) -> Figure:
     """One panel without a title, which often keeps the letter that it had in its paper."""
-    letter = context.rng.choice(("", "", "", "(a)", "(b)", "(c)", "A", "B", "d"))
+    letter = context.rng.choice(("(a)", "(b)", "(c)", "A", "B", "d")) if context.rng.random() < 0.4 else ""
     panel = with_legend(replace(panel, letter=letter), context.look)
     if context.rng.random() < 0.6 and remark:
         panel = _with_remark(panel, remark, context.look)

@@ -15,6 +15,7 @@ COLORS = 6
 PADDING = 12  # round the figure
 MARKER_RIM = 1.4
 ERROR_BAR_WIDTH = 1.4
+LEGEND_BOX = "#808080"
 LEGEND_LINE = 28  # the length of a line's sample in the legend
 LEGEND_INSET = 9  # from the plot's edges
 

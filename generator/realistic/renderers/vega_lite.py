@@ -29,6 +29,7 @@ from _chartbench.generator.realistic.figure import (
 from _chartbench.generator.realistic.look.fonts import Font
 from _chartbench.generator.realistic.look.look import (
     ERROR_BAR_WIDTH,
+    LEGEND_BOX,
     LEGEND_INSET,
     LEGEND_LINE,
     MARKER_RIM,
@@ -152,7 +153,12 @@ def _panel(panel: Panel, name: str, look: Look) -> Spec:
     }
     if panel.letter:
         letter = _title(panel.letter, look.style.title_font, look.title_size, look)
-        spec["title"] = letter | {"anchor": "start", "offset": 2}
+        spec["title"] = letter | {
+            "anchor": "start",
+            "offset": 2,
+            "frame": "group",
+            "dx": -3.5 * look.font_size,
+        }
     return spec
 
 
@@ -301,9 +307,9 @@ def _legend(panel: Panel, look: Look) -> Spec:
         "offset": 2.2 * look.font_size if panel.y.corner_text and panel.legend is LegendPlace.TOP else 12,
     }
     if panel.legend not in (LegendPlace.TOP, LegendPlace.BOTTOM, LegendPlace.RIGHT):
-        legend |= {"offset": LEGEND_INSET, "padding": 5}
+        legend |= {"offset": LEGEND_INSET, "padding": 5, "fillColor": look.style.plot}
         if look.style.boxed_legend:
-            legend |= {"fillColor": look.style.plot, "strokeColor": "#808080"}
+            legend["strokeColor"] = LEGEND_BOX
     names = [entry.name for entry in entries]
     # Vega leaves room for a marker, so a wider symbol extends to the right of that.
     symbols = [_symbol(entry, _SAMPLE_REACH - 1 if has_lines else 0, look) for entry in entries]

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from random import Random
+
+import msgspec
 
 from _chartbench.dataset.taxonomy import AxisCare
 from _chartbench.generator.realistic.figure import UnfairError
@@ -34,9 +37,11 @@ class Table:
 
 @dataclass(frozen=True, slots=True)
 class Topic:
+    """An entry of topics.json."""
+
     quantity: str  # this and `groups` are keys of the locale tables
     domain: str
-    groups: str  # apart by spaces
+    groups: tuple[str, ...]
     size: Range  # of the largest member of a group
     growth: Range = (-0.06, 0.16)  # a year
     noise: float = 0.05
@@ -49,112 +54,7 @@ class Topic:
     signed: bool = False
 
 
-_REVERSED = AxisCare.REVERSED_AXIS
-_TOPICS = (
-    Topic(
-        "revenue", "finance", "regions products channels", (2e5, 4e10), season=0.1, rate=("margin", (6, 28))
-    ),
-    Topic("research", "technology", "industries countries", (4e5, 2e10), (0, 0.14), 0.03),
-    Topic(
-        "exports",
-        "trade",
-        "industries regions",
-        (5e5, 6e10),
-        noise=0.08,
-        season=0.08,
-        rate=("export_share", (2, 12)),
-    ),
-    Topic("budget", "government", "services districts", (4e5, 2e9), (-0.02, 0.08), 0.025),
-    Topic(
-        "passengers",
-        "transport",
-        "routes",
-        (9e4, 6e7),
-        season=0.22,
-        whole=True,
-        rate=("load_factor", (62, 84)),
-    ),
-    Topic("capacity", "energy", "sources", (2e3, 4e8), (0.03, 0.2), 0.008, rate=("utilisation", (25, 60))),
-    Topic("generation", "energy", "sources", (3e5, 5e10), season=0.2, rate=("utilisation", (25, 60))),
-    Topic(
-        "employees",
-        "labour",
-        "departments regions",
-        (5e4, 3e5),
-        (-0.05, 0.1),
-        0.015,
-        whole=True,
-        rate=("turnover", (6, 18)),
-    ),
-    Topic("students", "education", "fields", (5e4, 2e6), (-0.04, 0.09), 0.015, whole=True),
-    Topic("emissions", "environment", "sectors countries", (8e3, 9e8), (-0.08, 0.05), 0.03),
-    Topic("harvest", "agriculture", "crops", (900, 6e7), (-0.03, 0.06), 0.11),
-    Topic(
-        "visitors", "tourism", "attractions", (9e4, 3e7), season=0.4, whole=True, rate=("occupancy", (48, 78))
-    ),
-    Topic(
-        "subscribers",
-        "media",
-        "plans regions",
-        (9e4, 3e8),
-        (-0.05, 0.3),
-        0.02,
-        0.01,
-        whole=True,
-        rate=("churn", (2, 8)),
-    ),
-    Topic("outpatients", "health", "clinics", (6e4, 4e6), (-0.02, 0.09), 0.03, 0.12, whole=True),
-    Topic("freight", "transport", "modes", (700, 8e8), (-0.05, 0.09), season=0.1),
-    Topic(
-        "unemployment",
-        "labour",
-        "countries districts",
-        (6, 15),
-        (-0.1, 0.06),
-        0.08,
-        0.05,
-        0.3,
-        additive=False,
-    ),
-    Topic(
-        "broadband",
-        "technology",
-        "countries districts",
-        (55, 88),
-        (0.01, 0.08),
-        0.01,
-        spread=0.35,
-        additive=False,
-    ),
-    Topic("house_price", "housing", "districts", (2e3, 1.4e4), (0, 0.1), 0.025, spread=0.3, additive=False),
-    Topic(
-        "life_expectancy", "health", "districts", (76, 84), (0.001, 0.004), 0.002, spread=0.9, additive=False
-    ),
-    Topic("respondents", "society", "concerns", (35, 78), (-0.08, 0.08), 0.06, spread=0.12, additive=False),
-    Topic("growth", "economy", "industries countries", (4, 14), noise=0.3, additive=False, signed=True),
-    Topic(
-        "groundwater",
-        "environment",
-        "districts",
-        (12, 60),
-        (-0.02, 0.06),
-        0.04,
-        0.12,
-        additive=False,
-        care=_REVERSED,
-    ),
-    Topic(
-        "delivery",
-        "retail",
-        "regions districts",
-        (30, 90),
-        (-0.09, 0.02),
-        0.05,
-        0.08,
-        additive=False,
-        care=_REVERSED,
-    ),
-)
+_TOPICS = msgspec.json.decode(Path(__file__).with_name("topics.json").read_bytes(), type=tuple[Topic, ...])
 
 TopicTest = Callable[[Topic], bool]
 
@@ -244,7 +144,7 @@ class TableSampler:
         return choose_subject(self.rng, [topic for topic in _TOPICS if suits(topic)], self.care)
 
     def _members(self, topic: Topic, count: int) -> tuple[str, tuple[str, ...]]:
-        group = self.locale.groups[self.rng.choice(topic.groups.split())]
+        group = self.locale.groups[self.rng.choice(topic.groups)]
         return group.name, tuple(self.rng.sample(group.members, min(count, len(group.members))))
 
     def _levels(self, topic: Topic, count: int) -> list[float]:

@@ -30,7 +30,8 @@ SubjectT = TypeVar("SubjectT", bound=Subject)
 def choose_subject(rng: Random, subjects: Sequence[SubjectT], care: AxisCare | None) -> SubjectT:
     if care is AxisCare.AXIS_MULTIPLIER:
         return rng.choice([subject for subject in subjects if subject.size[1] > 2 * LEAST_MULTIPLIED])
-    return rng.choice([subject for subject in subjects if care in (None, subject.care)])
+    small = (subject for subject in subjects if subject.size[0] < MOST_WRITTEN_OUT)
+    return rng.choice([subject for subject in small if care in (None, subject.care)])
 
 
 def sample_size(rng: Random, subject: Subject, care: AxisCare | None) -> float:

@@ -137,6 +137,7 @@ class Measurement:
 
     quantity: str
     size: Range
+    falls: bool = False  # always, with the dose or the time
     care: AxisCare | None = None
 
 
@@ -152,7 +153,7 @@ EXPERIMENTS = (
         "medicine",
         ("doses", "timepoints"),
         (
-            Measurement("viability", (80, 100)),
+            Measurement("viability", (95, 110), falls=True),
             Measurement("expression", (2, 9)),
             Measurement("cytokine", (90, 900)),
             Measurement("tumour", (400, 1600)),
@@ -172,7 +173,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         "materials",
-        ("processing",),
+        ("alloys",),
         (
             Measurement("strength", (350, 1300)),
             Measurement("hardness", (140, 620)),

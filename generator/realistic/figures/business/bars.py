@@ -1,10 +1,21 @@
 """Plain and grouped bars, upright or sideways."""
 
+import math
 from dataclasses import replace
 
 from _chartbench.dataset.taxonomy import AxisCare
-from _chartbench.generator.realistic.figure import Axis, Bars, Direction, Figure, Layer, Notes, Panel, Side
-from _chartbench.generator.realistic.figures.axes import category_axis, numerals, value_axis
+from _chartbench.generator.realistic.figure import (
+    Axis,
+    Bars,
+    Direction,
+    Figure,
+    Layer,
+    Notes,
+    Numbers,
+    Panel,
+    Side,
+)
+from _chartbench.generator.realistic.figures.axes import category_axis, value_axis
 from _chartbench.generator.realistic.figures.context import BusinessFigure, Context
 from _chartbench.generator.realistic.figures.layout import bar_targets, business_figure, least_gap, require
 from _chartbench.generator.realistic.look.look import COLORS, Look
@@ -38,24 +49,16 @@ def _sample_grouped(context: Context) -> Table:
 def _plot(table: Table, context: Context) -> Figure:
     rng, look = context.rng, context.look
     rows, columns = len(table.series), len(table.categories)
-    sideways = (
-        rng.random() < 0.5 and not table.is_sequence and context.height >= _NARROWEST_ROOM * rows * columns
-    )
+    fits_sideways = not table.is_sequence and context.height >= _NARROWEST_ROOM * rows * columns
+    sideways = rng.random() < 0.5 and fits_sideways
     room = (context.height if sideways else context.width) / columns
     require(room >= _NARROWEST_ROOM * rows, f"there is no room for {rows * columns} bars")
+    can_print = table.may_round and has_room_for_labels(table, context, rows, sideways=sideways)
+    if prints := rng.random() < 0.45 and can_print:
+        largest = max(map(max, table.values))
+        table = replace(table, values=tuple(_as_printed(row, largest) for row in table.values))
     numbers = [value for row in table.values for value in row]
-    prints = (
-        rng.random() < 0.45
-        and table.may_round
-        and has_room_for_labels(table, context, rows, sideways=sideways)
-    )
-    if prints:
-        table = replace(
-            table, values=tuple(tuple(float(f"{value:.3g}") for value in row) for row in table.values)
-        )
-        numbers = [value for row in table.values for value in row]
-    headroom = label_headroom(prints, sideways)
-    values = value_axis(context, numbers, table.quantities[0], headroom=headroom, horizontal=sideways)
+    values = value_axis(context, numbers, table.quantities[0], labelled=prints, horizontal=sideways)
     length = context.width if sideways else context.height
     require(
         all(least_gap(values, length, (0, value)) >= _SHORTEST_BAR for value in numbers),
@@ -79,7 +82,7 @@ def _plot(table: Table, context: Context) -> Figure:
     is_colored = look.style.colored_bars and rows == 1 and not (table.is_sequence or look.monochrome)
     layers: list[Layer] = [*(_in_own_colors(bars[0], look) if is_colored else bars)]
     if prints:
-        layers += [value_labels(layer, values, table, context) for layer in bars]
+        layers += [value_labels(layer, max(numbers), values, table, context) for layer in bars]
     categories = category_axis(context, table.categories, sideways=sideways)
     x, y = (values, categories) if sideways else (categories, values)
     panel = Panel(width=context.width, height=context.height, x=x, y=y, layers=tuple(layers))
@@ -108,12 +111,15 @@ def has_room_for_labels(table: Table, context: Context, abreast: int, *, sideway
     return sideways or (is_short and context.width >= needed)
 
 
-def label_headroom(prints: bool, sideways: bool) -> float:
-    return (0.28 if sideways else 0.1) if prints else 0.04
+def _as_printed(values: Numbers, largest: float) -> Numbers:
+    """To the same place as the third digit of the largest."""
+    return tuple(round(value, 2 - math.floor(math.log10(largest))) for value in values)
 
 
-def value_labels(bars: Bars, axis: Axis, table: Table, context: Context) -> Notes:
-    numbers = (numerals([float(f"{end / axis.multiplier:.3g}")], grouped=True)[0] for end in bars.ends)
+def value_labels(bars: Bars, largest: float, axis: Axis, table: Table, context: Context) -> Notes:
+    """`largest` is that of all the labels, which share their number of decimals."""
+    decimals = max(0, 2 - math.floor(math.log10(largest / axis.multiplier)))
+    numbers = (f"{end / axis.multiplier:,.{decimals}f}" for end in _as_printed(bars.ends, largest))
     texts = tuple(map(table.quantities[0].with_symbol, numbers))
     xs, ys = (bars.ends, bars.positions) if bars.horizontal else (bars.positions, bars.ends)
     side = Side.RIGHT if bars.horizontal else Side.ABOVE

@@ -18,7 +18,6 @@ from _chartbench.generator.realistic.figure import (
 from _chartbench.generator.realistic.figures.axes import category_axis, value_axis
 from _chartbench.generator.realistic.figures.business.bars import (
     has_room_for_labels,
-    label_headroom,
     value_labels,
 )
 from _chartbench.generator.realistic.figures.context import BusinessFigure, Context
@@ -40,13 +39,13 @@ def _sample_area(context: Context) -> Table:
 
 
 def _stack(
-    table: Table, context: Context, *, sideways: bool = False, headroom: float = 0.04
+    table: Table, context: Context, *, sideways: bool = False, labelled: bool = False
 ) -> tuple[Axis, list[Numbers]]:
     """The value axis, and the edges of the segments from zero upwards."""
     require(min(map(min, table.values)) > 0, "a stack cannot show a value of zero or less")
     stacks = [tuple(accumulate(column, initial=0.0)) for column in zip(*table.values, strict=True)]
     axis = value_axis(
-        context, [stack[-1] for stack in stacks], table.quantities[0], horizontal=sideways, headroom=headroom
+        context, [stack[-1] for stack in stacks], table.quantities[0], horizontal=sideways, labelled=labelled
     )
     length = context.width if sideways else context.height
     require(
@@ -60,7 +59,7 @@ def _plot_bars(table: Table, context: Context) -> Figure:
     look, columns = context.look, range(len(table.categories))
     sideways = context.rng.random() < 0.3
     shows_totals = context.rng.random() < 0.5 and has_room_for_labels(table, context, 1, sideways=sideways)
-    values, edges = _stack(table, context, sideways=sideways, headroom=label_headroom(shows_totals, sideways))
+    values, edges = _stack(table, context, sideways=sideways, labelled=shows_totals)
     layers = tuple(
         Bars(
             name=name,
@@ -88,7 +87,7 @@ def _plot_bars(table: Table, context: Context) -> Figure:
     ]
     categories = category_axis(context, table.categories, sideways=sideways)
     x, y = (values, categories) if sideways else (categories, values)
-    totals = (value_labels(layers[-1], values, table, context),) if shows_totals else ()
+    totals = (value_labels(layers[-1], max(edges[-1]), values, table, context),) if shows_totals else ()
     panel = Panel(width=context.width, height=context.height, x=x, y=y, layers=layers + totals)
     return business_figure(
         table, context, panel, targets, [Direction.X if sideways else Direction.Y] * len(layers)

@@ -58,7 +58,7 @@ def _plot_means(
     size = sample_size(rng, subject, context.care)
     levels = [rng.uniform(0.2, 0.9) for _ in places]
     if group in _ORDERED:
-        levels.sort(reverse=rng.random() < 0.4)
+        levels.sort(reverse=rng.random() < 0.35 or subject.falls)
     errors, skew = [rng.uniform(0.055, 0.07 + 0.11 * level) for level in levels], rng.choice((1, 1, 1.4))
     means, lows, highs = (
         tuple(rounded(size * (level + side * error)) for level, error in zip(levels, errors, strict=True))

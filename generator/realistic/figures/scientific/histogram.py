@@ -36,8 +36,11 @@ def _plot(context: Context) -> Figure:
         main = (at - centre) / (width * (skew if at > centre else 1))
         return math.exp(-(main**2) / 2) + second * math.exp(-(((at - 0.8) / 0.08) ** 2) / 2)
 
-    weights = [density((index + 0.5) / bins) * rng.uniform(0.88, 1.12) for index in range(bins)]
-    if counted := context.care is not None or rng.random() < 0.3:
+    counted = context.care is not None or rng.random() < 0.3
+    noise = 0.02 if counted else 0.12  # the counts are of far larger samples
+    weights = [density((index + 0.5) / bins) * rng.uniform(1 - noise, 1 + noise) for index in range(bins)]
+    require(weights[-1] < 0.2 * max(weights), "the distribution is cut off")
+    if counted:
         total = log_uniform(rng, 2e5, 3e7 if context.care else 6e5)
         heights = tuple(float(round(total * weight / sum(weights))) for weight in weights)
     else:

@@ -23,7 +23,7 @@ from _chartbench.generator.realistic.subjects.sampling import (
 )
 
 _POINTS_PER_TICK = 60
-_CALM = 4  # points to each side of a tick, over which the series barely moves
+_CALM = 2  # points to each side of a tick, over which the series barely moves
 _FEWEST_ASKED = 4
 
 
@@ -56,7 +56,9 @@ _SIGNALS = (
 
 def _plot(context: Context) -> Figure:
     rng, look, locale = context.rng, context.look, context.locale
-    subject = choose_subject(rng, _SIGNALS, context.care)
+    # Magnitudes and isotope ratios are always drawn downwards.
+    signals = [each for each in _SIGNALS if (each.care is _REVERSED) == (context.care is _REVERSED)]
+    subject = choose_subject(rng, signals, context.care)
     first, last, step = subject.ticks
     xs, size = steps(first, last, step / _POINTS_PER_TICK), sample_size(rng, subject, context.care)
     base = size * rng.uniform(0.1, 0.6) if subject.base is None else subject.base
@@ -74,7 +76,7 @@ def _plot(context: Context) -> Figure:
         if y.is_clear(ys[index])
         and all(
             abs(y.fraction_of(near) - y.fraction_of(ys[index])) < MARGIN / 2
-            for near in ys[index - 2 : index + 3]
+            for near in ys[index - _CALM : index + _CALM + 1]
         )
     ]
     require(len(asked) >= _FEWEST_ASKED, "the series is too steep at its ticks")
@@ -110,7 +112,7 @@ def _levels(context: Context, subject: _Signal, count: int) -> list[float]:
     ]
     for tick in range(_POINTS_PER_TICK, count - 1, _POINTS_PER_TICK):
         for i in range(tick - 2 * _CALM, tick + 2 * _CALM + 1):
-            levels[i] += 0.92 * math.exp(-(((i - tick) / _CALM) ** 4)) * (levels[tick] - levels[i])
+            levels[i] += 0.8 * math.exp(-(((i - tick) / (1.4 * _CALM)) ** 4)) * (levels[tick] - levels[i])
     low, high = min(levels), max(levels)
     return [(level - low) / (high - low) for level in levels]
 
