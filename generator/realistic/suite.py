@@ -97,6 +97,7 @@ SUITE = Suite(
     id_prefix=ID_PREFIX,
     floor=blind_guess,
     has_table=lambda row: row.asked_in_full and set(_TAGS).isdisjoint(row.semantic_risk_tags or ()),
+    known_sets={(_CHARTS, "b2e7f9484c431827"): NAME},
     sampler="_chartbench.generator.realistic.samples:draft_samples",
     auditor="_chartbench.generator.realistic.audit.auditor:AUDITOR",
     extra=NAME,

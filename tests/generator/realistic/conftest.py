@@ -3,8 +3,9 @@ from functools import cache
 import pytest
 
 from _chartbench.dataset.taxonomy import Language, Medium, Renderer, Split
+from _chartbench.generator.options import make_recipe
 from _chartbench.generator.realistic.samples import draft, draw
-from _chartbench.generator.realistic.specs import Spec, make_figure
+from _chartbench.generator.realistic.specs import Spec, make_figure, sample_spec
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +36,10 @@ def drawn(spec_of):
         return chart, draft(chart, "chart", Split.TEST, 0).row
 
     return chart_and_row
+
+
+@pytest.fixture(scope="session")
+def default_build():
+    """The specs and figures of the default build, not drawn."""
+    specs = [sample_spec(make_recipe("realistic"), Split.TEST, index) for index in range(720)]
+    return [(spec, make_figure(spec)) for spec in specs]

@@ -23,12 +23,6 @@ from _chartbench.generator.realistic.subjects.locale import Quantity, load_local
 from _chartbench.generator.realistic.suite import FLOOR_FILE, SUITE
 
 
-@pytest.fixture(scope="module")
-def default_build():
-    specs = [sample_spec(make_recipe("realistic"), Split.TEST, index) for index in range(720)]
-    return [(spec, make_figure(spec)) for spec in specs]
-
-
 def truth(figure):
     return [[cell.value for cell in cells] for cells in figure.cells], margins_of(figure)
 
