@@ -34,6 +34,7 @@ def build(
     """
     check_recipe(recipe)
     counts = _counts(recipe, sizes)
+    recipe = recipe.for_build(counts)
     origin = origin_of(recipe, counts, format)
     return fill_folder(out, origin, counts, partial(make_samples, recipe), engine=engine, workers=workers)
 
@@ -57,7 +58,8 @@ def _counts(recipe: Recipe, sizes: Mapping[Split, int | None]) -> dict[Split, in
     if any(counts.values()):
         return counts
     if sizes.get(Split.TEST) is None:
-        return counts | {Split.TEST: suite_of(recipe).default_size(recipe)}
+        recipe.check_splits([Split.TEST])
+        return counts | {Split.TEST: recipe.default_sizes()[Split.TEST]}
     raise InputError(
         f"No split has any charts. Give {option('total_samples')} or {option('train_samples')} of 1 or more."
     )

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from _chartbench.dataset.row import CORE, Row, TaggedRow, column_names
+from _chartbench.dataset.taxonomy import Split
 from _chartbench.errors import InputError, option
 from _chartbench.metric.matrix import Matrix
 
@@ -44,6 +45,17 @@ class Recipe:
 
     def check(self) -> None:
         """Raise InputError for options that are valid one by one, but not together."""
+
+    def default_sizes(self) -> dict[Split, int]:
+        """The splits that it can fill, each with its default number of charts."""
+        return dict.fromkeys(Split, suite_of(self).default_size(self))
+
+    def check_splits(self, splits: Iterable[str]) -> None:
+        """Raise InputError for a split that it cannot fill."""
+
+    def for_build(self, counts: Mapping[Split, int]) -> Self:
+        """The recipe that a build of these sizes draws and records."""
+        return self
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

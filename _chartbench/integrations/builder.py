@@ -79,6 +79,8 @@ class ChartBenchEConfig(datasets.BuilderConfig):
 
     def sizes(self) -> dict[str, int | None]:
         """The charts asked of each split to prepare; None where their number is left open."""
+        if isinstance(self.charts, GeneratedCharts):
+            self.charts.recipe.check_splits(self.splits or ())
         present = self.charts.splits
         self._check_splits(present)
         sizes = {split: self._size(split) for split in self.splits or present}
@@ -140,7 +142,9 @@ class ChartBenchE(datasets.GeneratorBasedBuilder):
         return datasets.DatasetInfo(
             description="Charts with the numbers that they show.",
             features=features,
-            license="Apache-2.0" if self.config.data_dir is None else "",
+            license=""
+            if self.config.data_dir or (self.config.suite_options or {}).get("tables")
+            else "Apache-2.0",
             version=_version_of(charts.suite.name),
         )
 

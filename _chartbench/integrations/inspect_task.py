@@ -69,7 +69,8 @@ def read(
         level = {} if challenge_level == ChallengeLevel.STANDARD else {"challenge_level": challenge_level}
         recipe = make_recipe(suite, seed=seed, **level | (suite_options or {}))
         split = one_of(Split, split or Split.TEST, "split")
-        default = _CORE_CHARTS if suite == CORE else suite_of(recipe).default_size(recipe)
+        recipe.check_splits([split])
+        default = _CORE_CHARTS if suite == CORE else recipe.default_sizes()[split]
         data = str(cached_build(recipe, split, num_samples or default))
         num_samples = None  # for a probe it counts bases, whose variants must all stay
     elif suite != CORE or suite_options:

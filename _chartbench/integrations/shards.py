@@ -73,13 +73,13 @@ class GeneratedCharts:
 
     @property
     def splits(self) -> Sequence[str]:
-        return [split.value for split in Split]
+        return [split.value for split in self.recipe.default_sizes()]
 
     def shards(self, split: str, size: int | None, *, streaming: bool) -> Sequence[Shard]:
         if size is None and streaming and split == Split.TRAIN:
             spans = _cut(_ENDLESS_SHARDS * _ENDLESS_SHARD_SIZE, _ENDLESS_SHARDS)
         else:
-            spans = _cut(self.suite.default_size(self.recipe) if size is None else size, _MOST_SHARDS)
+            spans = _cut(self.recipe.default_sizes()[Split(split)] if size is None else size, _MOST_SHARDS)
         return [_GeneratedShard(self.recipe, Split(split), span) for span in spans]
 
 

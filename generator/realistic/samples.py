@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from PIL import Image
 
-from _chartbench.dataset.taxonomy import AnnotationMode, Renderer, Scale, Split, Trap
+from _chartbench.dataset.taxonomy import AnnotationMode, Renderer, Scale, Split, Trap, Version
 from _chartbench.generator.drawing.png import encode_png
 from _chartbench.generator.realistic.clues import MarkKind
 from _chartbench.generator.realistic.figure import Figure
@@ -21,6 +21,7 @@ from _chartbench.generator.realistic.renderers import mpl, vega
 from _chartbench.generator.realistic.renderers.page import Page
 from _chartbench.generator.realistic.specs import Spec, make_figure, paired_variants, sample_spec
 from _chartbench.generator.realistic.suite import ID_PREFIX, TEMPLATES, VERSION, RealisticRecipe, RealisticRow
+from _chartbench.generator.realistic.tables.charts import Variants, sample_variants, table_at, with_table
 from _chartbench.generator.samples import Draft, fingerprint_of, sample_id
 from _chartbench.metric.matrix import Matrix
 from _chartbench.prompts.builder import build_prompt
@@ -39,12 +40,22 @@ class Chart:
 
 
 def draft_samples(recipe: RealisticRecipe, split: Split, index: int) -> list[Draft]:
-    base, name = sample_spec(recipe, split, index), sample_id(ID_PREFIX, split, index)
+    if recipe.tables:
+        name, table = table_at(recipe, split, index)
+        drafts = _drafts(recipe, sample_variants(recipe, table, split, index), split, index)
+        return [replace(each, row=with_table(each.row, name, table)) for each in drafts]
+    base = sample_spec(recipe, split, index)
+    specs = paired_variants(recipe, base) if recipe.probe else {str(Version.BASE): base}
+    return _drafts(recipe, {name: (spec, make_figure(spec)) for name, spec in specs.items()}, split, index)
+
+
+def _drafts(recipe: RealisticRecipe, variants: Variants, split: Split, index: int) -> list[Draft]:
+    name = sample_id(ID_PREFIX, split, index)
     if not recipe.probe:
-        return [draft(draw(base, make_figure(base)), name, split, recipe.seed)]
+        return [draft(draw(*variants[Version.BASE]), name, split, recipe.seed)]
     drafts = []
-    for variant, spec in paired_variants(recipe, base).items():
-        plain = draft(draw(spec, make_figure(spec)), f"{name}_{variant}", split, recipe.seed)
+    for variant, (spec, figure) in variants.items():
+        plain = draft(draw(spec, figure), f"{name}_{variant}", split, recipe.seed)
         drafts.append(
             replace(plain, row=replace(plain.row, probe=str(recipe.probe), pair_id=name, variant=variant))
         )

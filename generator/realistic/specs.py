@@ -90,7 +90,7 @@ def sample_spec(recipe: RealisticRecipe, split: Split, index: int) -> Spec:
     return Spec(
         chart_type=figure,
         renderer=renderer,
-        style=rng.choice(_styles(recipe, figure, medium)),
+        style=rng.choice(styles_for(recipe, figure, medium)),
         language=language,
         medium=medium,
         care=recipe.require_tag or care,
@@ -139,11 +139,11 @@ def _figures(recipe: RealisticRecipe) -> list[str]:
 def _factors(recipe: RealisticRecipe, figure: str) -> list[tuple[Renderer, Language, Medium]]:
     """A probe's bases have the first of each."""
     count = 1 if recipe.probe else None
-    media = [medium for medium in recipe.media[:count] if _styles(recipe, figure, medium)]
+    media = [medium for medium in recipe.media[:count] if styles_for(recipe, figure, medium)]
     return list(product(recipe.renderers[:count], recipe.languages[:count], media))
 
 
-def _styles(recipe: RealisticRecipe, figure: str, medium: Medium) -> list[str]:
+def styles_for(recipe: RealisticRecipe, figure: str, medium: Medium) -> list[str]:
     """Those made for the figure's family, unless the recipe names none of them."""
     possible = [style for style in recipe.styles if _suits(figure, style, medium)]
     return [style for style in possible if figure_type(figure).family in STYLES[style].families] or possible

@@ -1,18 +1,22 @@
 """The entry of `realistic` in the table of suites: its options, its rows and its floor."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
 from _chartbench.dataset.row import SuiteRow
-from _chartbench.dataset.suites import Recipe, Suite
-from _chartbench.dataset.taxonomy import AxisCare, Language, Medium, Probe, Renderer
+from _chartbench.dataset.suites import Option, Recipe, Suite
+from _chartbench.dataset.taxonomy import AxisCare, Language, Medium, Probe, Renderer, Split
+from _chartbench.errors import InputError, option, require_extra
 from _chartbench.generator.options import choice, name_filter
 from _chartbench.generator.realistic.clues import AuditClues
 from _chartbench.generator.realistic.figures.catalog import FIGURES
 from _chartbench.generator.realistic.look.styles import STYLES
+from _chartbench.generator.realistic.tables.source import TableSet, table_path
 from _chartbench.metric.matrix import Matrix
 from _chartbench.prompts.templates import OUR_TEMPLATES
 
@@ -43,6 +47,7 @@ class RealisticRow(SuiteRow):
     axis_multipliers: list[float]
     axis_offsets: list[float]
     audit_clues: AuditClues
+    source_table: str | None = None  # the name of the user's table that it shows
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,6 +60,38 @@ class RealisticRecipe(Recipe):
     languages: tuple[Language, ...] = LANGUAGES
     media: tuple[Medium, ...] = MEDIA
     require_tag: AxisCare | None = None
+
+    tables: str | None = None  # a folder or a workbook
+    decimal: str | None = None
+    encoding: str | None = None
+    table_splits: tuple[Split, ...] | None = None  # None: those of a build, and else only `test`
+    table_set: TableSet | None = None  # no option: it is read from `tables`
+
+    def __post_init__(self) -> None:
+        if self.tables and self.table_set is None:
+            require_extra(NAME, *SUITE.extra_modules, needed_for=f"The suite {NAME}")  # it measures text
+            from _chartbench.generator.realistic.tables.charts import choose_tables
+
+            object.__setattr__(self, "table_set", choose_tables(self))
+        for name in ("decimal", "encoding", "table_splits"):
+            if getattr(self, name) and not self.tables:
+                raise InputError(f"{option(name)} applies only to your own tables. Give {option('tables')}.")
+
+    def default_sizes(self) -> dict[Split, int]:
+        return self.table_set.sizes(self.table_splits) if self.table_set else Recipe.default_sizes(self)
+
+    def check_splits(self, splits: Iterable[str]) -> None:
+        if self.table_set:
+            self.table_set.check_splits(splits, self.table_splits)
+
+    def for_build(self, counts: Mapping[Split, int]) -> Self:
+        if not self.table_set:
+            return self
+        asked = tuple(split for split in Split if counts.get(split))
+        recipe = self if self.table_splits or asked == (Split.TEST,) else replace(self, table_splits=asked)
+        recipe.check_splits(asked)
+        self.table_set.announce(counts, recipe.table_splits)
+        return recipe
 
     def check(self) -> None:
         from _chartbench.generator.realistic.specs import check_filters  # it loads every figure type
@@ -89,6 +126,17 @@ SUITE = Suite(
         "media": name_filter(MEDIA, "medium", column="medium"),
         "require_tag": replace(_TAG, keeps=lambda tag, row: tag in (row.semantic_risk_tags or ())),
         "probe": choice((Probe.PAIRS,), "probe", help="Vary only the renderer, the language or the medium."),
+        "tables": Option(
+            help="Draw your own tables, from a folder or a workbook that `import` can read.",
+            parse=table_path,
+        ),
+        "decimal": choice(("point", "comma"), "decimal mark", help="For tables that do not show their mark."),
+        "encoding": Option(help="The encoding of tables that are not Unicode.", parse=str),
+        "table_splits": replace(
+            name_filter(tuple(Split), "split", column="split"),
+            help="The splits that share out the tables, with commas between. Default: those that are built.",
+            keeps=None,
+        ),
     },
     default_size=lambda recipe: _PROBE_BASES if recipe.probe else _CHARTS,
     row=RealisticRow,

@@ -105,7 +105,9 @@ class ReadTask:
 
     def _prompt(self, row: Row) -> str:
         if self._asks_for_tables:
-            return table_prompt(imported=row.chart_type is None and row.prompt is not None)
+            is_imported = row.chart_type is None and row.prompt is not None
+            # A user's own numbers are on the chart's scale, whoever drew them.
+            return table_prompt(imported=is_imported or bool(getattr(row, "source_table", None)))
         templates = Path(self.options.prompts_dir) if self.options.prompts_dir else None
         return suite_of(row).prompt(row, self.options.prompt_mode is PromptMode.UNIFIED, templates)
 

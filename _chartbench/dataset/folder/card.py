@@ -8,7 +8,7 @@ import yaml
 
 from _chartbench.dataset.folder.layout import DATA
 from _chartbench.dataset.folder.schema import arrow_schema, card_features
-from _chartbench.dataset.folder.summary import Summary
+from _chartbench.dataset.folder.summary import Origin, Summary
 from _chartbench.dataset.suites import find_suite
 from _chartbench.dataset.taxonomy import ChallengeLevel
 from _chartbench.errors import InputError
@@ -49,6 +49,7 @@ With the same generator version, a config's command gives the same values on any
 are the same bytes where the library versions are the same too.
 """
 
+_FROM_TABLES = "Charts drawn from tables show their numbers, which keep the licence of their source.\n"
 _IMPORTED = "Imported charts keep the licence of their source.\n"
 
 
@@ -56,10 +57,10 @@ def card_text(configs: Mapping[Path, Summary], *, address: str) -> str:
     """The card for built folders, by their places beside it. Users open them at `address`."""
     summaries = sorted(configs.items(), key=lambda item: _rank(item[1]))
     first = summaries[0][1]
-    generated = [summary.origin.command is not None for _, summary in summaries]
+    licences = dict.fromkeys(_licence(summary.origin) for _, summary in summaries)
     header: dict[str, Any] = {
         "pretty_name": "ChartBench-E",
-        "license": "apache-2.0" if all(generated) else "other",
+        "license": "apache-2.0" if list(licences) == [_GENERATED] else "other",
         "task_categories": ["image-text-to-text"],
         "tags": ["charts", "benchmark"],
         "configs": [_config(place, summary, default=summary is first) for place, summary in summaries],
@@ -70,8 +71,7 @@ def card_text(configs: Mapping[Path, Summary], *, address: str) -> str:
         _example(first, address),
         *(_section(summary) for _, summary in summaries),
         "## Licence and origin\n",
-        *([_GENERATED] if any(generated) else []),
-        *([] if all(generated) else [_IMPORTED]),
+        *(text for text in (_GENERATED, _FROM_TABLES, _IMPORTED) if text in licences),
     ]
     return _card(header, "\n".join(sections))
 
@@ -103,6 +103,12 @@ def read_configs(card: Path) -> dict[str, dict[str, list[str]]]:
 def _patterns(data_files: list[dict[str, Any]]) -> dict[str, list[str]]:
     paths = {files["split"]: files["path"] for files in data_files}
     return {split: [path] if isinstance(path, str) else path for split, path in paths.items()}
+
+
+def _licence(origin: Origin) -> str:
+    if origin.command is None:
+        return _IMPORTED
+    return _FROM_TABLES if origin.options.get("tables") else _GENERATED
 
 
 def _rank(summary: Summary) -> tuple[bool, str]:

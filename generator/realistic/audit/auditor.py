@@ -32,7 +32,10 @@ def read_values(row: RealisticRow, pixels: Pixels) -> Matrix:
     def locate(track: Track, axes: Sequence[Axis]) -> list[float] | None:
         ends = [_ends(row.audit_clues, axis) for axis in dict.fromkeys(axes)]
         zero = axes[0].fraction_of(0) if axes[0].scale is Scale.LINEAR else 0
-        return READERS[track.kind](Site(sheet, track, ends, zero, background))
+        found = READERS[track.kind](Site(sheet, track, ends, zero, background))
+        # In a user's table a value can be zero, or nearly. Where no bar is seen, that is the reading.
+        may_be_hidden = row.source_table and row.chart_type in ("bar", "grouped_bar")
+        return found or ([zero] if may_be_hidden else None)
 
     return _values(row, locate)
 

@@ -33,6 +33,7 @@ class Table:
     quantities: tuple[Quantity, ...]  # one for all the series, or one for each
     is_sequence: bool  # the categories follow one another, as years do
     may_round: bool = True  # a figure may round the values in order to print them
+    may_hide: bool = False  # a bar may be too short to see, and is then read as zero
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,7 +61,7 @@ def _plot(table: Table, context: Context) -> Figure:
     values = value_axis(context, numbers, table.quantities[0], labelled=prints, horizontal=sideways)
     length = context.width if sideways else context.height
     require(
-        all(least_gap(values, length, (0, value)) >= _SHORTEST_BAR for value in numbers),
+        table.may_hide or all(least_gap(values, length, (0, value)) >= _SHORTEST_BAR for value in numbers),
         "a bar is too short to see",
     )
 

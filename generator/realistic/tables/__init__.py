@@ -1,0 +1,1 @@
+"""Draws a user's own tables, in place of sampled data."""
