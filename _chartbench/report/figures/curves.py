@@ -137,6 +137,12 @@ def _most_lines(labels: Sequence[str]) -> int:
 
 
 def _draw_ladder(axes: Axes, board: Leaderboard, ladder: str) -> None:
+    axes.set(ylim=(0, 100), yticks=range(0, 101, 25))
+    sizes = [rung["size"] for entry in board.entries for rung in entry.report["capacity"][ladder]["rungs"]]
+    if not sizes:
+        axes.set_xticks([])
+        axes.text(0.5, 0.5, "No replies", ha="center", transform=axes.transAxes)
+        return
     for index, entry in enumerate(board.entries):
         own = entry.report["capacity"][ladder]
         _draw_curve(axes, board, index, own["rungs"], along="size")
@@ -148,11 +154,10 @@ def _draw_ladder(axes: Axes, board: Leaderboard, ladder: str) -> None:
             axes.plot(own["size"], 50, markeredgewidth=1, zorder=4, **style)
     axes.axhline(50, **REFERENCE)
     axes.set_xscale("log")
-    low, high = axes.get_xlim()
+    low, high = axes.set_xlim(min(sizes) / 1.3, max(sizes) * 1.3)
     axes.xaxis.set_major_locator(LogLocator(subs=(1,) if high / low > 150 else (1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.minorticks_off()
-    axes.set(ylim=(0, 100), yticks=range(0, 101, 25))
     axes.grid()
 
 

@@ -22,6 +22,7 @@ from _chartbench.report.html.trend import trend_plot
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
 from _chartbench.report.tables.breakdown import breakdown_table
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
+from _chartbench.report.tables.slices import MAX_SLICES
 from _chartbench.runners.models.scripted import BASELINE
 
 MAX_BYTES = 24_000_000  # leaves room under 25 MB for the words that describe the selection
@@ -154,7 +155,7 @@ def _context(board: Leaderboard) -> dict[str, Any]:
         "verdicts": verdicts,
         "undecided": {entry.name: _undecided_ids(entry) for entry in board.entries},
         "meanings": _meanings(sum(verdicts.values(), Counter()), presentation.mistakes),
-        "limits": {"slices": plots.MAX_SLICES, "repeats": MAX_REPEATS, "undecided": MAX_UNDECIDED},
+        "limits": {"slices": MAX_SLICES, "repeats": MAX_REPEATS, "undecided": MAX_UNDECIDED},
     }
 
 

@@ -8,8 +8,7 @@ from itertools import chain
 from _chartbench.analysis.outcome import Facet
 from _chartbench.analysis.wording import Figures, spoken, tolerance_text
 from _chartbench.report.leaderboard import Entry
-
-MAX_SLICES = 40  # of one dimension: a user's own tags may have thousands of values
+from _chartbench.report.tables.slices import shown_slices
 
 _LADDER_TICKS = 5
 _BAND_WIDTH = 104  # characters of column headings that fit across a sheet of A4
@@ -119,9 +118,8 @@ def figures_in(facet: Facet, report: Figures) -> Figures:
 
 
 def _shown_slices(report: Figures) -> Iterator[list[Facet]]:
-    for dimension, slices in report["slices"].items():
-        largest = set(sorted(slices, key=lambda value: -slices[value]["n"])[:MAX_SLICES])
-        facets = [(dimension, value) for value in slices if value in largest]
+    for dimension in report["slices"]:
+        facets = [(dimension, value) for value in shown_slices(report, dimension)]
         step = math.ceil(len(facets) / math.ceil(_width(facets) / _BAND_WIDTH))
         yield from (facets[start : start + step] for start in range(0, len(facets), step))
 

@@ -16,8 +16,8 @@ from _chartbench.io.writing import write_text
 from _chartbench.progress import notify
 from _chartbench.report.html.browser import Reading, Selection, count_replies, fit_charts
 from _chartbench.report.html.page import environment
-from _chartbench.report.html.plots import MAX_SLICES
 from _chartbench.report.html.selection import in_turn
+from _chartbench.report.tables.slices import MAX_SLICES
 from _chartbench.runners.contract import Item, Part, Replies, Reply, Script, Task
 from _chartbench.runners.tasks.catalog import load_task
 from _chartbench.runners.tasks.options import TaskOptions

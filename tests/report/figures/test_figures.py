@@ -102,6 +102,13 @@ def test_capacity_has_a_curve_for_each_ladder_and_the_tolerance_is_in_margins(tm
     assert "margin" in figures["tolerance"].axes[0].get_xlabel()
 
 
+def test_a_ladder_without_replies_says_so(tmp_path):
+    readers = {"a": lambda row: row.values if (row.ladder, row.size) == ("heatmap", 4) else None}
+    heatmap, trace = drawn(board_of(tmp_path, readers, ladder_rows("heatmap", "trace")), 3)["capacity"].axes
+    assert plotted(heatmap, 0) == ([4], [100])
+    assert [label.get_text() for label in trace.texts] == ["No replies"]
+
+
 def test_no_two_of_many_models_look_alike_even_in_grey():
     styles = list(map(model_style, range(40)))
     assert len({(style["marker"], style["linestyle"]) for style in styles}) == 40
