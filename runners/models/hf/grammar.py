@@ -10,8 +10,12 @@ from llguidance import LLMatcher
 from llguidance.hf import from_tokenizer
 
 # JSON allows endless digits and white space, and a small model will write them until it is cut off.
-_NUMBER_BOUNDS = {"minimum": -1e15, "maximum": 1e15, "multipleOf": 1e-6}
-_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ?", "key_separator": ": ?"}
+# A schema's `multipleOf` would bound the decimals too, but llguidance 1.7 then bans negative numbers.
+_TERMINALS = r"""
+NUMBER: /-?(0|[1-9][0-9]{0,14})(\.[0-9]{1,6})?/
+COMMA: /, ?/
+COLON: /: ?/
+"""
 _PART_OF_NUMBER = re.compile(r"[\d.-]")  # also in tokens such as "[-"
 
 Schema = Mapping[str, Any]
@@ -19,15 +23,22 @@ Schema = Mapping[str, Any]
 
 def grammar_of(schema: Schema) -> str:
     """A grammar for the schema's JSON on one line, after the space with which some tokenizers begin."""
-    document = json.dumps({**_with_bounded_numbers(schema), "x-guidance": _LAYOUT})
-    return f'start: " "? answer\nanswer: %json {document}'
+    return f'start: " "? {_rule(schema)}{_TERMINALS}'
 
 
-def _with_bounded_numbers(schema: Any) -> Any:
-    if not isinstance(schema, Mapping):
-        return schema
-    bounds = _NUMBER_BOUNDS if schema.get("type") == "number" else {}
-    return bounds | {key: _with_bounded_numbers(value) for key, value in schema.items()}
+def _rule(schema: Schema) -> str:
+    """The rule, in llguidance's Lark syntax, for an object, an array of fixed length, or a number."""
+    match schema:
+        case {"type": "number"}:
+            return "NUMBER"
+        case {"type": "array", "items": items, "minItems": length} if schema.get("maxItems") == length:
+            item = _rule(items)
+            rest = f"(COMMA {item}){{{length - 1},{length - 1}}}" if length > 1 else ""
+            return f'"[" {item} {rest} "]"'
+        case {"type": "object", "properties": properties}:
+            pairs = (f"{json.dumps(json.dumps(key))} COLON {_rule(each)}" for key, each in properties.items())
+            return f'"{{" {" COMMA ".join(pairs)} "}}"'
+    raise ValueError(f"The schema cannot be enforced: {json.dumps(schema)}")
 
 
 class Grammars:
