@@ -11,8 +11,8 @@ from _chartbench.report.leaderboard import Entry
 from _chartbench.report.tables.slices import shown_slices
 
 _LADDER_TICKS = 5
-_BAND_WIDTH = 104  # characters of column headings that fit across a sheet of A4
-_NARROWEST_COLUMN = 7  # characters: an interval
+_BAND_WIDTH = 112  # characters of column headings that fit across a sheet of A4
+_NARROWEST_COLUMN = 8  # characters: an interval
 
 
 @dataclass(frozen=True, slots=True)
