@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
+from importlib import import_module
 from pathlib import Path
 
 from huggingface_hub import (
@@ -15,10 +16,12 @@ from huggingface_hub import (
     errors,
     get_token,
 )
-from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
+from huggingface_hub.utils import validate_repo_id  # type: ignore[attr-defined]
 
 from _chartbench.errors import InputError, option
 
+# The client's HTTP library: httpx in huggingface-hub 1, and httpx2 in 2.
+_HTTP = import_module(errors.HfHubHTTPError.__mro__[1].__module__.partition(".")[0])
 _LOG_IN = "Run `hf auth login`, or set HF_TOKEN"
 
 
@@ -88,7 +91,7 @@ def hub_errors(what_failed: str) -> Iterator[None]:
         yield
     except errors.HFValidationError as error:
         raise InputError(f"{what_failed}. {error}") from None
-    except (errors.LocalEntryNotFoundError, httpx.TransportError, ConnectionError):
+    except (errors.LocalEntryNotFoundError, _HTTP.TransportError, ConnectionError):
         raise InputError(
             f"{what_failed}: {constants.ENDPOINT} cannot be reached. "
             "Check the network, HF_ENDPOINT and HF_HUB_OFFLINE."

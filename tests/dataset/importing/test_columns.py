@@ -12,6 +12,7 @@ from _chartbench.dataset.sources import open_truth
 from tests.dataset.loopback_hub import LoopbackHub, Repository
 
 CSV = "Region,In\nNorth,1.234\nSouth,"
+TEXT, NUMBER = pa.string(), pa.float64()
 RECORDS = [{"Region": "North", "In": 1.234, "Of another chart": None}, {"Region": "South", "In": None}]
 
 
@@ -41,9 +42,13 @@ def imported(cli, tmp_path):
         CSV,
         "| Region | In |\n|---|---|\n| North | 1.2340 |\n| South | - |",
         "Region | In <0x0A> North | 1.2340 <0x0A> South | nan",
-        RECORDS,
+        # With their types, because older releases of Arrow sort the keys when they infer one.
+        pa.scalar(RECORDS, pa.list_(pa.struct({"Region": TEXT, "In": NUMBER, "Of another chart": NUMBER}))),
         json.dumps(RECORDS),
-        {"Region": ["North", "South"], "In": [1.234, float("nan")]},
+        pa.scalar(
+            {"Region": ["North", "South"], "In": [1.234, float("nan")]},
+            pa.struct({"Region": pa.list_(TEXT), "In": pa.list_(NUMBER)}),
+        ),
         json.dumps({"columns": ["Region", "In"], "data": [["North", 1.234], ["South", None]]}),
         [["Region", "In"], ["North", "1.2340"], ["South", None]],
     ],
