@@ -1,9 +1,13 @@
 import json
+import re
+from pathlib import Path
 
 import pytest
 
 import chartbench_e
 
+MANUAL = (Path(__file__).parents[2] / "docs/training.md").read_text("utf-8")
+RECIPES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 TRUTH = [[100, 200]]
 HALF_RIGHT = '{"values": [[105, 220]]}'
 
@@ -57,74 +61,64 @@ def test_a_chat_asks_the_plain_prompt_and_its_completion_earns_the_full_reward()
     assert chartbench_e.reward([chat["completion"]], [chat["values"]]) == [1]
 
 
-def one_step(config_class, folder, **settings):
-    return config_class(
-        output_dir=str(folder),
-        max_steps=1,
-        per_device_train_batch_size=2,
-        learning_rate=0.01,
-        use_cpu=True,
-        bf16=False,
-        report_to="none",
-        save_strategy="no",
-        **settings,
-    )
-
-
 @pytest.fixture
-def endless_charts():
-    return chartbench_e.load(split="train", streaming=True, chat=True)
+def recipe(tiny_model, tmp_path, monkeypatch):
+    """Runs a recipe of docs/training.md for one step of a tiny model on the CPU, and gives its trainer."""
+    import trl
+
+    def run(method, architecture, charts, **settings):
+        config = getattr(trl, f"{method}Config")
+        settings |= {"max_steps": 1, "per_device_train_batch_size": 2, "use_cpu": True, "report_to": "none"}
+        [program] = [block for block in RECIPES if f"{method}Trainer(" in block]
+        program = program.replace("Qwen/Qwen2.5-VL-3B-Instruct", tiny_model(architecture).as_posix())
+        program = re.sub("from trl import .*", "", program.replace("num_samples=8000", charts))
+        names = {
+            f"{method}Config": lambda **given: config(**given | settings),
+            f"{method}Trainer": getattr(trl, f"{method}Trainer"),
+        }
+        monkeypatch.chdir(tmp_path)
+        exec(program, names)
+        return names["trainer"]
+
+    return run
+
+
+def assert_lora_over_bfloat16(model):
+    weights = dict(model.named_parameters())
+    trained = {name for name in weights if weights[name].requires_grad}
+    assert trained
+    assert all("lora_" in name for name in trained)
+    assert {str(weights[name].dtype) for name in weights if "lora_" not in name} == {"torch.bfloat16"}
 
 
 @pytest.mark.model
-def test_a_step_of_sft_gives_an_adapter_that_run_can_score(
-    tiny_model, endless_charts, built_set, cli, tmp_path
-):
-    from peft import LoraConfig
-    from trl import SFTConfig, SFTTrainer
-
-    trainer = SFTTrainer(
-        model=str(tiny_model("qwen2_5_vl")),
-        args=one_step(SFTConfig, tmp_path, max_length=None),
-        train_dataset=endless_charts,
-        peft_config=LoraConfig(target_modules=["q_proj", "v_proj"]),
-    )
-    trainer.train()
-    trainer.save_model(tmp_path / "adapter")
+def test_the_sft_recipe_gives_an_adapter_that_run_can_score(recipe, built_set, cli, tmp_path):
+    trainer = recipe("SFT", "qwen2_5_vl", "streaming=True")
+    assert_lora_over_bfloat16(trainer.model)
     assert any(weights.any() for name, weights in trainer.model.named_parameters() if "lora_B" in name)
 
-    options = [
-        "--max-samples",
-        2,
-        "--max-tokens",
-        4,
-        "--max-pixels",
-        10_000,
-        "--out",
-        tmp_path,
-        "--run-id",
-        "r",
-    ]
+    small = ["--max-samples", 2, "--max-tokens", 4, "--max-pixels", 10_000]
     finished = cli(
-        "run", "--data", built_set, "--models", f"hf:{tmp_path / 'adapter'}", "--run-eval", *options
+        "run", "--data", built_set, "--models", "hf:output/lora", "--run-eval", "--run-id", "r", *small
     )
     assert finished.code == 0, finished.stderr
-    [report] = (tmp_path / "r").glob("models/*/repeat_01/report.json")
+    [report] = tmp_path.glob("output/bench_runs/r/models/*/repeat_01/report.json")
     assert json.loads(report.read_text())["status_counts"]["truncated"] == 2
 
 
 @pytest.mark.model
-def test_a_step_of_grpo_shows_the_images_and_calls_the_reward(tiny_model, tmp_path):
-    from trl import GRPOConfig, GRPOTrainer
+def test_the_grpo_recipe_shows_the_images_and_calls_the_reward(recipe, tiny_model, tmp_path):
+    from torch.nn.modules.module import register_module_forward_hook
 
-    trainer = GRPOTrainer(
-        model=str(tiny_model("qwen3_vl")),
-        args=one_step(GRPOConfig, tmp_path, num_generations=2, max_completion_length=4, logging_steps=1),
-        train_dataset=chartbench_e.load(split="train", num_samples=2, chat=True, cache_dir=tmp_path),
-        reward_funcs=chartbench_e.reward,
-    )
-    looks = []
-    trainer.model.model.visual.register_forward_hook(lambda *_: looks.append(1))
-    trainer.train()
-    assert looks
+    # Random weights may write an image's placeholder, for which the trainer then finds no image.
+    config = json.loads((tiny_model("qwen3_vl") / "config.json").read_text())
+    placeholders = [config["image_token_id"], config["video_token_id"]]
+    small = {"num_generations": 2, "max_completion_length": 4, "logging_steps": 1}
+    small["generation_kwargs"] = {"suppress_tokens": placeholders}
+    called = set()
+    with register_module_forward_hook(lambda module, *_: called.add(type(module).__name__)):
+        trainer = recipe("GRPO", "qwen3_vl", "num_samples=2, cache_dir='cache'", **small)
+    assert_lora_over_bfloat16(trainer.model)
+    assert "Qwen3VLVisionModel" in called
     assert trainer.state.log_history[0]["rewards/reward/mean"] == 0  # four random bytes are no matrix
+    assert (tmp_path / "output/grpo/adapter_model.safetensors").is_file()
