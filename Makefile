@@ -51,7 +51,7 @@ $(VENV)/.with-all: setup.cfg | $(BIN)/pip
 # Each `name>=version` line of setup.cfg becomes the constraint `name==version`.
 $(LOWEST)/.with-all: setup.cfg
 	$(PYTHON) -m venv $(LOWEST)
-	sed -n 's/^ *\([[:alnum:]._-]*\)>=\([0-9.]*\).*/\1==\2/p' setup.cfg > $(LOWEST)/constraints.txt
+	sed -n 's/^ *\([[:alnum:]._-]*\)>=\([[:alnum:].]*\).*/\1==\2/p' setup.cfg > $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/pip install --constraint $(LOWEST)/constraints.txt --editable "$(EVERYTHING)"
 	touch $@
 

@@ -13,7 +13,7 @@ from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.errors import InputError, option
 from _chartbench.integrations.export import lmms_eval, sharegpt, verl
-from _chartbench.integrations.export.examples import Charts, Example, make_example
+from _chartbench.integrations.export.charts import Chart, ChartSet, make_chart
 from _chartbench.io.lock import lock_folder
 from _chartbench.io.writing import write_text
 from _chartbench.progress import notify, progress
@@ -24,7 +24,7 @@ from _chartbench.runners.tasks.options import TaskOptions
 
 @dataclass(frozen=True, slots=True)
 class Format:
-    write: Callable[[Path, Charts], str]  # fills the folder, and returns the README's instructions
+    write: Callable[[Path, ChartSet], str]  # fills the folder, and returns the README's instructions
     for_training: bool
 
 
@@ -61,7 +61,7 @@ def export(
     splits, suites = sorted({row.split_name for row in rows}), sorted({row.suite for row in rows})
     stem = splits[0] if len(splits) == 1 and splits[0] in tuple(Split) else "charts"
     with _staged(out) as folder:
-        usage = chosen.write(folder, Charts(rows, _examples(task), stem))
+        usage = chosen.write(folder, ChartSet(rows, _charts(task), stem))
         about = {"count": len(rows), "suites": ", ".join(suites), "splits": ", ".join(splits)}
         write_text(folder / CARD, _README.format(format=format_name, usage=usage, **about))
     if chosen.for_training and Split.TEST in splits:
@@ -69,10 +69,10 @@ def export(
     return len(rows)
 
 
-def _examples(task: Task[Any, Any]) -> Iterator[Example]:
+def _charts(task: Task[Any, Any]) -> Iterator[Chart]:
     with progress("Exporting", len(task.truth)) as advance:
         for row, item in zip(task.truth, task.items(1), strict=True):
-            yield make_example(row, task.request(item))
+            yield make_chart(row, task.request(item))
             advance(1)
 
 

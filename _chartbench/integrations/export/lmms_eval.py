@@ -11,10 +11,10 @@ import pyarrow as pa
 from _chartbench.dataset.named_sets import CUSTOM, set_name
 from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.suites import suite_of
-from _chartbench.integrations.export.examples import (
+from _chartbench.integrations.export.charts import (
     IMAGE_TAG,
     NAME,
-    Charts,
+    ChartSet,
     read_truth,
     score_reply,
     write_parquet,
@@ -89,11 +89,11 @@ read the log.
 """
 
 
-def write(folder: Path, charts: Charts) -> str:
-    rows, file = charts.rows, f"{charts.stem}.parquet"
+def write(folder: Path, chart_set: ChartSet) -> str:
+    rows, file = chart_set.rows, f"{chart_set.stem}.parquet"
     records = (
         (each, dict(zip(_COLUMNS, (each.row.sample_id, each.prompt, each.answer, each.truth), strict=True)))
-        for each in charts.examples
+        for each in chart_set.charts
     )
     write_parquet(folder / file, _COLUMNS, records)
     known_as = set_name(rows)

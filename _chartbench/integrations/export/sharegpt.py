@@ -5,7 +5,7 @@ from pathlib import Path
 
 from _chartbench.dataset.folder.layout import IMAGES
 from _chartbench.dataset.images import PreparedImage
-from _chartbench.integrations.export.examples import NAME, Charts, Example
+from _chartbench.integrations.export.charts import NAME, Chart, ChartSet
 from _chartbench.io.writing import write_json, write_json_lines
 
 _DATASET_INFO = {
@@ -36,22 +36,22 @@ ROOT_IMAGE_DIR="$DIR" swift sft --dataset "$DIR/{file}" --model Qwen/Qwen2.5-VL-
 """
 
 
-def write(folder: Path, charts: Charts) -> str:
-    file = f"{charts.stem}.jsonl"
+def write(folder: Path, chart_set: ChartSet) -> str:
+    file = f"{chart_set.stem}.jsonl"
     (folder / IMAGES).mkdir()
-    write_json_lines(folder / file, (_conversation(folder, example) for example in charts.examples))
+    write_json_lines(folder / file, (_conversation(folder, chart) for chart in chart_set.charts))
     write_json(folder / "dataset_info.json", {NAME: {"file_name": file, **_DATASET_INFO}})
     return _USAGE.format(file=file, name=NAME)
 
 
-def _conversation(folder: Path, example: Example) -> dict[str, object]:
+def _conversation(folder: Path, chart: Chart) -> dict[str, object]:
     return {
-        "sample_id": example.row.sample_id,
+        "sample_id": chart.row.sample_id,
         "messages": [
-            {"role": "user", "content": example.prompt},
-            {"role": "assistant", "content": example.answer},
+            {"role": "user", "content": chart.prompt},
+            {"role": "assistant", "content": chart.answer},
         ],
-        "images": [_save(folder, image) for image in example.images],
+        "images": [_save(folder, image) for image in chart.images],
     }
 
 

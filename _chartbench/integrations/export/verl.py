@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from _chartbench.integrations.export.examples import (
+from _chartbench.integrations.export.charts import (
     NAME,
-    Charts,
-    Example,
+    Chart,
+    ChartSet,
     read_truth,
     score_reply,
     write_parquet,
@@ -61,20 +61,20 @@ def compute_score(
     return score_reply(row, SavedReply(text=solution_str)).score
 
 
-def write(folder: Path, charts: Charts) -> str:
-    file = f"{charts.stem}.parquet"
-    records = ((example, _record(index, example)) for index, example in enumerate(charts.examples))
+def write(folder: Path, chart_set: ChartSet) -> str:
+    file = f"{chart_set.stem}.parquet"
+    records = ((chart, _record(index, chart)) for index, chart in enumerate(chart_set.charts))
     write_parquet(folder / file, _COLUMNS, records)
     write_text(folder / "reward.py", _REWARD)
-    return _USAGE.format(file=file, files="train_files" if charts.stem == "train" else "val_files")
+    return _USAGE.format(file=file, files="train_files" if chart_set.stem == "train" else "val_files")
 
 
-def _record(index: int, example: Example) -> dict[str, object]:
-    row = example.row
+def _record(index: int, chart: Chart) -> dict[str, object]:
+    row = chart.row
     return {
         "data_source": f"{NAME}/{row.suite}",  # verl reports validation scores by source
-        "prompt": [{"role": "user", "content": example.prompt}],
+        "prompt": [{"role": "user", "content": chart.prompt}],
         "ability": "chart_reading",
-        "reward_model": {"style": "rule", "ground_truth": example.truth},
+        "reward_model": {"style": "rule", "ground_truth": chart.truth},
         "extra_info": {"index": index, "split": row.split_name, "sample_id": row.sample_id},
     }

@@ -7,6 +7,8 @@ from PIL import Image
 from _chartbench.cli.main import main
 from _chartbench.dataset.suites import SUITES
 
+collect_ignore = ["tools"]  # its conftest would put the whole suite offline
+
 BUILDS = {
     **{suite: ("--suite", suite, "--total-samples", 3, "--train-samples", 2) for suite in SUITES},
     "pairs": ("--probe", "pairs", "--total-samples", 1),

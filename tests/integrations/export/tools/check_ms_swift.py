@@ -13,7 +13,8 @@ def pipeline(exported, readme_arguments, tiny_model, monkeypatch):
     return SwiftSft(
         [
             *readme_arguments(folder, "swift sft"),
-            *("--model", str(tiny_model("qwen2_5_vl")), "--model_type", "qwen2_5_vl"),
+            *("--model", str(tiny_model("qwen2_5_vl"))),
+            *("--model_type", "qwen2_5_vl", "--template", "qwen2_5_vl"),
             *("--use_cpu", "true", "--max_steps", "1", "--gradient_accumulation_steps", "1"),
             *("--dataset_shuffle", "false", "--dataloader_num_workers", "0", "--report_to", "none"),
         ]

@@ -32,7 +32,7 @@ _ROWS_PER_GROUP = 50
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class Chart:
     """A chart with the prompt and images that `run` sends."""
 
     row: Row
@@ -53,15 +53,15 @@ class Example:
 
 
 @dataclass(frozen=True, slots=True)
-class Charts:
+class ChartSet:
     """What a format writes."""
 
     rows: Sequence[Row]
-    examples: Iterable[Example]  # can be read once; each image is loaded when it is reached
+    charts: Iterable[Chart]  # can be read once; each image is loaded when it is reached
     stem: str  # of the data file, such as "train"
 
 
-def make_example(row: Row, request: Request) -> Example:
+def make_chart(row: Row, request: Request) -> Chart:
     texts = [part for part in request.parts if isinstance(part, str)]
     if tag := _PLACEHOLDER.search("".join(texts)):
         raise InputError(
@@ -69,11 +69,11 @@ def make_example(row: Row, request: Request) -> Example:
             "placeholder. Rename the series or category that holds it."
         )
     prompt = "".join(part if isinstance(part, str) else IMAGE_TAG for part in request.parts)
-    return Example(row, prompt, [prepare_image(part) for part in request.parts if isinstance(part, Path)])
+    return Chart(row, prompt, [prepare_image(part) for part in request.parts if isinstance(part, Path)])
 
 
 def read_truth(truth: str) -> Row:
-    """The row that `Example.truth` holds."""
+    """The row that `Chart.truth` holds."""
     return row_from(json.loads(truth))
 
 
@@ -85,15 +85,14 @@ def score_reply(row: Row, reply: Reply | Failure) -> Outcome:
 
 
 def write_parquet(
-    path: Path, columns: Mapping[str, pa.DataType], records: Iterable[tuple[Example, Mapping[str, Any]]]
+    path: Path, columns: Mapping[str, pa.DataType], records: Iterable[tuple[Chart, Mapping[str, Any]]]
 ) -> None:
-    """Write each record with its example's images, in a column `images` that `datasets` decodes."""
+    """Write each record with its chart's images, in a column `images` that `datasets` decodes."""
     image = pa.struct({"bytes": pa.binary(), "path": pa.string()})
     features = json.dumps({"info": {"features": {"images": [{"_type": "Image"}]}}})
     schema = pa.schema({**columns, "images": pa.list_(image)}, metadata={"huggingface": features})
     whole = (
-        {**record, "images": [{"bytes": each.content} for each in example.images]}
-        for example, record in records
+        {**record, "images": [{"bytes": each.content} for each in chart.images]} for chart, record in records
     )
     with pq.ParquetWriter(path, schema, write_statistics=False) as writer:
         while group := list(islice(whole, _ROWS_PER_GROUP)):
