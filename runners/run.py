@@ -38,7 +38,7 @@ def run_benchmark(options: RunOptions, *, resume_command: str | None = None) -> 
     `resume_command` replaces the printed command, for a run that is part of a larger command.
     """
     folder = run_folder(options.out, options.run_id)
-    plan = make_plan(replace(options, run_id=folder.name))
+    plan = make_plan(replace(options, run_id=folder.name), folder)
     models = {spec: spec.create() for spec in [*plan.specs, *filter(None, [plan.judge])]}
     with locked(folder):
         state = read_state(plan, folder)
@@ -56,7 +56,7 @@ def run_benchmark(options: RunOptions, *, resume_command: str | None = None) -> 
 def estimate_run(options: RunOptions) -> list[Estimate]:
     """A dry run: each model's pending requests and their cost. It needs no key, and writes nothing."""
     folder = run_folder(options.out, options.run_id)
-    state = read_state(make_plan(options), folder)
+    state = read_state(make_plan(options, folder), folder)
     check_resumable(state)
     pending: dict[ModelSpec, list[Request]] = {spec: [] for spec in state.plan.specs}
     for job in state.pending_jobs():

@@ -107,8 +107,9 @@ class RunState:
         return sum(filter(None, costs))
 
 
-def make_plan(options: RunOptions) -> RunPlan:
-    specs = resolve_models(options)
+def make_plan(options: RunOptions, folder: Path | None = None) -> RunPlan:
+    earlier = read_config(folder).models if folder and (folder / CONFIG).exists() else []
+    specs = [_as_begun(spec, earlier) for spec in resolve_models(options)]
     judge = resolve_judge(options.judge, options) if options.judge else None
     models = [*specs, *filter(None, [judge])]
     if options.limits.max_cost is not None:
@@ -117,6 +118,7 @@ def make_plan(options: RunOptions) -> RunPlan:
         if spec.note:
             notify(f"{spec.name}: {spec.note}")
     task, task_options = load_task(options.task, replace(options.task_options, judged=bool(judge)))
+    _check_document_parsers(specs, task, task_options)
     requests = _requests(task, options.repeats, solved_examples(task, task_options, options.decoding.shots))
     return RunPlan(
         options=options, task=task, task_options=task_options, specs=specs, judge=judge, requests=requests
@@ -141,19 +143,13 @@ def read_state(plan: RunPlan, folder: Path) -> RunState:
         )
         for (name, repeat), place in places.items()
     }
-    state = RunState(plan=plan, folder=folder, previous=previous, logs=logs)
-    specs = [_as_begun(spec, state) for spec in plan.specs]
-    _check_document_parsers(specs, plan.task, plan.task_options)
-    return replace(state, plan=replace(plan, specs=specs))
+    return RunState(plan=plan, folder=folder, previous=previous, logs=logs)
 
 
-def _as_begun(spec: ModelSpec, state: RunState) -> ModelSpec:
+def _as_begun(spec: ModelSpec, earlier: Sequence[ModelConfig]) -> ModelSpec:
     """A model that began with the task's prompt goes on with it, though its entry has gained its own."""
     own = spec.settings.keys() & {"prompt", "reply_format"}
-    earlier = [
-        model for model in (state.previous.models if state.previous else ()) if model.name == spec.name
-    ]
-    if not (own and earlier and state.replies(spec.name)) or own & earlier[0].settings.keys():
+    if not (own and any(model.name == spec.name and own.isdisjoint(model.settings) for model in earlier)):
         return spec
     notify(
         f"{spec.name} began this run without a prompt or reply format of its own, and goes on so. "

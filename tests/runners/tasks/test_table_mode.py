@@ -209,7 +209,7 @@ def test_a_run_that_began_before_the_entry_had_a_prompt_resumes_with_the_task_s(
     plain = {name: value for name, value in PARSER.items() if name not in ("prompt", "reply_format")}
     bench.run("--models", "parser", "--max-samples", 2, "--registry", bench.write_registry(parser=plain))
     finished = bench.run("--models", "parser", "--registry", bench.write_registry(parser=PARSER))
-    assert (finished.code, len(bench.server.requests)) == (0, 6)
+    assert (finished.code, len(bench.server.requests)) == (0, 4)
     assert "Chart Recognition:" not in prompts(bench)
 
 
