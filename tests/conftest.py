@@ -65,8 +65,8 @@ def bench(tmp_path, cli, monkeypatch):
 
 @pytest.fixture(scope="session")
 def manual_examples():
-    """The programs in docs/python.md."""
-    page = Path(__file__).parents[1] / "docs" / "python.md"
+    """The programs in docs/reference/python.md."""
+    page = Path(__file__).parents[1] / "docs/reference/python.md"
     return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-"""docs/formats.md names every key that is stored."""
+"""docs/reference/formats.md names every key that is stored."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ from _chartbench.runners.store.config import ModelConfig, RunConfig
 from _chartbench.runners.store.journal import Entry
 from _chartbench.runners.tasks.options import TaskOptions
 
-MANUAL = Path(__file__).parents[1] / "docs" / "formats.md"
+MANUAL = Path(__file__).parents[1] / "docs/reference/formats.md"
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ class CoreRecipe(Recipe):
             raise InputError(
                 f"No chart meets all the filters: types {', '.join(self.chart_types)}; "
                 f"tiers {', '.join(self.tiers)}; annotation modes {', '.join(self.annotation_modes)}{tag}. "
-                "Loosen one of them; docs/data.md says which factors go together."
+                "Loosen one of them; docs/reference/core.md says which factors go together."
             )
 
     def _check_probe_filters(self) -> None:

@@ -6,7 +6,7 @@ import pytest
 
 import chartbench_e
 
-MANUAL = (Path(__file__).parents[2] / "docs/training.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/trl.md").read_text("utf-8")
 RECIPES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 TRUTH = [[100, 200]]
 HALF_RIGHT = '{"values": [[105, 220]]}'
@@ -63,7 +63,7 @@ def test_a_chat_asks_the_plain_prompt_and_its_completion_earns_the_full_reward()
 
 @pytest.fixture
 def recipe(tiny_model, tmp_path, monkeypatch):
-    """Runs a recipe of docs/training.md for one step of a tiny model on the CPU, and gives its trainer."""
+    """Runs a recipe of docs/reference/trl.md for one step of a tiny model on the CPU, and gives its trainer."""
     import trl
 
     def run(method, architecture, charts, **settings):

@@ -6,7 +6,7 @@ from _chartbench.generator.core.charts.catalog import KINDS
 from _chartbench.generator.core.spec import AxisMode
 from _chartbench.prompts.templates import BY_TYPE, OUR_TEMPLATES
 
-MANUAL = Path(__file__).parents[4] / "docs" / "data.md"
+MANUAL = Path(__file__).parents[4] / "docs/reference/core.md"
 
 
 def test_each_chart_type_has_an_entry_and_a_prompt():
