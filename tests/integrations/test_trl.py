@@ -63,7 +63,7 @@ def test_a_chat_asks_the_plain_prompt_and_its_completion_earns_the_full_reward()
 
 @pytest.fixture
 def recipe(tiny_model, tmp_path, monkeypatch):
-    """Runs a recipe of docs/reference/trl.md for one step of a tiny model on the CPU, and gives its trainer."""
+    """Runs a recipe from the manual for one step of a tiny model on the CPU, and returns its trainer."""
     import trl
 
     def run(method, architecture, charts, **settings):
