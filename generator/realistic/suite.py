@@ -65,32 +65,36 @@ class RealisticRecipe(Recipe):
     decimal: str | None = None
     encoding: str | None = None
     table_splits: tuple[Split, ...] | None = None  # None: those of a build, and else only `test`
-    table_set: TableSet | None = None  # no option: it is read from `tables`
+    table_contents: TableSet | None = None  # no option: it is read from `tables`
 
     def __post_init__(self) -> None:
-        if self.tables and self.table_set is None:
+        if self.tables and self.table_contents is None:
             require_extra(NAME, *SUITE.extra_modules, needed_for=f"The suite {NAME}")  # it measures text
             from _chartbench.generator.realistic.tables.charts import choose_tables
 
-            object.__setattr__(self, "table_set", choose_tables(self))
+            object.__setattr__(self, "table_contents", choose_tables(self))
         for name in ("decimal", "encoding", "table_splits"):
             if getattr(self, name) and not self.tables:
                 raise InputError(f"{option(name)} applies only to your own tables. Give {option('tables')}.")
 
     def default_sizes(self) -> dict[Split, int]:
-        return self.table_set.sizes(self.table_splits) if self.table_set else Recipe.default_sizes(self)
+        return (
+            self.table_contents.sizes(self.table_splits)
+            if self.table_contents
+            else Recipe.default_sizes(self)
+        )
 
     def check_splits(self, splits: Iterable[str]) -> None:
-        if self.table_set:
-            self.table_set.check_splits(splits, self.table_splits)
+        if self.table_contents:
+            self.table_contents.check_splits(splits, self.table_splits)
 
     def for_build(self, counts: Mapping[Split, int]) -> Self:
-        if not self.table_set:
+        if not self.table_contents:
             return self
         asked = tuple(split for split in Split if counts.get(split))
         recipe = self if self.table_splits or asked == (Split.TEST,) else replace(self, table_splits=asked)
         recipe.check_splits(asked)
-        self.table_set.announce(counts, recipe.table_splits)
+        self.table_contents.announce(counts, recipe.table_splits)
         return recipe
 
     def check(self) -> None:

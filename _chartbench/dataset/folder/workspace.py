@@ -100,10 +100,15 @@ def _check_same(out: Path, state: str, found: Origin, wanted: Origin) -> None:
         difference = "other charts"
     else:
         changed = [key for key in here if there[key] != here[key]]
-        difference = "; ".join(f"{key} {there[key]}, not {here[key]}" for key in changed)
+        difference = "; ".join(_difference(key, there[key], here[key]) for key in changed)
     raise InputError(
         f"{out} holds {state} set with {difference}. Give another {option('out')}, or delete that folder."
     )
+
+
+def _difference(key: str, there: object, here: object) -> str:
+    is_record = isinstance(there, dict) or isinstance(here, dict)
+    return f"other {key.replace('_', ' ')}" if is_record else f"{key} {there}, not {here}"
 
 
 def _holds_other_files(out: Path) -> InputError:

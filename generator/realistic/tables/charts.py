@@ -54,8 +54,8 @@ def choose_tables(recipe: RealisticRecipe) -> TableSet:
 def table_at(recipe: RealisticRecipe, split: Split, index: int) -> tuple[str, ChartTable]:
     """The split's tables take turns, in the order of their names."""
     recipe.check_splits([split])
-    assert recipe.table_set is not None
-    tables = recipe.table_set.divided(recipe.table_splits)[split]
+    assert recipe.table_contents is not None
+    tables = recipe.table_contents.divided(recipe.table_splits)[split]
     return tables[index % len(tables)]
 
 
@@ -152,7 +152,8 @@ def _variants(recipe: RealisticRecipe, base: Spec) -> dict[str, Spec]:
     """A user's text is not translated, so the language does not vary."""
     if not recipe.probe:
         return {str(Version.BASE): base}
-    return paired_variants(replace(recipe, languages=(base.language,)), base)
+    factors = RealisticRecipe(renderers=recipe.renderers, languages=(base.language,), media=recipe.media)
+    return paired_variants(factors, base)
 
 
 def _check_options(recipe: RealisticRecipe) -> None:

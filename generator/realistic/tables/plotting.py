@@ -26,6 +26,7 @@ _ROOM = 26  # for a bar, or for a category's label
 _ROOMS_FOR_LABEL = (1, 1, 1.7, 2.5, 3.3)  # beside a sideways bar, for a label of more and more lines
 _WIDEST_LABEL, _WIDEST_SLANTED_LABEL, _WIDEST_TITLE, _MOST_TITLE_LINES = 380, 220, 1000, 4
 _STEEPEST_AREA, _STEEPEST_BARE_LINE = 0.7, 2  # on the page; a steeper edge has no clear height at a category
+_MOST_HATCHES = 5  # the sixth has level lines, any of which could be a bar's end
 _GAP_TEXT = "n/a"
 
 
@@ -36,6 +37,10 @@ def plot_table(table: ChartTable, spec: Spec) -> Figure:
     for text in texts_in(table):
         context.look.width_of(text)  # raises for a character that no font has
     sized = _sized(context, data, spec.chart_type)
+    require(
+        len(data.series) <= _MOST_HATCHES or not context.look.monochrome,
+        f"only {_MOST_HATCHES} series can be told apart in black and white, as in a scan",
+    )
     figure = kind.plot(data, sized)
     [panel] = figure.panels
     require(panel.y.categorical or sized.height == context.height, "there is no room for its labels")

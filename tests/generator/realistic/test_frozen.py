@@ -7,7 +7,7 @@ from _chartbench.dataset.named_sets import set_name
 from _chartbench.generator.realistic.samples import fingerprint, margins_of
 from _chartbench.generator.realistic.suite import TEMPLATES
 
-PROMPTS = "eaf6ad0b0334144a"
+PROMPTS = "62f2016534627932"
 FIGURES = "db8dd162ecb8d378"
 
 
