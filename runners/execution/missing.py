@@ -17,7 +17,7 @@ def describe_missing(run: Run, state: RunState) -> dict[str, str]:
     missing = {model.name: _missing(model, pending[model.name]) for model in run.models}
     for model in run.config.models:
         if missing[model.name] and SOURCE in model.settings and model.name not in state.plan.options.sources:
-            missing[model.name] = f"{missing[model.name]} To finish it, give it to chartbench_e.run again."
+            missing[model.name] = f"{missing[model.name]} (Only chartbench_e.run can finish it.)"
     return {name: f"{name} is incomplete: {text}" for name, text in missing.items() if text}
 
 

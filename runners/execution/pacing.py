@@ -27,6 +27,8 @@ _BURST_CALLS = 8  # accepted without spacing, to show that the server takes burs
 _OUTAGE_CALLS = 4  # fewer failures in a row may be due to the requests themselves
 _UNANSWERED_CALLS = 8  # failed for good, before an address that has never answered is given up
 
+_JITTER = random.Random()  # not the global stream, which a training program may have seeded
+
 JobT = TypeVar("JobT")
 
 
@@ -313,7 +315,7 @@ class RateLimiter:
 def backoff(retry: int, retry_after: float | None) -> float:
     """Seconds to wait before a request's nth retry. The jitter spreads out requests that failed together."""
     doubling = min(FIRST_BACKOFF_SECONDS * 2.0 ** min(retry - 1, 16), LONGEST_BACKOFF_SECONDS)
-    return max(retry_after or 0, doubling * random.uniform(1, 1.25))
+    return max(retry_after or 0, doubling * _JITTER.uniform(1, 1.25))
 
 
 def _probe_pause(waited: float) -> float:

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial, wraps
 from pathlib import Path
 from time import perf_counter
@@ -41,6 +42,8 @@ def batched(function: Function) -> Function:
         return function(*arguments, **keywords)
 
     marked.__name__ = function_name(function)
+    with suppress(ValueError):  # a compiled function may have no signature
+        vars(marked)["__signature__"] = inspect.signature(function, follow_wrapped=False)
     setattr(marked, _BATCHED, True)
     return marked
 
@@ -134,6 +137,8 @@ class FunctionModel:
     def _failure(self, error: Exception) -> Failure:
         is_ours = isinstance(error, _BadReturnError)
         message = _encodable(str(error) if is_ours else traceback.format_exception_only(error)[-1].strip())
+        if isinstance(error, RuntimeError) and "different event loop" in message:
+            message += ". Give the function a new client, which is awaited nowhere else."
         self._failures_in_a_row += 1
         if self._failures_in_a_row < (_FAILURES_LATER if self._has_replied else _FAILURES_AT_START):
             return Failure(message)

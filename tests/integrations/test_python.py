@@ -77,6 +77,15 @@ def test_each_call_adds_a_model_and_only_reused_replies_are_announced(bench, cap
     assert again.scores["step-1"]["oa"] == 0.5
 
 
+def test_the_command_does_not_offer_to_finish_a_function(bench):
+    bench.call({"mine": read_truly}, max_samples=1)
+
+    stderr = bench.run().stderr
+
+    assert "Only chartbench_e.run can finish it" in stderr
+    assert "--models gpt-5.2 " in stderr.partition("Finish it with")[2]
+
+
 @pytest.mark.parametrize("other", ["gpt-5.2+constrained", "openai:other", read_truly])
 def test_a_key_cannot_pass_to_another_model(bench, other):
     bench.call({"base": "gpt-5.2"})
@@ -113,6 +122,7 @@ def test_a_dry_run_calls_nothing_and_writes_nothing(bench):
         ([read_truly, read_truly], {}, "Two models have the name 'read_truly'"),
         ({"a": read_truly, "A": read_one}, {}, "Two models"),
         (lambda image: "", {}, "cannot be called with an image and a prompt"),
+        (chartbench_e.batched(lambda charts: []), {}, "cannot be called with"),
         (read_truly, {"max_sample": 2}, "Did you mean `max_samples`"),
         (read_truly, {"repeats": "2"}, "`repeats` cannot be '2'"),
         (read_truly, {"temperature": 0}, "cannot honour `temperature`"),

@@ -23,6 +23,7 @@ from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
 from _chartbench.report.tables.breakdown import breakdown_table
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
 from _chartbench.report.tables.slices import MAX_SLICES
+from _chartbench.runners.contract import SOURCE
 from _chartbench.runners.models.scripted import BASELINE
 
 MAX_BYTES = 24_000_000  # leaves room under 25 MB for the words that describe the selection
@@ -182,4 +183,7 @@ def _meanings(counts: Counter[str], mistakes: Mapping[str, str]) -> dict[str, st
 
 def _without_baseline(board: Leaderboard) -> Sequence[Entry]:
     """Nobody trains the baseline, so its errors count only if it is the only model."""
-    return [entry for entry in board.entries if entry.model.name != BASELINE] or board.entries
+    others = [
+        each for each in board.entries if each.model.config.settings.get(SOURCE, each.model.name) != BASELINE
+    ]
+    return others or board.entries

@@ -76,6 +76,25 @@ def test_an_async_functions_semaphore_still_works_in_the_next_run(call):
     assert call({"second": client}).scores["second"]["oa"] == 1
 
 
+def test_a_client_of_another_event_loop_fails_with_a_remedy(bench):
+    async def use_elsewhere():
+        await asyncio.gather(*(client(Image.new("RGB", (1, 1)), "") for _ in range(2)))
+
+    client = Client(most=1)
+    asyncio.run(use_elsewhere())
+
+    assert "Give the function a new client" in bench.call(client).missing[0]
+
+
+def test_a_batched_method_gets_its_object(bench):
+    class Reader:
+        @batched
+        def ask(self, images, prompts):
+            return list(map(read_truly, images, prompts))
+
+    assert bench.call(Reader().ask).scores["ask"]["oa"] == 1
+
+
 def test_an_async_call_that_takes_too_long_fails(bench):
     run = bench.call(lambda image, prompt: asyncio.sleep(60), timeout_seconds=0.01)
 

@@ -137,7 +137,13 @@ def test_the_manuals_callback_scores_each_step_and_does_not_change_the_training(
         for layer in model.model.language_model.layers:
             layer.self_attn.attention_dropout = 0.5
         arguments = hf.TrainingArguments(
-            bench.folder.parent, max_steps=3, save_steps=1, learning_rate=0.05, use_cpu=True, report_to=[]
+            bench.folder.parent,
+            max_steps=3,
+            save_steps=1,
+            learning_rate=0.05,
+            use_cpu=True,
+            gradient_checkpointing=True,
+            report_to=[],
         )
         hf.Trainer(
             model,
