@@ -20,6 +20,7 @@ _RANKS = {name: rank for names in (_MONTHS, _WEEKDAYS) for rank, name in enumera
 _PART = re.compile(
     rf"\d+(?:\.\d+)?|\b(?:{'|'.join(_RANKS)})(?:r?uary|ch|il|e|y|ust|t|t?[eo]m?ber|[a-z]*day)?\b"
 )
+_RANGE = re.compile(r"\d{1,3} ?[-\N{EN DASH}] ?\d{1,3}\b")  # a group, such as the ages 18-24
 # What may stand beside the numbers of a time. "Store 1, Store 2" is no sequence.
 _TIME_WORDS = re.compile(r"[\W_]|[qhw年月日第周]|fy|季度|year|quarter|month|week|day")
 
@@ -70,7 +71,9 @@ def possible_figures(table: ChartTable) -> dict[str, bool]:
 def in_sequence(categories: Sequence[str]) -> bool:
     """Whether the categories are three or more times or numbers, in rising or falling order."""
     names = [name.casefold() for name in categories]
-    if len(names) < 3 or any(_TIME_WORDS.sub("", _PART.sub("", name)) for name in names):
+    if len(names) < 3 or any(map(_RANGE.match, names)):
+        return False
+    if any(_TIME_WORDS.sub("", _PART.sub("", name)) for name in names):
         return False
     places = [tuple(_place(name)) for name in names]
     directions = {(a < b) - (a > b) for a, b in pairwise(places)}

@@ -22,6 +22,8 @@ YEARS, CITIES = "2019,2020,2021", "Oslo,Rome,Lima"
         ("Mars,Mayo,Juno", False),
         ("2019,2020,Total", False),
         ("Q1,Q2,Q1", False),
+        ("18-24,25-34,35+", False),
+        ("2018-19,2019-20,2020-21", True),
     ],
 )
 def test_only_times_and_numbers_in_order_are_a_sequence(categories, expected):
