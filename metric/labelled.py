@@ -21,7 +21,7 @@ _LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
 _BULLET = re.compile(r"\s*+(?:[-*•#>]++\s++|\d{1,2}[.)]\s++)?")
 _SEPARATOR = re.compile(r"\s*+(?::(?!\d\d(?::|\s+[-=→]))|[=→≈]|->)\s*+|\s++[-—]\s++")
 _LIST_SEPARATOR = re.compile(r"[,;]\s++|,(?=\D)")
-_REMARK = re.compile(r"\s*+\([^()]*+\)\Z")
+_REMARK = re.compile(r"\s*+\((?!actually|or )[^()]*+\)\Z")
 
 
 class Block(NamedTuple):
@@ -112,13 +112,13 @@ def _named_lists(text: str, listings: Iterable[Listing], axes: Axes) -> Iterator
 
 def _is_other_series(introduction: str) -> bool:
     is_label = introduction.rstrip(" ").endswith(":") and not speaks_of_values(introduction)
-    return is_label and role_of(introduction, keyed=False, answered=False) is Role.PLAIN
+    return is_label and role_of(introduction) is Role.PLAIN
 
 
 def _gives_values(introduction: str, series: str) -> bool:
     """True of "The values for Imports are", and not of "The ticks for Imports are"."""
     words = re.sub(re.escape(series), "it", introduction, flags=re.IGNORECASE)
-    return role_of(words, keyed=False, answered=False) in (Role.PLAIN, Role.ANSWER)
+    return role_of(words) in (Role.PLAIN, Role.CONCLUSION, Role.ANSWER)
 
 
 def _lines(text: str, axes: Axes) -> Iterator[Block]:

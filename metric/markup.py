@@ -9,6 +9,7 @@ BOX = "\f\n"  # stands for a token that opens an answer box; as white space, it 
 _LATEX_MATRIX = re.compile(
     r"\\begin\{(?:[bp]?matrix|array)\}(?:\{[lcr| ]{1,40}\})?([^\\]*+(?:\\(?!begin|end)[^\\]*+)*+)\\end\{\w+\}"
 )
+_LATEX_TABLE = re.compile(r"\\begin\{tabular\}\{[lcr| ]{1,80}\}((?:[^\\]|\\(?!begin|end))*+)\\end\{tabular\}")
 _REPLACEMENTS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
@@ -18,7 +19,7 @@ _REPLACEMENTS = [
         (r"(?<!\d)\*\*|\*\*(?![-+]?\d)", ""),  # bold, but not 10**3
         (r"\\(?:text\w{0,2}|math(?:rm|bf|tt))\{([^{}]{0,200})\}", r"\1"),
         (r"\\left(?:\[|\()\s*+(?=\\begin)|(\\end\{\w+\})\s*+\\right[])]", r"\1"),
-        (r"\\(?:left|right|[bB]igg?[lr]?|hline)(?![a-z])", ""),
+        (r"\\(?:left|right|[bB]igg?[lr]?|hline|(?:top|mid|bottom)rule)(?![a-z])", ""),
         (r"(?<!\\)\\(?:[,;:! ]|q?quad\b)", " "),
         (r"\\([%$_{}])", r"\1"),
     )
@@ -28,11 +29,16 @@ _STRING_ESCAPE = re.compile(r'\\(["\\]|[nrt](?!imes))')
 
 
 def plain_text(text: str) -> str:
-    """The text without markup. A LaTeX matrix becomes a list of rows."""
+    """The text without markup. A LaTeX matrix becomes a list of rows, and a LaTeX table a piped one."""
     text = plain_characters(_UNICODE_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text))
     for pattern, replacement in _REPLACEMENTS:
         text = pattern.sub(replacement, text)
-    return _LATEX_MATRIX.sub(_as_lists, text)
+    return _LATEX_MATRIX.sub(_as_lists, _LATEX_TABLE.sub(_as_lines, text))
+
+
+def _as_lines(table: re.Match[str]) -> str:
+    rows = (" ".join(row.split()) for row in table[1].split("\\\\") if row.strip())
+    return "\n".join(re.sub(r"(?<!\\)&", "|", row).replace("\\&", "&") for row in rows)
 
 
 def _as_lists(matrix: re.Match[str]) -> str:

@@ -67,6 +67,10 @@ def read_prediction(
     if isinstance(prediction, str):
         return _read_reply(prediction, shape, cut_off, names)
     if isinstance(prediction, Mapping):
+        if names and "values" not in prediction:  # labelled numbers
+            return _read_reply(
+                json.dumps(dict(prediction), default=as_list, skipkeys=True), shape, cut_off, names
+            )
         return read_prediction(prediction.get("values"), shape, cut_off=cut_off, names=names)
     if (rows := as_rows(prediction)) is None:
         return Reading(Status.WRONG_SHAPE if as_list(prediction) else _unanswered(cut_off))

@@ -14,7 +14,8 @@ _TAG = re.compile(
 )
 _REFUSAL = re.compile(
     r"""\b(?:can(?:not|['’]?t|\ not)|could(?:\ not|n['’]t)|won['’]t|unable\ to|not\ able\ to|impossible\ to)
-    \ (?:\w+ly\ )?(?:answer|help|assist|give|provide|read|see|tell|determine|extract|estimate)\b""",
+    \ (?:\w+ly\ )?(?:answer|help|assist|give|provide|read|see|tell|determine|extract|estimate
+    |view|make\ out)\b|无法(?:加载|查看|看|读取|识别)""",
     re.VERBOSE | re.IGNORECASE,
 )
 

@@ -8,6 +8,9 @@ from .matrix import Matrix, Names, fits, shape_of
 from .parse import checked_names, read_prediction
 
 SUITES_WITH_MARGINS = ("capacity", "realistic")
+_RECORD_KEYS = frozenset(
+    ("sample_id", "response", "prediction", "content", "text", "generated_text", "choices")
+)
 
 PerChart = Iterable[object] | None  # an entry for each chart
 
@@ -20,7 +23,21 @@ class Reference(NamedTuple):
     names: Names | None = None
 
     def read(self, prediction: object) -> Matrix | None:
+        _refuse_record(prediction)
         return read_prediction(prediction, shape_of(self.values), names=self.names).values
+
+
+def _refuse_record(prediction: object) -> None:
+    """A record or a message holds a reply, and would score 0. Records may also be in another order."""
+    record = prediction[-1] if isinstance(prediction, list | tuple) and prediction else prediction
+    if not isinstance(record, Mapping) or record.get("values") is not None:
+        return
+    is_unanswered = "values" in record and record.get("response") is None
+    if _RECORD_KEYS.intersection(record) and not is_unanswered:
+        raise ValueError(
+            f"A prediction must be a reply's text, a matrix or None, not the record {record!r:.60}. "
+            "Pass its text, or give records with a sample_id to chartbench_e.analyze."
+        )
 
 
 def paired(

@@ -9,6 +9,7 @@ from html import unescape
 from itertools import groupby, zip_longest
 from typing import NamedTuple, Self
 
+from .cells import read_cell
 from .markup import plain_text
 from .matrix import Matrix
 
@@ -18,9 +19,10 @@ _HTML_CELL = re.compile(r"<t[dh]\b([^<>]*+)>((?:[^<]|<(?!/?t(?:[dhr]|able)\b))*+
 _HTML_TAG = re.compile(r"<[^<>]*+>")
 _WIDEST_SPAN = 99
 
-_DELIMITERS = "|\t;,"  # a line belongs to the first of these that it holds
+_DELIMITERS = "|\t;,"  # in order of preference
 _LINE = re.compile(r"^.*", re.MULTILINE)
 _MARKDOWN_RULE = re.compile(r"\|?(?:\s*+:?-++:?\s*+(?:\||\Z))++")
+_QUOTE_MARK = re.compile(r"^> ?(?=\|)", re.MULTILINE)
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _EMPHASIS = re.compile(r"""([*_`$]++)(.+?)\1""")
 _ADDITION = re.compile(r"\([^()]*+\)\Z")
@@ -41,11 +43,15 @@ class Table:
     @classmethod
     def from_text(cls, text: str) -> Self:
         """The largest table in a text; of equals, the last. Lines split by `|` need not be adjacent."""
-        text = plain_text(text)
-        piped = _piped([line for line in text.split("\n") if "|" in line])
+        text = _QUOTE_MARK.sub("", plain_text(text))
+        texts = [line.strip() for line in text.split("\n") if "|" in line]
+        rules = list(filter(_MARKDOWN_RULE.fullmatch, texts))
+        if rules and all(line.startswith("|") for line in texts[texts.index(rules[0]) :][:2]):
+            while not texts[-1].startswith("|"):  # a remark under a bordered table
+                texts.pop()
+        piped = _piped(texts)
         tables = [found.lines for found in find_tables(text)]
-        ruled = sum(bool(_MARKDOWN_RULE.fullmatch(line.strip())) for line in text.split("\n") if "|" in line)
-        if len(piped) > 1 and ruled < 2:
+        if len(piped) > 1 and len(rules) < 2:
             tables = [piped]
         lines = max(reversed(tables), key=lambda table: sum(map(len, table)), default=piped)
         if lines and lines[0][0].lower() == "title":
@@ -71,20 +77,40 @@ def find_tables(text: str) -> Iterator[FoundTable]:
     for table in _HTML_TABLE.finditer(text):
         if lines := _html(table[0]):
             yield FoundTable(table.start(), table.end(), lines)
-    for (delimiter, _), group in groupby(_LINE.finditer(text), lambda line: _layout(line[0])):
-        run = list(group)
-        if delimiter and len(run) > 1:
-            texts = [line[0] for line in run]
-            lines = _piped(texts) if delimiter == "|" else [_delimited(text, delimiter) for text in texts]
-            yield FoundTable(run[0].start(), run[-1].end(), lines)
+    lines = list(_LINE.finditer(text))
+    runs = [
+        (mark, run, _cells(run, mark)) for mark in _DELIMITERS if mark in text for run in _runs(lines, mark)
+    ]
+    # A name may hold another delimiter. The true one is `|`, or else the one that sets the most numbers apart.
+    runs.sort(key=lambda each: (each[0] != "|", -_count_numbers(each[2])))
+    taken: set[int] = set()
+    for _, run, cells in runs:
+        if taken.isdisjoint(starts := [line.start() for line in run]):
+            taken.update(starts)
+            yield FoundTable(run[0].start(), run[-1].end(), cells)
 
 
-def _layout(line: str) -> tuple[str | None, int]:
-    """What the lines of one table share: the delimiter and, as prose has commas too, a CSV line's width."""
-    delimiter = next((mark for mark in _DELIMITERS if mark in line), None)
-    if delimiter is None or (delimiter != "|" and line.rstrip().endswith(":")):
-        return None, 0
-    return delimiter, 0 if delimiter == "|" else len(_delimited(line, delimiter))
+def _runs(lines: Sequence[re.Match[str]], delimiter: str) -> Iterator[list[re.Match[str]]]:
+    """Adjacent lines that hold the delimiter. As prose has commas too, lines of CSV must be equally wide."""
+
+    def width(line: re.Match[str]) -> int:
+        if delimiter not in line[0]:
+            return 1
+        if delimiter == "|":
+            return 2
+        return 1 if line[0].rstrip().endswith(":") else len(_delimited(line[0], delimiter))
+
+    runs = (list(run) for cells, run in groupby(lines, width) if cells > 1)
+    return (run for run in runs if len(run) > 1)
+
+
+def _cells(run: Sequence[re.Match[str]], delimiter: str) -> list[list[str]]:
+    texts = [line[0] for line in run]
+    return _piped(texts) if delimiter == "|" else [_delimited(text, delimiter) for text in texts]
+
+
+def _count_numbers(lines: Sequence[Sequence[str]]) -> int:
+    return sum(read_cell(cell) is not None for line in lines for cell in line)
 
 
 def _piped(texts: Sequence[str]) -> list[list[str]]:

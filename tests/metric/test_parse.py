@@ -10,9 +10,9 @@ from _chartbench.metric.matrix import Status, fits, shape_of
 from _chartbench.metric.parse import parse_reply, read_prediction
 
 # Model-written replies, in shapes seen in public bug reports.
-CASES, AWKWARD, PROSE = (
+CASES, AWKWARD, PROSE, NATURAL = (
     [json.loads(line) for line in Path(__file__).with_name(name).read_text("utf-8").splitlines()]
-    for name in ("replies.jsonl", "awkward_replies.jsonl", "prose_replies.jsonl")
+    for name in ("replies.jsonl", "awkward_replies.jsonl", "prose_replies.jsonl", "natural_replies.jsonl")
 )
 
 ANSWER = [[12, 15.5, 9], [7, 8.25, 11]]
@@ -46,6 +46,17 @@ def test_awkward_replies(case):
 @pytest.mark.parametrize("case", PROSE, ids=lambda case: case["reply"][-50:])
 def test_one_series_amid_prose(case):
     assert parse_reply(case["reply"], (1, 3)) == case["values"]
+
+
+@pytest.mark.parametrize("case", NATURAL, ids=lambda case: case["reply"][-50:])
+def test_a_natural_reply_is_never_misread(case):
+    """Without names, a few replies are "unknowable": only their labels show which numbers are meant."""
+    accepted = {"read": [case["values"]], "read or unread": [case["values"], None]}
+    names = {key: case[key] for key in ("series_names", "categories")}
+    shape = tuple(map(len, names.values()))
+    assert parse_reply(case["reply"], shape, **names) in accepted[case["with_names"]]
+    if case["without_names"] != "unknowable":
+        assert parse_reply(case["reply"], shape) in accepted[case["without_names"]]
 
 
 def test_a_list_of_the_categories_is_no_answer():

@@ -59,6 +59,29 @@ def test_score_places_by_the_names_it_is_given():
     assert chartbench_e.score(LABELLED, VALUES, **NAMES)["oa"] == 1
 
 
+def test_score_places_a_decoded_object_by_name():
+    assert chartbench_e.score([{"B": 2, "A": 1}], [[[1, 2]]], categories=[["A", "B"]])["oa"] == 1
+
+
+@pytest.mark.parametrize("function", [chartbench_e.score, chartbench_e.reward])
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"sample_id": "a", "response": "[[1, 2]]"},
+        {"sample_id": "a", "values": None, "response": "[[1, 2]]"},
+        [{"generated_text": "[[1, 2]]"}],
+    ],
+)
+def test_a_record_that_holds_a_reply_is_refused_and_not_scored_0(function, record):
+    with pytest.raises(ValueError, match=r"chartbench_e\.analyze"):
+        function([record], [[[1, 2]]])
+
+
+def test_a_record_with_values_is_scored():
+    records = [{"sample_id": "a", "values": [[1, 2]]}, {"sample_id": "b", "values": None}]
+    assert chartbench_e.score(records, [[[1, 2]]] * 2)["oa"] == 0.5
+
+
 def test_reward_places_by_name_only_when_asked():
     assert chartbench_e.reward(LABELLED, VALUES, **NAMES) == [0]
     assert chartbench_e.reward(LABELLED, VALUES, **NAMES, by_name=True) == [1]

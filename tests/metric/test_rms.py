@@ -41,12 +41,28 @@ def test_a_text_without_cells_earns_nothing_and_is_no_reference(text):
         "Here:\n```markdown\n| Crop | Tonnes |\n|---|---|\n| Oats | 12 |\n| Rye | 30 |\n```<|im_end|>",
         "<think>Crop | Tonnes\nOats | 9</think>Crop | Tonnes\nOats | 12\nRye | 30",
         "Sure, here:\nCrop,Tonnes\nOats,12\nRye,30",
+        "> | Crop | Tonnes |\n> |-|-|\n> | Oats | 12 |\n> | Rye | 30 |",
+        "| Crop | Tonnes |\n|-|-|\n| Oats | 12 |\n| Rye | 30 |\n\nCells are split by | here.",
+        "\\begin{tabular}{l|r}\nCrop & Tonnes \\\\ \\hline\nOats & 12 \\\\\nRye & 30\n\\end{tabular}",
         "Crop\tTonnes\nOats\t12\nRye\t30",
         "<table><tr><th>Crop<th>Tonnes<tr><td>Oats<td><b>12</b><tr><td>Rye<td>30</table>",
     ],
 )
 def test_the_forms_of_one_table_agree(table):
     assert rms_f1(table, "Crop | Tonnes\nOats | 12\nRye | 30") == 1
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Site; crop,Oil; gas\nA; oats,1.5\nB; rye,3",
+        '"Site; crop","Oil; gas"\n"A; oats",1.5\n"B; rye",3',
+        '"Site; crop";"Oil; gas"\n"A; oats";1,5\n"B; rye";3',
+        "Site,Oil; gas\nA; oats,1.5\nB; rye,3",
+    ],
+)
+def test_a_name_may_hold_another_delimiter(table):
+    assert rms_f1(table, "Site | Oil; gas\nA; oats | 1.5\nB; rye | 3") == 1
 
 
 def test_comma_separated_tables_are_compared_by_their_cells():
