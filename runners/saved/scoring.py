@@ -1,5 +1,6 @@
 """The one route from saved answers to outcomes, for every task: through `Task.outcome`."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -25,6 +26,7 @@ class ScoredAnswers:
     outcomes: Sequence[Outcome]
     unknown_ids: int  # records whose id the truth lacks
     despite_errors: int  # answers that were scored although their record has an error
+    reply_warnings: Mapping[str, int]  # such as an unknown finish reason, with how many replies have each
     mock: bool
 
     def report(self, task: Task[Any, Any]) -> dict[str, Any]:
@@ -43,6 +45,8 @@ class ScoredAnswers:
                 f"{source} has records with both an error and an answer: {self.despite_errors:,} scored. "
                 'If their requests failed, give them "status": "request_failed".'
             )
+        for warning, count in self.reply_warnings.items():
+            yield f"for {count:,} in {source}, {warning}"
 
 
 def read_files(task: Task[Any, Any], paths: Sequence[Path]) -> Iterator[SavedAnswer]:
@@ -92,6 +96,9 @@ def score_answers(
         outcomes=outcomes,
         unknown_ids=len(unknown),
         despite_errors=sum(with_errors.values()),
+        reply_warnings=Counter(
+            each.answer.warning for each in kept if isinstance(each.answer, Reply) and each.answer.warning
+        ),
         mock=mock,
     )
 

@@ -129,6 +129,11 @@ def test_the_status_says_why_there_is_no_answer(score, record, status):
     assert score(record) == (status, 0)
 
 
+def test_an_unknown_finish_reason_is_warned_of(score, capsys):
+    assert score({"response": DRAFT, "finish_reason": "paused"}) == ("truncated", 0)
+    assert "the finish reason 'paused' is unknown" in " ".join(capsys.readouterr().err.split())
+
+
 def test_a_reply_replaces_a_failure_in_either_order(score):
     failed, right = {"error": "HTTP 429"}, {"response": RIGHT}
     assert score(failed, failed, right) == score(right, failed) == ("ok", 1)
