@@ -14,6 +14,7 @@ from _chartbench.runners.options import RunOptions
 from _chartbench.runners.store.digests import Digests, answer_hash
 from _chartbench.runners.store.journal import Journal
 from _chartbench.runners.store.load import gather_replies
+from _chartbench.runners.tasks.judged import JUDGE_TOKENS
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,8 @@ def _jobs(judge: ModelSpec, task: Task[Any, Any], answer_set: AnswerSet, digests
         if not isinstance(answer, Reply):
             continue
         entries = judged.get(item.sample_id, ())
-        verdicts = {entry.request_id: entry.result for entry in entries if entry.is_final(judge.max_tokens)}
+        limit = judge.max_tokens or JUDGE_TOKENS  # a verdict that a lower limit cut off is asked for again
+        verdicts = {entry.request_id: entry.result for entry in entries if entry.is_final(limit)}
         for request in task.judge_requests(item, Replies(answer, verdicts)):
             if request.id not in answer_set.asked and request.id not in verdicts:
                 answer_set.asked.add(request.id)

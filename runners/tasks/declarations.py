@@ -10,7 +10,7 @@ ANSWER_CUE = (
     r"(?:答案[是为]?[:：]?|(?<![/a-z])ans(?:wers?)?(?![a-z])(?:"
     r"[*_\"} ]{0,4}(?:[:：=>\n]|[-–—] )|"
     r"(?!(?: choice| option)? \W*(?-i:[A-Z]\b|\d)| choices)"
-    r"(?>[^.\n:=]{0,60}? (?:is|are|be)\b)(?! not \(?(?-i:[A-Z])\b) ?:?))"
+    r"(?>[^.\n:=]{0,60}?(?<!not)(?<!n't) (?:is|are|be)\b)(?! not \(?(?-i:[A-Z])\b) ?:?))"
 )
 
 _SENTENCE_END = re.compile(

@@ -113,6 +113,7 @@ _OPENING = re.compile(rf"[-•>\s]*(?:{_NOUN} )?[(\[{{]?", re.IGNORECASE)  # all
 _INTRODUCES_OPTION = re.compile(
     r"(?:\b(?:option|choice|caption)|[.\n] ?(?:so,? )?it(?:'s| is| must be)) \(?$", re.IGNORECASE
 )
+_OTHER_WORDS = re.compile(r"(?:\. (?=[a-z])|[)\]:]+ | [-–—] )(?!(?i:because|since))[A-Za-z]{2}")
 _BARE_QUOTE = re.compile(r"(?:(?:the )?(?:correct )?\w+(?: is:?|:)\s)?…\.?", re.IGNORECASE)  # "Answer: …"
 _BESIDE_CHINESE = re.compile(r"(?<=[^\x00-\u2fff])(?=[A-Z])|(?<=[A-Z])(?=[^\x00-\u2fff])")  # it has no spaces
 _LETTER_ABOVE_ANOTHER = re.compile(  # "A\nC" is one answer of two letters
@@ -141,6 +142,11 @@ class _Mention:
     @property
     def opens_reply(self) -> bool:
         return self.stance in (_Stance.ALONE, _Stance.LISTED) and not re.search(r"[.\n]", self.before)
+
+    @property
+    def heads_working(self) -> bool:
+        """Whether words that are not its option follow, and then more: "C: the centre. The radius is 5"."""
+        return bool(_OTHER_WORDS.match(self.after)) and len(split_sentences(self.after)) > 1
 
     @property
     def closes_reply(self) -> bool:
@@ -221,7 +227,7 @@ def _declaration(mentions: Sequence[_Mention], cut_off: bool) -> _Mention | None
     first, listed = mentions[0], [mention for mention in mentions if mention.stance is _Stance.LISTED]
     if first.opens_reply and first.stance is _Stance.ALONE:  # a list that follows explains the choice
         return _only([mention for mention in mentions if mention not in listed])
-    if first.opens_reply and not listed[1:]:
+    if first.opens_reply and not listed[1:] and not first.heads_working:
         return _only(mentions)
     return _only(firm) or (_only(mentions) if mentions[-1].closes_reply else None)
 

@@ -24,6 +24,7 @@ from _chartbench.runners.saved.records import SavedAnswer
 from _chartbench.runners.tasks.catalog import SavedFormat
 from _chartbench.runners.tasks.choice.letters import read_letters
 from _chartbench.runners.tasks.judged import (
+    JUDGE_TOKENS,
     Decider,
     JudgedOutcome,
     answer_text,
@@ -36,7 +37,6 @@ from _chartbench.runners.tasks.options import TaskOptions
 CHOICE_OPTIONS = ("blind", "shuffle_options", "judged")
 
 _ANSWER_TOKENS = 1024  # the prompt asks for a letter, but models often reason first
-_JUDGE_TOKENS = 32
 _JUDGE_PROMPT = """Below is a reply to a multiple-choice question with the options {letters}.
 
 {reply}
@@ -148,7 +148,7 @@ class ChoiceTask:
         prompt = _JUDGE_PROMPT.format(
             letters=", ".join(item.letters), reply=quoted(answer_text(replies.answer).text)
         )
-        return [Request(_judge_id(item), (prompt,), max_tokens=_JUDGE_TOKENS)]
+        return [Request(_judge_id(item), (prompt,), max_tokens=JUDGE_TOKENS)]
 
     def outcome(self, item: ChoiceItem, replies: Replies) -> ChoiceOutcome:
         answer = answer_text(replies.answer)

@@ -22,6 +22,7 @@ from _chartbench.prompts.choice import option_letters
 from _chartbench.runners.contract import Replies, Request, Script
 from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, Truth
 from _chartbench.runners.tasks.judged import (
+    JUDGE_TOKENS,
     Decider,
     JudgedOutcome,
     answer_text,
@@ -44,7 +45,6 @@ from _chartbench.runners.tasks.mathverse.problems import (
 from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 
 _ANSWER_TOKENS = 2048
-_JUDGE_TOKENS = 32
 _JUDGE_PROMPT = """Decide whether a reply to a mathematics problem gives the correct answer.
 
 Problem: {question}
@@ -134,7 +134,7 @@ class MathVerse:
             prompt = _JUDGE_PROMPT.format(
                 question=item.question or "(not given)", answer=item.answer, reply=quoted(answer.text)
             )
-            requests.append(Request(_judge_id(item), (prompt,), max_tokens=_JUDGE_TOKENS))
+            requests.append(Request(_judge_id(item), (prompt,), max_tokens=JUDGE_TOKENS))
         if self.options.cot_score:
             requests += chain_of_thought.step_requests(item, replies)
         return requests

@@ -50,6 +50,19 @@ def test_a_judge_can_be_added_later_and_is_never_asked_twice(bench, run):
     assert bench.json("run_summary.json")["judge"]["cost"] == pytest.approx(2 * (0.00125 + 0.001))
 
 
+def test_a_verdict_that_a_lower_token_limit_cut_off_is_asked_for_again(bench, run):
+    respond = bench.server.respond
+    bench.server.respond = lambda got: completion("Let me see", "length") if got.number == 3 else respond(got)
+    assert run("--judge", "openai:gpt-5")[0] == 1
+    assert run("--judge", "openai:gpt-5")[1] == []
+
+    log = bench.file("judge_responses.jsonl")
+    log.write_text("".join(json.dumps(line | {"max_tokens": 32}) + "\n" for line in lines(log)))
+
+    assert run("--judge", "openai:gpt-5") == (0, ["gpt-5"])
+    assert bench.report()["accuracy"] == 1
+
+
 def test_a_failed_judgement_is_reported_and_asked_again(bench, run):
     respond = bench.server.respond
     bench.server.respond = lambda got: error(400) if got.number == 3 else respond(got)

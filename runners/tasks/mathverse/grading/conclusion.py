@@ -35,6 +35,7 @@ _DENIES = re.compile(
 )
 _DENIES_AFTERWARDS = re.compile(r" ?(?:is|was|can)(?: ?not|n't| wrong| incorrect)\b")
 
+_GIVES_UP = re.compile(r"\b(?:can(?:not|'t) be|not enough|insufficient)\b")
 _DRAWS_CONCLUSION = re.compile(r"\b(?:so|thus|therefore|hence|then|giv\w+|get|which|or|answer)\b")
 _CLOSING_NUMBER = re.compile(r"\n *\n[#*$ ]*(-?\d+(?:[./]\d+)?°?)[*$ ]*\Z")  # a paragraph of its own
 _GIVES_REASON = re.compile(r"\W*(?:\w+\W+){0,2}(?:because|since|given|when|where|if|using|assuming)\b")
@@ -51,7 +52,7 @@ class Conclusion:
         claims = [claim for claim in find_claims(self.sentence) if not _is_denied(claim)]
         main = self._main_claim(claims)
         if main is None:
-            return claims
+            return [] if _GIVES_UP.search(self.sentence) else claims
         start = end = main
         while start and _is_alternative(claims[start]):
             start -= 1
