@@ -77,11 +77,14 @@ def find_tables(text: str) -> Iterator[FoundTable]:
     for table in _HTML_TABLE.finditer(text):
         if lines := _html(table[0]):
             yield FoundTable(table.start(), table.end(), lines)
-    lines = list(_LINE.finditer(text))
+    every_line = list(_LINE.finditer(text))
     runs = [
-        (mark, run, _cells(run, mark)) for mark in _DELIMITERS if mark in text for run in _runs(lines, mark)
+        (mark, run, _cells(run, mark))
+        for mark in _DELIMITERS
+        if mark in text
+        for run in _runs(every_line, mark)
     ]
-    # A name may hold another delimiter. The true one is `|`, or else the one that sets the most numbers apart.
+    # A name may hold another delimiter. The true one is `|`, or else the one that gives the most numbers.
     runs.sort(key=lambda each: (each[0] != "|", -_count_numbers(each[2])))
     taken: set[int] = set()
     for _, run, cells in runs:

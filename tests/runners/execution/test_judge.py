@@ -1,7 +1,9 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+from _chartbench.runners.execution import plan
 from tests.runners.bench import lines
 from tests.runners.loopback import completion, error
 
@@ -50,10 +52,13 @@ def test_a_judge_can_be_added_later_and_is_never_asked_twice(bench, run):
     assert bench.json("run_summary.json")["judge"]["cost"] == pytest.approx(2 * (0.00125 + 0.001))
 
 
-def test_a_verdict_that_a_lower_token_limit_cut_off_is_asked_for_again(bench, run):
+def test_a_verdict_that_a_lower_token_limit_cut_off_is_asked_for_again(bench, run, monkeypatch):
+    resolve = plan.resolve_judge  # like a local model, this judge is to have no limit of its own
+    monkeypatch.setattr(plan, "resolve_judge", lambda *given: replace(resolve(*given), max_tokens=None))
     respond = bench.server.respond
     bench.server.respond = lambda got: completion("Let me see", "length") if got.number == 3 else respond(got)
     assert run("--judge", "openai:gpt-5")[0] == 1
+    assert [line["max_tokens"] for line in lines(bench.file("judge_responses.jsonl"))] == [512, 512]
     assert run("--judge", "openai:gpt-5")[1] == []
 
     log = bench.file("judge_responses.jsonl")
