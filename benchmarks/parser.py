@@ -18,6 +18,9 @@ UNITS = [
         "\\begin{matrix}",
         "**",
         "a:",
+        "\\begin{tabular}{l}",
+        "[[1, 2, 3], [4, 5, 6]] Wait ",
+        "x;1,2\t3\n",
     ),
 ]
 OPENINGS = ["", '{"values": [[']

@@ -13,6 +13,8 @@ from _chartbench.analysis.presentation import Presentation
 from _chartbench.metric.matrix import Status
 from _chartbench.runners.options import Decoding
 
+JUDGE_TOKENS = 512  # a verdict takes one, but some judges explain first
+
 Part = str | Path  # text, or an image file, which is read only when it is sent
 _Price = Annotated[float, msgspec.Meta(ge=0, le=1e6)]  # the bound keeps out infinity
 

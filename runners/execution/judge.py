@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from _chartbench.errors import InputError, option
-from _chartbench.runners.contract import Failure, Item, ModelSpec, Replies, Reply, Task
+from _chartbench.runners.contract import JUDGE_TOKENS, Failure, Item, ModelSpec, Replies, Reply, Task
 from _chartbench.runners.execution.interruption import run_until_interrupted
 from _chartbench.runners.execution.loop import Job, RequestLoop
 from _chartbench.runners.models.catalog import resolve_judge
@@ -14,7 +14,6 @@ from _chartbench.runners.options import RunOptions
 from _chartbench.runners.store.digests import Digests, answer_hash
 from _chartbench.runners.store.journal import Journal
 from _chartbench.runners.store.load import gather_replies
-from _chartbench.runners.tasks.judged import JUDGE_TOKENS
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,8 +11,6 @@ from _chartbench.metric.matrix import Status
 from _chartbench.metric.reasoning import is_refusal, without_reasoning
 from _chartbench.runners.contract import Failure, Finish, Replies, Reply
 
-JUDGE_TOKENS = 512  # a verdict takes one, but some judges explain first
-
 _QUOTED_CHARACTERS = 12_000  # the judge sees only the end of a longer reply, which limits its cost
 _LONGEST_REFUSAL = 400  # characters; a longer text may give up on one step and still reach an answer
 _BOX_OPENS, _BOX_CLOSES = "<|begin_of_box|>", "<|end_of_box|>"  # GLM's marks around its answer

@@ -19,12 +19,11 @@ from _chartbench.dataset.taxonomy import Probe
 from _chartbench.errors import InputError
 from _chartbench.metric.matrix import Status
 from _chartbench.prompts.choice import choice_parts, option_letters
-from _chartbench.runners.contract import Item, Replies, Request, Script
+from _chartbench.runners.contract import JUDGE_TOKENS, Item, Replies, Request, Script
 from _chartbench.runners.saved.records import SavedAnswer
 from _chartbench.runners.tasks.catalog import SavedFormat
 from _chartbench.runners.tasks.choice.letters import read_letters
 from _chartbench.runners.tasks.judged import (
-    JUDGE_TOKENS,
     Decider,
     JudgedOutcome,
     answer_text,

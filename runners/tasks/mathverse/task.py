@@ -19,10 +19,9 @@ from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
 from _chartbench.metric.matrix import Status
 from _chartbench.prompts.choice import option_letters
-from _chartbench.runners.contract import Replies, Request, Script
+from _chartbench.runners.contract import JUDGE_TOKENS, Replies, Request, Script
 from _chartbench.runners.tasks.catalog import SavedFormat, TaskEntry, Truth
 from _chartbench.runners.tasks.judged import (
-    JUDGE_TOKENS,
     Decider,
     JudgedOutcome,
     answer_text,
