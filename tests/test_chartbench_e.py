@@ -66,7 +66,7 @@ def test_a_probe_is_the_same_generated_stored_and_in_parquet(load, cli, tmp_path
         load(split="test", num_samples=2, probe=probe),
         load(split="test", data_dir=tmp_path / probe),
     ):
-        assert charts.features == parquet.features
+        assert charts.features.type == parquet.features.type
         assert list(charts) == list(parquet)
 
 

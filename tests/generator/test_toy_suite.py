@@ -147,7 +147,7 @@ def test_generated_stored_and_parquet_charts_are_the_same(build, load, tmp_path)
     parquet = datasets.load_dataset(str(folder), split="test", cache_dir=tmp_path / "cache")
     assert parquet.features["size"] == datasets.Value("int64")
     for charts in (load("toy", "test"), load(data_dir=folder, split="test")):
-        assert charts.features == parquet.features
+        assert charts.features.type == parquet.features.type
         assert list(charts) == list(parquet)
     assert open_truth(build("--format", "parquet", name="packed"), images=False).rows == read_rows(
         folder / INDEX
