@@ -35,24 +35,13 @@ class Placement:
     def geometry(self) -> Geometry:
         figure = self.figure
         rows = list(zip(figure.series, figure.cells, strict=True))
-        inks = {
-            (cell.row, cell.column): ink
-            for target in figure.targets
-            for cell, ink in zip(target.cells, cycle(target.inks))
-        }
-        is_donut = figure.series[0].direction is Direction.ANGLE
-        colored = (
-            [(0, column) for column in range(len(figure.categories))]
-            if is_donut
-            else [(row, 0) for row in range(len(rows))]
-        )
         return Geometry(
             anchors=[
                 [self._in_image(self._on_page(series, cell.x, cell.y)) for cell in cells]
                 for series, cells in rows
             ],
             resolution=[[self._resolution(series, cell) for cell in cells] for series, cells in rows],
-            colors=[inks[place].color for place in colored],
+            colors=self._colors(),
             axes=[self._axis(series) for series in self._axis_owners],
             axis_of=[self._axis_index(series) for series in figure.series],
             background=self.look.style.plot,
@@ -68,15 +57,23 @@ class Placement:
             tracks=[self._track(target) for target in self.figure.targets],
         )
 
+    def _colors(self) -> list[str]:
+        """Of each row's first mark, or of each slice of a donut."""
+        targets = self.figure.targets
+        if targets[0].kind is MarkKind.RING:
+            return [ink.color for ink in targets[0].inks]
+        pairs = (pair for target in targets for pair in zip(target.cells, cycle(target.inks)))
+        by_row = {cell.row: ink.color for cell, ink in pairs if cell.column == 0}
+        return [by_row[row] for row in sorted(by_row)]
+
     @property
     def _axis_owners(self) -> list[Series]:
         """One series for each value axis."""
         return list({(series.panel, series.direction): series for series in self.figure.series}.values())
 
     def _axis_index(self, series: Series) -> int:
-        return [(each.panel, each.direction) for each in self._axis_owners].index(
-            (series.panel, series.direction)
-        )
+        places = [(each.panel, each.direction) for each in self._axis_owners]
+        return places.index((series.panel, series.direction))
 
     def _on_page(self, series: Series, x: float, y: float) -> Point:
         panel, (left, top, right, bottom) = self.figure.panels[series.panel], self.page.plots[series.panel]

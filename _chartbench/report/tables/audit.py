@@ -17,6 +17,7 @@ _COLUMNS = [
 def audit_table(report: Report) -> Table:
     # Groups of several columns are too many to print. The verdict names those that fail.
     groups = {name: tallies for name, tallies in report.by_group.items() if "/" not in name}
+    groups.pop("chart_type", None)  # listed already
     tallies = [
         *report.by_chart_type.items(),
         *((f"{name}: {value}", tally) for name in groups for value, tally in groups[name].items()),

@@ -57,15 +57,20 @@ def _values(row: RealisticRow, locate: Locator) -> Matrix:
     assert geometry is not None
     values: Matrix = [[None] * len(series) for series in row.values]
     for track in row.audit_clues.tracks:
-        if not all(0 <= i < len(values) and 0 <= j < len(values[i]) for i, j in track.cells):
-            raise InputError("`audit_clues` names a cell that `values` lacks")
-        axes = [geometry.axes[geometry.axis_of[i]] for i, _ in track.cells]
-        if fractions := locate(track, axes):
-            found = [axis.value_at(fraction) for axis, fraction in zip(axes, fractions, strict=True)]
-            if track.kind in (MarkKind.FILL, MarkKind.RING):  # from edges to sizes
-                found = [end - start for start, end in pairwise([0, *found])]
-            for (i, j), value in zip(track.cells, found, strict=True):
-                values[i][j] = value
+        try:
+            axes = [geometry.axes[geometry.axis_of[i]] for i, _ in track.cells]
+            if fractions := locate(track, axes):
+                for (i, j), value in zip(track.cells, _track_values(track, axes, fractions), strict=True):
+                    values[i][j] = value
+        except (ArithmeticError, LookupError, ValueError) as error:  # the row was edited
+            raise InputError(f"`audit_clues` and `geometry` do not describe a chart ({error})") from None
+    return values
+
+
+def _track_values(track: Track, axes: Sequence[Axis], fractions: Sequence[float]) -> list[float]:
+    values = [axis.value_at(fraction) for axis, fraction in zip(axes, fractions, strict=True)]
+    if track.kind in (MarkKind.FILL, MarkKind.RING):  # from edges to sizes
+        return [end - start for start, end in pairwise([0, *values])]
     return values
 
 

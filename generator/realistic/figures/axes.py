@@ -46,9 +46,8 @@ def value_axis(
     low -= span * (headroom if high <= 0 else 0.05) * (low != 0)
     high += span * headroom * (high != 0 or low == 0)
     low = max(low, 0) if min(values) >= 0 else low
-    ticks = _round_ticks(
-        low, high, len(beside.ticks) - 1 if beside else rng.randint(*intervals), exactly=bool(beside)
-    )
+    count = len(beside.ticks) - 1 if beside else rng.randint(*intervals)
+    ticks = _round_ticks(low, high, count, exactly=bool(beside))
     axis = Axis(
         low=ticks[0],
         high=ticks[-1],
@@ -112,20 +111,16 @@ def category_axis(context: Context, names: Sequence[str], *, sideways: bool = Fa
     wrapped = tuple(look.wrap(name, _LONGEST_SIDE_LABEL if sideways else room - _LABEL_GAP) for name in names)
     lines = 1 + max(label.count("\n") for label in wrapped)
     if sideways:
-        return replace(
-            axis, reversed=True, labels=wrapped if 1.35 * lines * look.font_size < room else axis.labels
-        )
+        fits = 1.35 * lines * look.font_size < room
+        return replace(axis, reversed=True, labels=wrapped if fits else axis.labels)
     if lines <= 2 and _fit(context, wrapped, room):
         return replace(axis, labels=wrapped)
     return replace(axis, label_angle=45 if room < 55 else 30)
 
 
 def axis_title(context: Context, quantity: Quantity) -> str:
-    return (
-        context.locale.with_unit.format(name=quantity.name, unit=quantity.unit)
-        if quantity.unit
-        else quantity.name
-    )
+    pattern = context.locale.with_unit if quantity.unit else "{name}"
+    return pattern.format(name=quantity.name, unit=quantity.unit)
 
 
 def steps(first: float, last: float, step: float) -> Numbers:
@@ -172,9 +167,8 @@ def _with_multiplier(
         unit = unit if quantity.unit else f"×{unit}"
     else:
         word, multiplier = [item for item in locale.multipliers.items() if 2 * item[1] <= largest][-1]
-        unit = (locale.multiplied_unit if quantity.unit else locale.multiplied).format(
-            unit=quantity.unit, word=word
-        )
+        pattern = locale.multiplied_unit if quantity.unit else locale.multiplied
+        unit = pattern.format(unit=quantity.unit, word=word)
     return replace(axis, multiplier=multiplier, title=axis_title(context, Quantity(quantity.name, unit)))
 
 

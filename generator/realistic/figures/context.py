@@ -1,5 +1,6 @@
 """What a figure type is given, and what it is."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
@@ -32,7 +33,7 @@ class Context:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class FigureType:
+class FigureType(ABC):
     """Making a figure raises UnfairError if its data turn out unreadable, and the sampler tries again."""
 
     cares: tuple[AxisCare, ...] = ()  # that its value axis can need
@@ -42,8 +43,8 @@ class FigureType:
     def family(self) -> Family:
         return Family.BUSINESS if isinstance(self, BusinessFigure) else Family.SCIENTIFIC
 
-    def make(self, context: Context) -> Figure:
-        raise NotImplementedError
+    @abstractmethod
+    def make(self, context: Context) -> Figure: ...
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

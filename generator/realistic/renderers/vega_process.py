@@ -14,7 +14,7 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
-_CHARTS_PER_PROCESS = 400  # vl-convert's memory grows with every chart
+_CHARTS_PER_PROCESS = 400  # a restart bounds whatever memory the JavaScript engine keeps
 
 
 class _Converter:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from _chartbench.dataset.taxonomy import AxisCare
+from _chartbench.errors import InputError
 from _chartbench.generator.audit.check import Cause, check_chart
 from _chartbench.generator.realistic.audit.auditor import AUDITOR, read_values
 from _chartbench.generator.realistic.figures.catalog import FIGURES
@@ -97,6 +98,22 @@ def test_the_printed_ticks_agree_with_the_rows_axis_multiplier_and_offset(drawn,
 def test_the_prompt_does_not_reveal_the_care_that_an_axis_needs(drawn):
     rows = [drawn("time_series", "vega", care=care)[1] for care in AxisCare]
     assert len({tuple(row.prompt.splitlines()[1:3]) for row in rows}) == 1
+
+
+@pytest.mark.parametrize("change", [{"transform": [0] * 9}, {"transform": [1]}])
+def test_a_row_with_broken_clues_is_refused_by_its_id(drawn, change):
+    chart, row = drawn("line")
+    with pytest.raises(InputError, match="chart: `audit_clues`"):
+        misses(replace(row, audit_clues=replace(row.audit_clues, **change)), chart.image)
+
+
+def test_a_mark_under_the_legend_counts_as_missed(drawn):
+    chart, row = drawn("line")
+    x, y = np.divide(row.geometry.anchors[0][2], chart.spec.zoom)
+    covered = replace(row.audit_clues, legends=[(x - 9, y - 9, x + 9, y + 9)])
+    assert [(miss.row, miss.column) for miss in misses(replace(row, audit_clues=covered), chart.image)] == [
+        (0, 2)
+    ]
 
 
 def test_a_scan_is_grey_and_skewed(drawn):
