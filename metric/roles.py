@@ -56,13 +56,13 @@ _CORRECTION = _words(
     second_(?:look|thoughts?) in_full 答案 最终 更正 修正 应该是 重新"""
 )
 _RETRACTION = _words(
-    r"""(?<!if_)(?:that|this|row|list|value|one)(?:'s|_is|_was)_(?:wrong|incorrect)
+    r"""(?<!if_)(?<!any_)(?:that|this|row|list|value|one)(?:'s|_is|_was)_(?:wrong|incorrect)
     (?<!no_)correction(?=:) oops (?<!if_)i_(?:misread|made_an?_(?:mistake|error))
-    (?:wait|actually|sorry)\b.{0,100}?should_be(?=_[\d\[]) 看错 更正 不对(?=\W)"""
+    (?:wait|actually|sorry)\b.{0,100}?should_be(?=_[\d\[]) 看错 更正 (?<!\w)不对(?=\W)"""
 )
 _SECOND_THOUGHT = _words(
     r"""wait hmm+ hold_on scratch_that actually again on_reflection second_thoughts? revis\w+ updat\w+
-    change_(?:that|this|it) (?:(?<=\n)|(?<=\._))(?:but|however)(?!,?_if) 等等"""
+    change_(?:that|this|it) (?:(?<=\n)|(?<=\._))but(?!,?_if) 等等"""
 )
 _CALLED_ANSWER = re.compile(r"\banswer\b")
 _CONCLUSION = _words("so thus therefore hence gives giving 所以 因此")
