@@ -65,6 +65,10 @@ class Record(Struct):
 
     custom_id: Any = None  # batch output's name for the id
     model_answer: Any = UNSET  # MathVerse's name for the response
+    error_message: Any = None  # other names for the error
+    exception: Any = None
+    stop_reason: Any = None  # Anthropic's finish reason. In vLLM it is the token that ended the reply
+    done_reason: Any = None  # Ollama's
 
     # In our own response log.
     request_id: Any = None
@@ -196,6 +200,8 @@ def _reply(record: Record, values: object, response: object, status: Status | No
     elif not isinstance(response, str):
         response = None  # the matrix is scored, whatever else was saved with it
     finish = record.finish_reason if isinstance(record.finish_reason, str) else ""
+    if not finish and (record.stop_reason == "max_tokens" or record.done_reason == "length"):
+        finish = Finish.LENGTH.value
     if status is None and (finish or isinstance(response, Reply)):
         status = Status.OK  # the finish reason says whether it was cut off
     own: dict[str, Any] = {
@@ -219,7 +225,7 @@ def _reply(record: Record, values: object, response: object, status: Status | No
 
 def _error(record: Record) -> str | None:
     """What the record says went wrong, in `error` or in another tool's `status`."""
-    error = record.error
+    error = record.error or record.error_message or record.exception
     while isinstance(error, dict) and (inner := error.get("message") or error.get("error")):
         error = inner
     if error and not _NO_ERROR.fullmatch(text := str(error).strip()):

@@ -10,8 +10,12 @@ from _chartbench.metric.cells import read_cell
 from _chartbench.runners.contract import Failure, Reply
 from _chartbench.runners.models.openai_chat.responses import read_completion, read_error
 
-# What VLMEvalKit and the OpenAI client put in place of a reply.
-_FAILURE_TEXT = re.compile(r"Failed to obtain answer via API|Error code: [45]\d\d - ")
+# What VLMEvalKit, the OpenAI client and users' own loops put in place of a reply.
+_FAILURE_TEXT = re.compile(
+    r"Failed to obtain answer via API|Error code: [45]\d\d - |"
+    r"\[?(?i:\w{0,40}(?:error|exception)[]:] ?"
+    r"(?:(?:HTTP )?[45]\d\d\b|.{0,80}(?:timed? ?out|rate.limit|connection)))"
+)
 _LIST_OF_VALUES = re.compile(r'\[\s*[-\d"\[]')  # in a text, it shows a whole reply and not one cell
 _TEXT_PARTS = ("text", "output_text")
 _INCOMPLETE_REASONS = {"max_output_tokens": "length", "content_filter": "content_filter"}
@@ -70,6 +74,12 @@ def _unwrap_object(response: Mapping[str, Any]) -> object:
         return read_error(status, _encoded(body), {})
     if "choices" in response or response.get("object") in ("response", "error"):
         return _completion(response)
+    if isinstance(response.get("candidates"), list) and "values" not in response:
+        return _completion(_from_gemini(response["candidates"]))
+    if response.get("stop_reason") and "content" in response:  # Anthropic's
+        return _completion(
+            {"choices": [{"message": dict(response), "finish_reason": response["stop_reason"]}]}
+        )
     if "role" in response and "content" in response:
         return unwrap(response["content"] or "")
     if "generated_text" in response:  # from a transformers pipeline
@@ -109,6 +119,22 @@ def _as_chat_completion(body: Mapping[str, Any]) -> dict[str, Any]:
             "completion_tokens_details": usage.get("output_tokens_details"),
         },
     }
+
+
+def _from_gemini(candidates: list[Any]) -> dict[str, Any]:
+    """The candidates of Gemini's own API, in the form of the Chat Completions API."""
+
+    def choice(candidate: Mapping[str, Any]) -> dict[str, Any]:
+        parts = (candidate.get("content") or {}).get("parts") or ()
+        return {
+            "message": {"content": [part for part in parts if not part.get("thought")]},
+            "finish_reason": candidate.get("finishReason") or candidate.get("finish_reason"),
+        }
+
+    try:
+        return {"choices": list(map(choice, candidates))}
+    except (TypeError, AttributeError):
+        raise ValueError("the response's `candidates` are not Gemini's. Give the reply's text") from None
 
 
 def _encoded(body: object) -> bytes:

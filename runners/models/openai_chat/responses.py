@@ -62,8 +62,8 @@ def read_completion(content: bytes, *, latency_seconds: float | None) -> Reply |
     choice = choices[0] if isinstance(choices, list) and choices else None
     message, word = _at(choice, "message"), _text(_at(choice, "finish_reason"))
     refusal = _text(_at(message, "refusal"))
-    text = _text(_at(message, "content")) or refusal
-    reasoning = _text(_at(message, "reasoning_content")) or _text(_at(message, "reasoning"))
+    text, reasoning = _answer_and_reasoning(message)
+    text = text or refusal
     usage = _usage(_at(body, "usage"))
     finish, warning = (Finish.REFUSAL, None) if refusal else _finish(word, has_text=bool(text))
     if finish is None or _at(choice, "error") or (finish is Finish.STOP and not isinstance(message, dict)):
@@ -83,6 +83,17 @@ def read_completion(content: bytes, *, latency_seconds: float | None) -> Reply |
         latency_seconds=latency_seconds,
         served_model=_text(_at(body, "model")) or None,
     )
+
+
+def _answer_and_reasoning(message: object) -> tuple[str, str]:
+    """Servers put the reasoning in one of several fields, or among the parts of the content."""
+    content, thoughts = _at(message, "content"), []
+    if isinstance(content, list):
+        thoughts = [part for part in content if _at(part, "type") in ("reasoning", "thinking")]
+        content = [part for part in content if part not in thoughts]
+    fields = [_at(message, name) for name in ("reasoning_content", "reasoning", "reasoning_details")]
+    parts = "".join(_text(_at(part, "text") or _at(part, "thinking")) for part in thoughts)
+    return _text(content), next(filter(None, map(_text, fields)), parts)
 
 
 def read_error(

@@ -7,6 +7,17 @@ from tests.analysis.charts import write_lines
 
 RIGHT = '{"values": [[10, 20]]}'
 DRAFT = "At first sight [[10, 20]], but"
+THOUGHT = '{"values": [[1, 2]]}'
+
+
+def anthropic(text, stop_reason):
+    content = [{"type": "text", "text": text}]
+    return {"type": "message", "role": "assistant", "content": content, "stop_reason": stop_reason}
+
+
+def gemini(text, finish):
+    parts = [{"text": THOUGHT, "thought": True}, {"text": text}]
+    return {"candidates": [{"content": {"parts": parts}, "finishReason": finish}]}
 
 
 def completion(text, finish="stop", **message):
@@ -127,6 +138,30 @@ def test_a_failed_request_is_never_an_answer(score, record):
 )
 def test_the_status_says_why_there_is_no_answer(score, record, status):
     assert score(record) == (status, 0)
+
+
+@pytest.mark.parametrize(
+    ("record", "status"),
+    [
+        ({"response": "Error: Request timed out."}, "request_failed"),
+        ({"response": "ERROR: 429 Too Many Requests"}, "request_failed"),
+        ({"response": "APIConnectionError: Connection error."}, "request_failed"),
+        ({"response": "Error: the image shows no chart."}, "no_answer"),
+        ({"response": None, "exception": "Timeout"}, "request_failed"),
+        ({"response": "", "error_message": "HTTP 429"}, "request_failed"),
+        ({"response": DRAFT, "stop_reason": "max_tokens"}, "truncated"),
+        ({"response": DRAFT, "done_reason": "length"}, "truncated"),
+        ({"response": RIGHT, "stop_reason": "</s>"}, "ok"),
+        ({"response": anthropic(DRAFT, "max_tokens")}, "truncated"),
+        ({"response": anthropic(RIGHT, "end_turn")}, "ok"),
+        ({"response": gemini(DRAFT, "MAX_TOKENS")}, "truncated"),
+        ({"response": gemini(RIGHT, "STOP")}, "ok"),
+        ({"response": completion([{"type": "reasoning", "text": THOUGHT}, {"text": "[[10, 20]]"}])}, "ok"),
+        ({"response": completion("", reasoning_details=[{"type": "reasoning.text", "text": RIGHT}])}, "ok"),
+    ],
+)
+def test_other_clients_words_for_a_failure_a_cut_or_reasoning_are_understood(score, record, status):
+    assert score(record) == (status, status == "ok")
 
 
 def test_an_unknown_finish_reason_is_warned_of(score, capsys):
