@@ -140,9 +140,9 @@ def _reach(figures: Figures) -> float:
 
 def _interval_text(figures: Figures) -> str:
     (low, high), open_ends = figures["interval"], figures["open_ends"]
-    start = f"<{low:,.0f}" if Bound.BELOW in open_ends else _rounded(math.floor(low))
-    end = f">{high:,.0f}" if Bound.ABOVE in open_ends else _rounded(math.ceil(high))
-    return f"{start}–{end}"
+    start = f"under {low:,.0f}" if Bound.BELOW in open_ends else _rounded(math.floor(low))
+    end = f"over {high:,.0f}" if Bound.ABOVE in open_ends else _rounded(math.ceil(high))
+    return f"{start} to {end}" if open_ends else f"{start}–{end}"
 
 
 def _rounded(size: float) -> str:

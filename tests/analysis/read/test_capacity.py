@@ -66,7 +66,7 @@ def test_the_sentence_names_the_best_models_and_the_next_best():
 
 def test_a_cell_rounds_the_size_and_marks_an_open_end():
     figures = {"size": 1512.3, "interval": [784, 16560], "open_ends": ["above"]}
-    assert capacity_cell(figures) == "1,500 (780–>16,560)"
+    assert capacity_cell(figures) == "1,500 (780 to over 16,560)"
 
 
 def test_the_findings_are_the_ladders_that_cost_most_with_the_sizes_to_train_on():
