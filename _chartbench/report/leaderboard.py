@@ -4,7 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean, stdev
 
@@ -147,12 +147,18 @@ def leaderboard_tables(board: Leaderboard) -> list[Table]:
 
 def leaderboard_latex(board: Leaderboard) -> str:
     """The printed tables, then the scores by chart type, or by the task's own main dimension."""
+    tables = [_ranking_table(board), *breakdown_tables(board.reports, board.presentation)]
     by_slice = slice_tables(board.reports, board.shared, board.presentation, board.caveats)
-    tables = [*map(as_latex, leaderboard_tables(board)), *(as_latex(each, fold=True) for each in by_slice)]
-    return "\n".join(tables)
+    return "\n".join([*map(as_latex, tables), *(as_latex(each, fold=True) for each in by_slice)])
 
 
 def leaderboard_table(board: Leaderboard) -> Table:
+    """The ranking with the task's advice on what to run next, which a paper's caption leaves out."""
+    table = _ranking_table(board)
+    return replace(table, notes=[*table.notes, *board.notices])
+
+
+def _ranking_table(board: Leaderboard) -> Table:
     """The leaderboard in percent. A figure that no model has, such as the cost, gets no column."""
     always: dict[Column, Callable[[Entry], str]] = {
         Column("Rank"): lambda entry: entry.ranks,
@@ -215,7 +221,6 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         yield f"These cannot be told apart (paired tests at 95%, Holm-corrected): {'; '.join(ties)}."
     yield from condition_notes(board.runs)
     yield from (CAVEAT_NOTES[caveat] for caveat in board.caveats)
-    yield from board.notices
 
 
 def _ties(entries: Sequence[Entry]) -> Iterator[str]:

@@ -103,6 +103,12 @@ def test_models_over_97_percent_on_core_are_pointed_to_capacity(tmp_path, misses
     assert [notice.partition(" score over")[0] for notice in notices] == named
 
 
+def test_the_latex_caption_has_no_advice_to_run_a_command(tmp_path):
+    write_reports([write_run(tmp_path, ROWS, {"a": exact, "b": exact})], tmp_path)
+    assert "saturated" in (tmp_path / "leaderboard.md").read_text("utf-8")
+    assert "saturated" not in (tmp_path / "leaderboard.tex").read_text("utf-8")
+
+
 def test_perfect_models_on_capacity_are_not_pointed_to_it(tmp_path):
     table, _ = shown(write_run(tmp_path, ladder_rows("trace"), {"a": exact, "b": exact}))
     assert "saturated" not in " ".join(table.notes)
