@@ -117,6 +117,7 @@ class Suite:
     # Whether a row's values are the whole table that a reader would copy from its image.
     has_table: Callable[[Any], bool] = lambda row: False
 
+    is_saturable: bool = False  # whether models near 100% are advised to run a harder suite
     # Import paths, as these load the drawing libraries.
     sampler: str  # a `generator.samples.Sampler`
     auditor: str  # a `generator.audit.check.Auditor`

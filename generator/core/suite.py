@@ -61,6 +61,7 @@ SUITE = Suite(
     floor=blind_guess,
     prompt=_prompt,
     has_table=_has_table,
+    is_saturable=True,
     sampler="_chartbench.generator.core.samples:draft_samples",
     auditor="_chartbench.generator.core.audit.auditor:AUDITOR",
 )

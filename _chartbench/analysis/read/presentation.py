@@ -10,7 +10,8 @@ from _chartbench.analysis.read.mistakes import MEANINGS
 from _chartbench.analysis.read.outcome import ChartOutcome
 from _chartbench.analysis.wording import Figures, listed, percent, percent_range, spoken, tolerance_text
 from _chartbench.dataset.images import locate_image
-from _chartbench.dataset.row import CORE, Row
+from _chartbench.dataset.row import Row
+from _chartbench.dataset.suites import find_suite
 from _chartbench.errors import flag
 
 _SATURATED = 0.97  # OA
@@ -40,7 +41,7 @@ def _facts(report: Figures) -> Iterator[str]:
 
 
 def _saturation_notice(reports: Mapping[str, Figures]) -> Iterator[str]:
-    at_ceiling = [name for name, each in reports.items() if each["suite"] == CORE and each["oa"] > _SATURATED]
+    at_ceiling = [name for name, report in reports.items() if _is_saturated(report)]
     if len(at_ceiling) > 1:
         yield (
             f"{listed(at_ceiling)} score over {_SATURATED:.0%}, so this set is saturated and cannot separate "
@@ -48,6 +49,10 @@ def _saturation_notice(reports: Mapping[str, Figures]) -> Iterator[str]:
             f"the capacity suite: chartbench-e run {flag('data')} capacity {flag('models')} MODELS "
             f"{flag('run_eval')}"
         )
+
+
+def _is_saturated(report: Figures) -> bool:
+    return bool(report["suite"] and find_suite(report["suite"]).is_saturable and report["oa"] > _SATURATED)
 
 
 def _question(row: Row, root: Path) -> Sequence[str | Path]:
