@@ -90,8 +90,9 @@ def load(
 
     Args:
         name: a challenge level of the suite `core` (`standard`, `advanced` or `extreme`), another suite,
-            or `mini` or `official`. Those two are fixed sets with only a test split, and are drawn once
-            into the cache that `--data` uses. A path that exists wins over the name of a set or suite.
+            or `mini` or `official`. Those two are fixed sets with only a test split. They and a suite's
+            default build are drawn once, into the cache that `--data` uses. A path that exists wins over
+            the name of a set or suite.
         split: `train`, `validation` or `test`. Without it, a dict of all three.
         num_samples: charts in each split; for a probe, base charts. The default is the suite's own (1,000
             for `core`), but the streamed train split is endless, and `data_dir` gives all that it holds.

@@ -73,7 +73,7 @@ class ChartBenchEConfig(datasets.BuilderConfig):
             self._check_splits([Split.TEST])  # before the set is generated
             return StoredCharts.named(self.name, options, workers=self.workers)
         if self.name in SUITES:
-            return GeneratedCharts(make_recipe(self.name, **options))
+            return GeneratedCharts(make_recipe(self.name, **options), self.workers)
         options.setdefault("challenge_level", self.name)
         return GeneratedCharts(make_recipe(CORE, **options))
 

@@ -54,6 +54,7 @@ class Charts(Protocol):
 @dataclass(frozen=True, slots=True)
 class GeneratedCharts:
     recipe: Recipe
+    workers: int | None = None  # processes that draw a named set which is not in the cache yet
 
     def __post_init__(self) -> None:
         check_recipe(self.recipe)
@@ -76,11 +77,20 @@ class GeneratedCharts:
         return [split.value for split in self.recipe.default_sizes()]
 
     def shards(self, split: str, size: int | None, *, streaming: bool) -> Sequence[Shard]:
+        default = self.recipe.default_sizes()[Split(split)]
+        if not streaming and size in (None, default) and self._is_named_set:
+            folder = cached_set(self.suite.name, split, workers=self.workers)
+            return StoredCharts.open(str(folder), {}).shards(split, None, streaming=False)
         if size is None and streaming and split == Split.TRAIN:
             spans = _cut(_ENDLESS_SHARDS * _ENDLESS_SHARD_SIZE, _ENDLESS_SHARDS)
         else:
-            spans = _cut(self.recipe.default_sizes()[Split(split)] if size is None else size, _MOST_SHARDS)
+            spans = _cut(default if size is None else size, _MOST_SHARDS)
         return [_GeneratedShard(self.recipe, Split(split), span) for span in spans]
+
+    @property
+    def _is_named_set(self) -> bool:
+        """Whether this is a suite's default build, which the commands keep in the cache of named sets."""
+        return self.suite.name in named_sets() and self.recipe == self.suite.recipe()
 
 
 @dataclass(frozen=True, slots=True)

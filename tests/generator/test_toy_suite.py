@@ -142,6 +142,17 @@ def test_load_gives_three_different_splits_of_the_default_size(load):
     assert len({str(split["values"][:]) for split in splits.values()}) == 3
 
 
+def test_load_and_the_commands_share_one_copy_of_its_default_build(load, monkeypatch):
+    charts = load("toy", "test")
+    monkeypatch.setattr("_chartbench.generator.cache.fill_folder", None)
+    assert [row.values for row in open_truth(None, data="toy").rows] == list(charts["values"])
+
+
+def test_another_seed_or_size_stays_out_of_the_cache_of_named_sets(load, monkeypatch):
+    monkeypatch.setattr("_chartbench.generator.cache.fill_folder", None)
+    assert (len(load("toy", "test", seed=7)), len(load("toy", "test", num_samples=3))) == (12, 3)
+
+
 def test_generated_stored_and_parquet_charts_are_the_same(build, load, tmp_path):
     folder = build()
     parquet = datasets.load_dataset(str(folder), split="test", cache_dir=tmp_path / "cache")
