@@ -39,11 +39,6 @@ def flag(name: str) -> str:
     return f"--{name.replace('_', '-')}"
 
 
-def is_naming_flags() -> bool:
-    """Whether `option` gives flags here, for passing on to another process."""
-    return _on_command_line.get()
-
-
 @contextmanager
 def naming_flags() -> Iterator[None]:
     """Within the block, `option` gives command-line flags."""

@@ -38,7 +38,11 @@ class PreparedImage:
 
     @property
     def data_url(self) -> str:
-        return f"data:{self.mime};base64,{base64.b64encode(self.content).decode()}"
+        return data_url(self.mime, self.content)
+
+
+def data_url(mime: str, content: bytes) -> str:
+    return f"data:{mime};base64,{base64.b64encode(content).decode()}"
 
 
 def locate_image(root: Path, name: str) -> Path:

@@ -12,8 +12,8 @@ from _chartbench.analysis.presentation import Measure, Presentation
 from _chartbench.analysis.stats.ranks import Rank, rank_ranges
 from _chartbench.analysis.summary import overall_figures
 from _chartbench.analysis.wording import UNKNOWN, Figures, percent, percent_range
+from _chartbench.report.axes import ScoreAxis, score_axis
 from _chartbench.report.merging import check_comparable, chosen_models, condition_notes
-from _chartbench.report.score_axis import ScoreAxis, score_axis
 from _chartbench.report.tables.breakdown import breakdown_tables
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, abbreviations_note, caveats, title_of
 from _chartbench.report.tables.slices import slice_tables

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import compress, pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from _chartbench.generator.audit.tracks import Floats, Track
 
@@ -38,8 +39,8 @@ def find_edges(track: Track, colors: Sequence[Floats], background: Floats) -> li
     is_mark = [not np.array_equal(color, background) for color in colors]
     gains[is_mark] -= _DOUBT
     cuts = best_cuts(gains)
-    runs = [gain[start:end] for gain, start, end in zip(gains, [0, *cuts], [*cuts, None], strict=True)]
-    if not all((run > 0).any() for run in compress(runs, is_mark)):
+    stretches = [gain[start:end] for gain, start, end in zip(gains, [0, *cuts], [*cuts, None], strict=True)]
+    if not all((run > 0).any() for run in compress(stretches, is_mark)):
         return None
     return [refine_edge(track.colors, cut, *pair) for cut, pair in zip(cuts, pairwise(colors), strict=True)]
 
@@ -81,7 +82,12 @@ def coverage(track: Floats, color: Floats, background: Floats) -> Floats:
 def covered_runs(shares: Floats) -> list[tuple[int, int]]:
     """The start and end of each stretch that a mark covers. A spine or grid line is too thin to count."""
     covered = np.convolve(shares, np.full(_THINNEST_LINE, 1 / _THINNEST_LINE), "same") > _LEAST_COVERAGE
-    changes = np.flatnonzero(np.diff(covered, prepend=False, append=False)).tolist()
+    return runs(covered)
+
+
+def runs(mask: ArrayLike) -> list[tuple[int, int]]:
+    """The start and end of each stretch of true values."""
+    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(changes[::2], changes[1::2], strict=True))
 
 

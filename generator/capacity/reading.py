@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from _chartbench.dataset.geometry import Axis
+from _chartbench.generator.audit.marks import runs
 from _chartbench.generator.audit.tracks import Pixels
 from _chartbench.generator.drawing.scene import Box
 
@@ -38,12 +39,6 @@ def has_color(pixels: Pixels, color: str) -> Mask:
     red, green, blue = rgb(color)
     mask: Mask = (pixels[..., 0] == red) & (pixels[..., 1] == green) & (pixels[..., 2] == blue)
     return mask
-
-
-def runs(mask: ArrayLike) -> list[tuple[int, int]]:
-    """The start and end of each stretch of true values."""
-    changes = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
-    return list(zip(changes[::2], changes[1::2], strict=True))
 
 
 def value_at(axis: Axis, pixels_along: float) -> float:

@@ -13,6 +13,7 @@ from matplotlib.ticker import LogLocator
 from rich.cells import cell_len
 
 from _chartbench.analysis.wording import Figures, percent
+from _chartbench.report.axes import tolerance_axis
 from _chartbench.report.figures import layout
 from _chartbench.report.figures.style import (
     COLUMN_WIDTH,
@@ -23,7 +24,6 @@ from _chartbench.report.figures.style import (
     model_style,
 )
 from _chartbench.report.figures.text import CHARACTER_WIDTH, wrapped
-from _chartbench.report.html.plots import tolerance_axis
 from _chartbench.report.leaderboard import Leaderboard
 from _chartbench.report.tables.comparison import COMPARISON_CAVEAT_NOTES
 

@@ -14,10 +14,10 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from _chartbench.analysis.wording import percent
+from _chartbench.report.axes import STRETCHED_NOTE, ScoreAxis, stretch, unstretch
 from _chartbench.report.figures.style import MUTED, REFERENCE, TYPE_SIZE, WARNING, model_style
 from _chartbench.report.figures.text import set_fonts, wrapped
 from _chartbench.report.leaderboard import Leaderboard
-from _chartbench.report.score_axis import STRETCHED_NOTE, ScoreAxis, stretch, unstretch
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, title_of
 
 Key = tuple[Artist, str]  # one item of a legend

@@ -15,6 +15,7 @@ from _chartbench.analysis.outcome import RIGHT, UNDECIDED, UNJUDGED, WRONG, Face
 from _chartbench.errors import flag, option
 from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
+from _chartbench.report.axes import tolerance_axis
 from _chartbench.report.html import plots
 from _chartbench.report.html.browser import Selection, count_replies, is_error, script_json
 from _chartbench.report.html.selection import MAX_REPEATS, select_charts
@@ -111,7 +112,7 @@ def environment() -> Environment:
         breakdown_table,
         plots.figures_in,
         plots.ladder_plot,
-        plots.tolerance_axis,
+        tolerance_axis,
         plots.tolerance_curve,
         plots.tolerance_position,
         trend_plot,

@@ -1,13 +1,12 @@
 """Images as data URLs, small enough that a page can hold a few hundred."""
 
 import io
-from base64 import b64encode
 from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
 
-from _chartbench.dataset.images import check_image, open_image
+from _chartbench.dataset.images import check_image, data_url, open_image
 from _chartbench.errors import InputError
 
 _UNCHANGED_BYTES = 100_000  # a file up to this size is embedded as it is
@@ -29,15 +28,11 @@ def embed(path: Path) -> Picture | None:
         media_type = check_image(path)
         if media_type in _UNCHANGED_TYPES and path.stat().st_size <= _UNCHANGED_BYTES:
             with Image.open(path) as stored:
-                return Picture(_url(media_type, path.read_bytes()), *stored.size)
+                return Picture(data_url(media_type, path.read_bytes()), *stored.size)
         image = open_image(path)
     except (InputError, OSError):
         return None
     size, content = image.size, io.BytesIO()
     image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
     image.save(content, "JPEG", quality=_JPEG_QUALITY)
-    return Picture(_url("image/jpeg", content.getvalue()), *size)
-
-
-def _url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{b64encode(content).decode()}"
+    return Picture(data_url("image/jpeg", content.getvalue()), *size)

@@ -1,12 +1,12 @@
 """The layout of the page's plots. The templates draw them."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 from _chartbench.analysis.outcome import Facet
-from _chartbench.analysis.wording import Figures, spoken, tolerance_text
+from _chartbench.analysis.wording import Figures, spoken
 from _chartbench.report.leaderboard import Entry
 from _chartbench.report.tables.slices import shown_slices
 
@@ -22,17 +22,6 @@ class Curve:
     entry: Entry
     line: str
     band: str
-
-
-@dataclass(frozen=True, slots=True)
-class ToleranceAxis:
-    """The horizontal axis of the tolerance curve, in the unit of the report's rule."""
-
-    title: str
-    used: float
-    ticks: Sequence[float]  # besides the axis's end
-    columns: Sequence[float]  # of the table beside the plot
-    text: Callable[[float], str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,15 +41,6 @@ class LadderPlot:
     figures: dict[str, Figures]  # by model
     curves: list[LadderCurve]
     ticks: dict[int, float]  # the x of some of the sizes
-
-
-def tolerance_axis(report: Figures) -> ToleranceAxis:
-    if report["tolerance"] is None:
-        title = "the error allowed, in multiples of each value's margin"
-        return ToleranceAxis(title, 1, (0, 0.25, 1, 2, 4, 6), (0.5, 1, 4), "{:g}×".format)
-    used, ticks = report["tolerance"], (0, 0.01, 0.05, 0.1, 0.2, 0.3)
-    columns = sorted({0.01, used, 0.2})
-    return ToleranceAxis("the relative error allowed", used, ticks, columns, tolerance_text)
 
 
 def tolerance_position(tolerance: float, widest: float) -> float:

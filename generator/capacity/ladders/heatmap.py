@@ -10,11 +10,12 @@ from PIL import Image
 
 from _chartbench.dataset.geometry import AxisKind, Geometry
 from _chartbench.dataset.taxonomy import ChartType
+from _chartbench.generator.audit.marks import runs
 from _chartbench.generator.audit.tracks import Pixels
 from _chartbench.generator.capacity.axes import Floats, Slots, ValueScale
 from _chartbench.generator.capacity.canvas import WIDTH, Canvas, numeral
 from _chartbench.generator.capacity.chart import Clues, GridChart, Index, Shape, make_geometry, sample_asked
-from _chartbench.generator.capacity.reading import crop, has_color, indexes_in, nth, rgb, runs, value_at
+from _chartbench.generator.capacity.reading import crop, has_color, indexes_in, nth, rgb, value_at
 from _chartbench.generator.capacity.subjects import Style, Subject, pick
 from _chartbench.generator.drawing.colors import ramp_color, ramp_steps
 from _chartbench.generator.drawing.scene import Box

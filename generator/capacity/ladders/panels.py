@@ -7,6 +7,7 @@ from PIL import Image
 
 from _chartbench.dataset.geometry import AxisKind, Geometry
 from _chartbench.dataset.taxonomy import ChartType
+from _chartbench.generator.audit.marks import runs
 from _chartbench.generator.audit.tracks import Pixels
 from _chartbench.generator.capacity.axes import Slots
 from _chartbench.generator.capacity.canvas import LABEL_SIZE, Canvas
@@ -17,7 +18,6 @@ from _chartbench.generator.capacity.reading import (
     has_color,
     indexes_in,
     nth,
-    runs,
     value_at,
 )
 from _chartbench.generator.drawing.scene import Box

@@ -12,12 +12,13 @@ from scipy import ndimage
 from _chartbench.dataset.geometry import AxisKind
 from _chartbench.dataset.row import OtherMarks
 from _chartbench.dataset.taxonomy import ChartType
+from _chartbench.generator.audit.marks import runs
 from _chartbench.generator.audit.tracks import Pixels
 from _chartbench.generator.capacity.axes import Floats, ValueScale, rounded
 from _chartbench.generator.capacity.canvas import LABEL_SIZE, Canvas
 from _chartbench.generator.capacity.chart import ASKED, Chart, Clues, Question, Shape, make_geometry
 from _chartbench.generator.capacity.markers import Symbol, marker_mask
-from _chartbench.generator.capacity.reading import has_color, indexes_in, nth, runs, value_at
+from _chartbench.generator.capacity.reading import has_color, indexes_in, nth, value_at
 from _chartbench.generator.capacity.subjects import Style, Subject
 from _chartbench.generator.drawing.colors import blend
 from _chartbench.generator.drawing.scene import Box

@@ -28,9 +28,7 @@ _ALWAYS_HONOURED = ("max_tokens", "temperature", "param")
 def model_spec(choice: ModelChoice, options: RunOptions) -> ModelSpec:
     entry, local = choice.entry, _local_options(choice, options.local)
     decoding = _decoding(choice, options.decoding)
-    if decoding.min_pixels and decoding.min_pixels > (local.max_pixels or decoding.min_pixels):
-        raise InputError(f"{option('min_pixels')} is above {option('max_pixels')}. Change one of them.")
-    chosen = {"thinking": decoding.thinking, "reasoning_effort": decoding.reasoning_effort}
+    check_pixel_limits(decoding, local)
     return ModelSpec(
         name=choice.name,
         create=lambda: local_model(
@@ -38,10 +36,21 @@ def model_spec(choice: ModelChoice, options: RunOptions) -> ModelSpec:
         ),
         settings={"provider": entry.provider, "id": entry.id}
         | {key: getattr(local, key) for key in _SETTINGS}
-        | {key: value for key, value in chosen.items() if value is not None}
+        | template_settings(decoding)
         | sampling_of(decoding).changed(),
         max_tokens=decoding.max_tokens,
     )
+
+
+def check_pixel_limits(decoding: Decoding, local: LocalOptions) -> None:
+    if decoding.min_pixels and local.max_pixels and decoding.min_pixels > local.max_pixels:
+        raise InputError(f"{option('min_pixels')} is above {option('max_pixels')}. Change one of them.")
+
+
+def template_settings(decoding: Decoding) -> dict[str, object]:
+    """The given options that the chat template reads, as a run stores them."""
+    chosen = {"thinking": decoding.thinking, "reasoning_effort": decoding.reasoning_effort}
+    return {key: value for key, value in chosen.items() if value is not None}
 
 
 def local_model(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from _chartbench.engines import ray_cluster
-from _chartbench.errors import InputError, is_naming_flags, naming_flags
+from _chartbench.errors import InputError, naming_flags, on_command_line
 from _chartbench.progress import notify
 from _chartbench.runners.contract import Failure, Reply, Request
 from _chartbench.runners.models.hf.checkpoint import Checkpoint, find_checkpoint
@@ -104,7 +104,7 @@ class ClusterModel:
             self._cleanup.callback(self._ray.kill, replica)
             try:
                 details: dict[str, Any] = await replica.load.remote(
-                    self._checkpoint, self._options, self._decoding, self._constrained, is_naming_flags()
+                    self._checkpoint, self._options, self._decoding, self._constrained, on_command_line()
                 )
             except self._ray.exceptions.RayError as error:
                 cause = _cause(error)

@@ -11,9 +11,10 @@ import msgspec
 import torch
 import transformers
 
-from _chartbench.errors import InputError, option
+from _chartbench.errors import InputError
 from _chartbench.runners.contract import Failure, ModelSpec, Reply, Request
 from _chartbench.runners.event_loop import in_calling_thread
+from _chartbench.runners.models.hf.backend import check_pixel_limits, template_settings
 from _chartbench.runners.models.hf.sampling import sampling_of
 from _chartbench.runners.models.hf.worker import Batcher, check_processor, make_reader
 from _chartbench.runners.models.registry import ModelChoice
@@ -23,7 +24,7 @@ _WRAPPED_ATTRIBUTES = ("module", "_orig_mod")  # of (Distributed)DataParallel, a
 
 
 def model_spec(choice: ModelChoice, options: RunOptions) -> ModelSpec:
-    name, decoding, max_pixels = choice.name, options.decoding, options.local.max_pixels
+    name, decoding = choice.name, options.decoding
     model, processor = options.sources[name]
     network = _unwrapped(name, model)
     if not (hasattr(processor, "tokenizer") and hasattr(processor, "image_processor")):
@@ -31,16 +32,13 @@ def model_spec(choice: ModelChoice, options: RunOptions) -> ModelSpec:
             f"The processor of {name} is of type {type(processor).__name__}, which does not take both images "
             "and text. Give (model, processor), with the processor from AutoProcessor.from_pretrained."
         )
-    if decoding.min_pixels and max_pixels and decoding.min_pixels > max_pixels:
-        raise InputError(f"{option('min_pixels')} is above {option('max_pixels')}. Change one of them.")
+    check_pixel_limits(decoding, options.local)
     check_processor(name, network.config.model_type, processor, decoding, constrained=False)
-    chosen = {
-        key: value for key, value in decoding.given().items() if key in ("thinking", "reasoning_effort")
-    }
+    settings = {"max_pixels": options.local.max_pixels} | template_settings(decoding)
     return ModelSpec(
         name=name,
         create=lambda: LiveModel(name, network, processor, options),
-        settings={"max_pixels": max_pixels} | chosen | msgspec.to_builtins(sampling_of(decoding)),
+        settings=settings | msgspec.to_builtins(sampling_of(decoding)),
         max_tokens=decoding.max_tokens,
     )
 

@@ -60,9 +60,8 @@ class Batcher:
         try:
             replies = self._reader.read(batch)
         except ImportError as error:  # FP8 asks for its kernels only now
-            return [Failure(f"{str(error).strip()} Install the package that is named.", fatal=True)] * len(
-                batch
-            )
+            failure = Failure(f"{str(error).strip()} Install the package that is named.", fatal=True)
+            return [failure] * len(batch)
         except (IndexError, MemoryError, OSError, RuntimeError, ValueError) as error:
             # Keep only the message: the exception holds references to the batch's tensors.
             message, out_of_memory = str(error), hardware.is_out_of_memory(error)

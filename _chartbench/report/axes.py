@@ -1,12 +1,14 @@
-"""The axis of a plot of scores, chosen so that close scores can be told apart."""
+"""The axes that the page and the figures share: scores, with close ones kept apart, and tolerances."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+
+from _chartbench.analysis.wording import Figures, tolerance_text
 
 STRETCHED_NOTE = "The score axis is stretched near 100%."
 
@@ -36,6 +38,26 @@ class ScoreAxis:
 
     def separates(self, lower: float, higher: float) -> bool:
         return self.position(higher) - self.position(lower) >= _SMALLEST_GAP
+
+
+@dataclass(frozen=True, slots=True)
+class ToleranceAxis:
+    """The horizontal axis of the tolerance curve, in the unit of the report's rule."""
+
+    title: str
+    used: float
+    ticks: Sequence[float]  # besides the axis's end
+    columns: Sequence[float]  # of the table beside the plot
+    text: Callable[[float], str]
+
+
+def tolerance_axis(report: Figures) -> ToleranceAxis:
+    if report["tolerance"] is None:
+        title = "the error allowed, in multiples of each value's margin"
+        return ToleranceAxis(title, 1, (0, 0.25, 1, 2, 4, 6), (0.5, 1, 4), "{:g}×".format)
+    used, ticks = report["tolerance"], (0, 0.01, 0.05, 0.1, 0.2, 0.3)
+    columns = sorted({0.01, used, 0.2})
+    return ToleranceAxis("the relative error allowed", used, ticks, columns, tolerance_text)
 
 
 def score_axis(plotted: Iterable[float], compared: Iterable[float]) -> ScoreAxis:

@@ -1,6 +1,6 @@
 import pytest
 
-from _chartbench.report.score_axis import score_axis
+from _chartbench.report.axes import score_axis
 
 
 @pytest.mark.parametrize("others", [(), (97,), (88,), (60, 75), (0,)])
