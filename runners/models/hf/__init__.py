@@ -1,1 +1,1 @@
-"""Local weights, through transformers. Only `backend`, `checkpoint` and `cluster` import without torch."""
+"""Local weights, through transformers. `backend` imports torch only when a model is opened."""

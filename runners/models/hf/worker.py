@@ -12,12 +12,13 @@ import torch
 from _chartbench.errors import option
 from _chartbench.progress import notify
 from _chartbench.runners.contract import Failure, Reply, Request
-from _chartbench.runners.models.hf import deplot, hardware, loading
-from _chartbench.runners.models.hf.chat import ChatReader
+from _chartbench.runners.models.hf import hardware, loading
 from _chartbench.runners.models.hf.checkpoint import Checkpoint
-from _chartbench.runners.models.hf.images import check_min_pixels
+from _chartbench.runners.models.hf.readers import deplot
+from _chartbench.runners.models.hf.readers.chat import ChatReader
+from _chartbench.runners.models.hf.readers.images import check_min_pixels
+from _chartbench.runners.models.hf.readers.template import ChatTemplate
 from _chartbench.runners.models.hf.sampling import sampling_of
-from _chartbench.runners.models.hf.template import ChatTemplate
 from _chartbench.runners.options import Decoding, LocalOptions
 
 _DEFAULT_BATCH_SIZE = 8

@@ -136,7 +136,7 @@ def test_a_damaged_image_fails_its_own_request_only(qwen, mixed, tmp_path):
 def exhaust_memory_above(monkeypatch, most):
     import torch
 
-    from _chartbench.runners.models.hf.chat import ChatReader
+    from _chartbench.runners.models.hf.readers.chat import ChatReader
 
     sizes, read = [], ChatReader.read
 

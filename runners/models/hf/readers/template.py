@@ -8,7 +8,7 @@ from jinja2 import TemplateError
 
 from _chartbench.errors import InputError, option
 from _chartbench.runners.contract import Part, Request
-from _chartbench.runners.models.hf.decoding import THINK
+from _chartbench.runners.models.hf.readers.decoding import THINK
 from _chartbench.runners.options import Decoding
 
 _QUESTION = Request("", ("?",))

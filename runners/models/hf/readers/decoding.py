@@ -13,7 +13,7 @@ from _chartbench.runners.contract import Finish, Request
 from _chartbench.runners.models.hf.sampling import Sampling
 
 if TYPE_CHECKING:
-    from _chartbench.runners.models.hf.grammar import Matcher
+    from _chartbench.runners.models.hf.readers.grammar import Matcher
 
 THINK, END_OF_THOUGHT = "<think>", "</think>"
 

@@ -11,7 +11,7 @@ from torchvision.transforms.functional import pil_to_tensor
 from _chartbench.dataset.images import open_prepared
 from _chartbench.errors import InputError, option
 from _chartbench.runners.contract import Reply, Request, Usage
-from _chartbench.runners.models.hf.decoding import (
+from _chartbench.runners.models.hf.readers.decoding import (
     Ending,
     Generation,
     Sampler,
@@ -21,7 +21,7 @@ from _chartbench.runners.models.hf.decoding import (
     decode,
     most_repeats,
 )
-from _chartbench.runners.models.hf.images import Size, shrink_warning
+from _chartbench.runners.models.hf.readers.images import Size, shrink_warning
 from _chartbench.runners.models.hf.sampling import sampling_of
 from _chartbench.runners.options import Decoding
 

@@ -5,7 +5,7 @@ from PIL import Image
 
 from _chartbench.errors import InputError
 from _chartbench.runners.contract import Request
-from _chartbench.runners.models.hf.images import check_min_pixels, set_image_budget, shown_size
+from _chartbench.runners.models.hf.readers.images import check_min_pixels, set_image_budget, shown_size
 from tests.runners.models.hf.asking import ask
 
 pytestmark = pytest.mark.model

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.model
 
 def stops(text, shape):
     """Whether a reply is taken for a loop at any point, at a token a character."""
-    from _chartbench.runners.models.hf.decoding import is_looping, most_repeats
+    from _chartbench.runners.models.hf.readers.decoding import is_looping, most_repeats
 
     tokens, repeats = list(text.encode()), most_repeats(matrix_schema(shape))
     return any(is_looping(tokens[:length], repeats) for length in range(len(tokens) + 1))
@@ -32,7 +32,7 @@ def test_a_reply_that_repeats_itself_beyond_any_answer_is_a_loop(endless):
 def test_tokens_are_drawn_in_proportion_to_their_tempered_chances():
     import torch
 
-    from _chartbench.runners.models.hf.decoding import Sampler
+    from _chartbench.runners.models.hf.readers.decoding import Sampler
 
     sampler = Sampler(Sampling(temperature=0.5), Request("q", ()))
     draws = [sampler.draw(torch.tensor([1.0, 2.0]).log()) for _ in range(2000)]
@@ -43,7 +43,7 @@ def test_tokens_are_drawn_in_proportion_to_their_tempered_chances():
 def test_penalties_apply_to_the_tokens_that_were_seen():
     import torch
 
-    from _chartbench.runners.models.hf.decoding import Sampler
+    from _chartbench.runners.models.hf.readers.decoding import Sampler
 
     scores = torch.tensor([4.0, -1.0, 4.0, 4.0])
     sampling = Sampling(repetition_penalty=2.0, presence_penalty=0.5)

@@ -7,7 +7,7 @@ from typing import Any
 from _chartbench.dataset.images import open_prepared, prepared_size
 from _chartbench.errors import option
 from _chartbench.runners.contract import Finish, Reply, Request, Usage
-from _chartbench.runners.models.hf.decoding import (
+from _chartbench.runners.models.hf.readers.decoding import (
     END_OF_THOUGHT,
     THINK,
     Ending,
@@ -20,9 +20,9 @@ from _chartbench.runners.models.hf.decoding import (
     decode,
     most_repeats,
 )
-from _chartbench.runners.models.hf.images import Size, set_image_budget, shown_size, shrink_warning
+from _chartbench.runners.models.hf.readers.images import Size, set_image_budget, shown_size, shrink_warning
+from _chartbench.runners.models.hf.readers.template import ChatTemplate
 from _chartbench.runners.models.hf.sampling import sampling_of
-from _chartbench.runners.models.hf.template import ChatTemplate
 from _chartbench.runners.options import Decoding
 
 _DEFAULT_TOKENS = 2048  # for a request that names no limit
@@ -57,7 +57,7 @@ class ChatReader:
         clear_generation_config(network, self._vocabulary)
         self._grammars = None
         if constrained:
-            from _chartbench.runners.models.hf.grammar import Grammars
+            from _chartbench.runners.models.hf.readers.grammar import Grammars
 
             self._grammars = Grammars(tokenizer, self._vocabulary.end_tokens)
 

@@ -10,7 +10,7 @@ LONGEST_NUMBER = "-999999999999999.999999"
 def allows(text, shape=(2, 2)):
     from llguidance import LLMatcher, LLTokenizer
 
-    from _chartbench.runners.models.hf.grammar import grammar_of
+    from _chartbench.runners.models.hf.readers.grammar import grammar_of
 
     matcher = LLMatcher(LLTokenizer("byte"), grammar_of(matrix_schema(shape)), log_level=0)
     return matcher.consume_tokens(list(text.encode()))
@@ -48,7 +48,7 @@ def next_token():
     import torch
     from transformers import AutoTokenizer
 
-    from _chartbench.runners.models.hf.grammar import Grammars
+    from _chartbench.runners.models.hf.readers.grammar import Grammars
 
     tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolVLM-500M-Instruct")
     grammars = Grammars(tokenizer, [tokenizer.eos_token_id])
