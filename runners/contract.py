@@ -1,4 +1,4 @@
-"""The whole contract between tasks and models. Neither knows the other; the run loop knows only this."""
+"""The contract between tasks and models: requests, replies, and the `Task` and `Model` protocols."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

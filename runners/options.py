@@ -41,8 +41,8 @@ class Decoding:
 
     def __post_init__(self) -> None:
         _require_counts(self, "max_tokens")
-        heat, pixels = self.temperature, self.min_pixels
-        _require(heat is None or 0 <= heat < math.inf, "temperature", heat, "0 or more")
+        temperature, pixels = self.temperature, self.min_pixels
+        _require(temperature is None or 0 <= temperature < math.inf, "temperature", temperature, "0 or more")
         _require(0 <= self.shots <= _MOST_SHOTS, "shots", self.shots, f"from 0 to {_MOST_SHOTS}")
         in_range = pixels is None or 1 <= pixels <= _LARGEST_MIN_PIXELS
         _require(in_range, "min_pixels", pixels, f"from 1 to {_LARGEST_MIN_PIXELS}")

@@ -91,6 +91,5 @@ def _check_same_questions(a: Sequence[Outcome], b: Sequence[Outcome]) -> None:
 def _mismatch(a: Outcome, b: Outcome) -> str | None:
     if a.fingerprint and b.fingerprint and a.fingerprint != b.fingerprint:
         return "fingerprints"
-    return (
-        "true values or margins" if a.truth != b.truth else None
-    )  # a user's own index may have no fingerprints
+    # A user's own index may have no fingerprints.
+    return "true values or margins" if a.truth != b.truth else None

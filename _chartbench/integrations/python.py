@@ -53,7 +53,7 @@ def run_models(models: object, data: object, flags: Mapping[str, Any]) -> Scored
     _check_names([name for name, _ in named])
     sources = {name: model for name, model in named if not (isinstance(model, str) and model == name)}
     options = replace(RunOptions.from_keywords(models=[name for name, _ in named], **flags), sources=sources)
-    _refuse_idle_options(options)
+    _refuse_unused_options(options)
     options = _with_data(options, data)
     if dry_run:
         table = estimate_table(estimate_run(options), judged=bool(options.judge))
@@ -118,7 +118,7 @@ def _check_names(names: Sequence[object]) -> None:
         )
 
 
-def _refuse_idle_options(options: RunOptions) -> None:
+def _refuse_unused_options(options: RunOptions) -> None:
     """Refuse an option for local models that no model of this call reads."""
     models = [options.sources.get(name, name) for name in options.models]
     if not models or any(isinstance(model, str) for model in models):
@@ -129,14 +129,14 @@ def _refuse_idle_options(options: RunOptions) -> None:
             f"{option('batch_size')} needs a function that takes a list of images and a list of prompts. "
             "Pass it as chartbench_e.batched(function)."
         )
-    idle = {
+    unused = {
         "device": local.device,
         "dtype": local.dtype,
         "revision": local.revision,
         "engine": options.engine is not Engine.LOCAL,
         "max_pixels": local.max_pixels and not has_pair,
     }
-    if name := next(filter(idle.get, idle), None):
+    if name := next(filter(unused.get, unused), None):
         raise InputError(
             f"{option(name)} applies to hf:<Hub id or folder>, and to none of these models. Leave it out."
         )

@@ -12,9 +12,9 @@ from _chartbench.generator.audit.tracks import Floats, Track
 # Distances between colours, in levels of 255.
 _GREY_COST = 15  # of taking a grey for a patch, text or grid line that hides whatever lies beneath
 _FOREIGN_COST = 60  # the same for any other colour
-_ALIKE = 3  # a row of a colour bar this much further off than the nearest still counts
+_COLOR_SLACK = 3  # a row of a colour bar this much further off than the nearest still counts
 _OFF_THE_SCALE = 25  # a colour this far from every row is not on the bar
-_DOUBT = 0.1  # a bias towards the background, for pixels that match neither it nor a mark
+_BACKGROUND_BIAS = 0.1  # for pixels that match neither the background nor a mark
 
 _EDGE_REACH = 3  # pixels over which blur and JPEG spread an edge
 _MARKER_CORE = 8  # pixels that the smallest marker fills along any line through its middle
@@ -37,7 +37,7 @@ def find_edges(track: Track, colors: Sequence[Floats], background: Floats) -> li
     gains = np.maximum(hidden - np.array([_distances(track.colors, color) for color in colors]), 0)
     gains *= track.evenness
     is_mark = [not np.array_equal(color, background) for color in colors]
-    gains[is_mark] -= _DOUBT
+    gains[is_mark] -= _BACKGROUND_BIAS
     cuts = best_cuts(gains)
     stretches = [gain[start:end] for gain, start, end in zip(gains, [0, *cuts], [*cuts, None], strict=True)]
     if not all((run > 0).any() for run in compress(stretches, is_mark)):
@@ -67,7 +67,7 @@ def find_marker(track: Floats, color: Floats, background: Floats) -> float | Non
     # The middle between its rims, as the lines that meet a marker would pull its centre of mass aside.
     likeness = np.maximum(1 - unlikeness / contrast, 0)
     inside = int(misfits.argmin()) + _MARKER_CORE // 2
-    return inside + (_way_to_rim(likeness[inside:]) - _way_to_rim(likeness[inside - 1 :: -1])) / 2
+    return inside + (_distance_to_edge(likeness[inside:]) - _distance_to_edge(likeness[inside - 1 :: -1])) / 2
 
 
 def coverage(track: Floats, color: Floats, background: Floats) -> Floats:
@@ -109,7 +109,7 @@ def find_color(scale: Floats, color: Floats) -> float | None:
     misfits = _distances(scale, color)
     if not misfits.min() < _OFF_THE_SCALE < misfits.max():  # on a blank, every row would fit
         return None
-    return _centre_of(misfits.min() + _ALIKE - misfits, int(misfits.argmin()), _SCALE_REACH)
+    return _centre_of(misfits.min() + _COLOR_SLACK - misfits, int(misfits.argmin()), _SCALE_REACH)
 
 
 def _centre_of(weights: Floats, near: int, reach: int) -> float:
@@ -124,8 +124,8 @@ def _distances(track: Floats, color: Floats | float) -> Floats:
     return lengths
 
 
-def _way_to_rim(likeness: Floats) -> float:
-    """How far the likeness holds up. What comes after its first fall is another shape."""
+def _distance_to_edge(likeness: Floats) -> float:
+    """The distance to the marker's edge. A match beyond the first drop belongs to another shape."""
     falling = np.minimum.accumulate(likeness[:_MARKER_REACH])
     return float((falling - falling[-1]).sum() / max(falling[0] - falling[-1], 1e-9))
 

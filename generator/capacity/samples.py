@@ -45,7 +45,7 @@ def schedule(recipe: CapacityRecipe) -> list[Rung]:
 
 
 def _in_turn(ladder: Ladder) -> list[Rung]:
-    """Five rungs further at each turn, and each ladder starts two higher: a short prefix spans all sizes."""
+    """A ladder's rungs in steps of five, from its own start, so that a short prefix spans all sizes."""
     rungs = [Rung(ladder, number, size) for number, size in enumerate(LADDERS[ladder].sizes(), 1)]
     start = 2 * list(LADDERS).index(ladder)
     return [rungs[(start + 5 * turn) % len(rungs)] for turn in range(len(rungs))]

@@ -48,15 +48,15 @@ def judge_answers(
     answers: Mapping[str, Reply | Failure],
     judge: str,
     registry: Path | None,
-    record: Path,
+    log: Path,
 ) -> dict[str, Replies]:
-    """Judge saved answers. Judgements are kept in `record`, and never asked twice."""
+    """Judge saved answers. Judgements are kept in `log`, and never asked twice."""
     options = RunOptions(registry=registry)
     spec = resolve_judge(judge, options)
-    answer_set = AnswerSet(items, answers, Journal(record))
+    answer_set = AnswerSet(items, answers, Journal(log))
     if others := {entry.model for entry in answer_set.journal.history.replies} - {spec.name}:
         raise InputError(
-            f"{record} holds judgements by {min(others)}. Move it away, or name that {option('judge')}."
+            f"{log} holds judgements by {min(others)}. Move it away, or name that {option('judge')}."
         )
     loop = RequestLoop({spec: spec.create()}, options.limits)
     if run_until_interrupted(judge_all(loop, spec, task, [answer_set]), loop.halt):

@@ -35,7 +35,7 @@ class Job:
 
     @property
     def last_failure(self) -> str:
-        """The date, or "". Sent in this order, requests that always fail keep a resume from no others."""
+        """The date on which it last failed, or "". A resume sorts by it, so failed requests go last."""
         entry = self.journal.history.latest.get(self.request.id)
         return entry.date or "" if entry and not entry.is_reply else ""
 

@@ -20,7 +20,7 @@ LONGEST_BACKOFF_SECONDS = 60
 
 _SHORTEST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 5.0  # between two probes, unless the server asks for more
-_PAUSE_SHARE = 0.25  # of the time already waited, so that a pause overshoots the wait by no more
+_PAUSE_SHARE = 0.25  # of the time already waited, which bounds the time lost after the server recovers
 _SPEED_UP_CALLS = 25  # the interval falls to 1/e after this many calls, and to 2% after twice as many
 _CAREFUL_SPEED_UP_SECONDS = 30  # where a throttle costs up to a second, as Retry-After is rounded up
 _BURST_CALLS = 8  # accepted without spacing, to show that the server takes bursts
@@ -188,7 +188,10 @@ class Pacer(Generic[JobT]):
                 ticket.retries_used = 0
 
     def _requeue(self, ticket: Ticket[JobT]) -> None:
-        """Behind enough others to reveal an outage, and further each time, so that it holds up none."""
+        """Queue a failed job again, behind enough others to show whether the whole server is down.
+
+        It goes further back after each attempt, so that a job that always fails does not delay the rest.
+        """
         distance = self._outage_size * 4 ** min(ticket.attempts - 1, 16)
         self._queue.insert(min(distance, len(self._queue)), ticket)
 

@@ -109,7 +109,7 @@ class RunState:
 
 def make_plan(options: RunOptions, folder: Path | None = None) -> RunPlan:
     earlier = read_config(folder).models if folder and (folder / CONFIG).exists() else []
-    specs = [_as_begun(spec, earlier) for spec in resolve_models(options)]
+    specs = [_with_original_prompt(spec, earlier) for spec in resolve_models(options)]
     judge = resolve_judge(options.judge, options) if options.judge else None
     models = [*specs, *filter(None, [judge])]
     if options.limits.max_cost is not None:
@@ -146,13 +146,13 @@ def read_state(plan: RunPlan, folder: Path) -> RunState:
     return RunState(plan=plan, folder=folder, previous=previous, logs=logs)
 
 
-def _as_begun(spec: ModelSpec, earlier: Sequence[ModelConfig]) -> ModelSpec:
-    """A model that began with the task's prompt goes on with it, though its entry has gained its own."""
+def _with_original_prompt(spec: ModelSpec, earlier: Sequence[ModelConfig]) -> ModelSpec:
+    """A resumed model keeps the task's prompt if its registry entry got a prompt after the run began."""
     own = spec.settings.keys() & {"prompt", "reply_format"}
     if not (own and any(model.name == spec.name and own.isdisjoint(model.settings) for model in earlier)):
         return spec
     notify(
-        f"{spec.name} began this run without a prompt or reply format of its own, and goes on so. "
+        f"{spec.name} began this run without its own prompt or reply format, so they are not used. "
         f"Choose a new {option('run_id')} to use them."
     )
     settings = {name: value for name, value in spec.settings.items() if name not in own}

@@ -46,9 +46,8 @@ def merged_truth(state: RunState) -> list[Item]:
     if state.previous and left_out and (state.folder / TRUTH).exists():
         earlier = reopen_task(state.previous.task, state.folder / TRUTH, state.previous.options)
         items += [item for item in earlier.truth if item.sample_id in left_out]
-        create_task(
-            state.plan.task.name, items, state.plan.task_options
-        )  # refuses items that cannot be mixed
+        # This refuses items that cannot be mixed.
+        create_task(state.plan.task.name, items, state.plan.task_options)
     return items
 
 

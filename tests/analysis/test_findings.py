@@ -160,12 +160,12 @@ def test_a_mistake_is_counted_in_full_where_it_overlaps_a_weak_slice():
 
 
 def test_a_probe_names_the_harmful_change_but_not_the_withheld_image():
-    twins = [
+    variants = [
         replace(row, sample_id=row.sample_id + variant, pair_id=row.sample_id, variant=variant)
         for row in ROWS[:40]
         for variant in ("base", "labeled", "conflict", "blind")
     ]
-    outcomes, report = scored(twins, off_by(1.3, lambda row: row.variant in ("conflict", "blind")))
+    outcomes, report = scored(variants, off_by(1.3, lambda row: row.variant in ("conflict", "blind")))
     [(claim, options)] = weaknesses(outcomes)
     assert claim == "Loses accuracy on charts whose table in the prompt disagrees with the image"
     assert options == "--probe versions"

@@ -7,7 +7,7 @@ from _chartbench.analysis.wording import percent, points
     ("fraction", "shown"),
     [(0, "0.0"), (0.0001, "0.1"), (0.12345, "12.3"), (0.9999, "99.9"), (1, "100.0"), (None, "–")],
 )
-def test_rounding_never_passes_a_score_for_perfect_or_for_nothing(fraction, shown):
+def test_rounding_shows_100_and_0_only_for_exactly_those_scores(fraction, shown):
     assert percent(fraction) == shown
 
 

@@ -9,7 +9,7 @@ from tests.runners.loopback import completion
 pytestmark = pytest.mark.slow
 
 
-def test_a_rehearsal_builds_each_type_in_three_tiers_and_is_marked(cli, tmp_path, monkeypatch):
+def test_a_mock_run_builds_each_type_in_three_tiers_and_is_marked(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     finished = cli("pilot", "--mock-from-truth")

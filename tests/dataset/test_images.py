@@ -31,7 +31,7 @@ def test_the_type_is_told_by_content(tmp_path):
     assert check_image(tmp_path / "chart.jpg") == "image/png"
 
 
-def test_a_transparent_image_lies_on_white(tmp_path):
+def test_a_transparent_image_gets_a_white_background(tmp_path):
     Image.new("RGBA", (1, 1), (0, 0, 0, 0)).save(tmp_path / "chart.png")
     assert open_image(tmp_path / "chart.png").getpixel((0, 0)) == (255, 255, 255)
 

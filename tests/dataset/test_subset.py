@@ -21,11 +21,11 @@ def build(types, each):
 
 
 def pairs(count):
-    """A twin may be of another type than its base."""
+    """A paired variant may be of another type than its base."""
     return [
-        chart(2 * n + twin, chart_type="line" if twin else f"type{n % 2}", pair_id=f"p{n}", variant=variant)
+        chart(2 * n + place, chart_type="line" if place else f"type{n % 2}", pair_id=f"p{n}", variant=variant)
         for n in range(count)
-        for twin, variant in enumerate(["base", "chart_type"])
+        for place, variant in enumerate(["base", "chart_type"])
     ]
 
 

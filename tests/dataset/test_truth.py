@@ -20,7 +20,7 @@ def test_an_id_and_values_are_enough(read):
     ]
 
 
-def test_what_other_tools_write_is_forgiven(read):
+def test_rows_as_other_tools_write_them_are_accepted(read):
     record = {"sample_id": 7, "values": ["1,200", float("nan")], "categories": [2020, 2021], "seed": "4"}
     assert read(record) == [Row(sample_id="7", values=[[1200, None]], categories=["2020", "2021"], seed=4)]
 

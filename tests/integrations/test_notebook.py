@@ -61,7 +61,7 @@ def plain(image, prompt):
 
 run(plain)
 """)
-    assert (stopped["ename"], len(bench.record(model="plain"))) == ("KeyboardInterrupt", 2)
+    assert (stopped["ename"], len(bench.response_log(model="plain"))) == ("KeyboardInterrupt", 2)
 
     stopped = cell("""
 async def hanging(image, prompt):
@@ -74,7 +74,7 @@ async def hanging(image, prompt):
 
 run(hanging, max_workers=1)
 """)
-    assert (stopped["ename"], len(bench.record(model="hanging"))) == ("KeyboardInterrupt", 1)
+    assert (stopped["ename"], len(bench.response_log(model="hanging"))) == ("KeyboardInterrupt", 1)
 
     shown = cell("""
 await asyncio.sleep(0)

@@ -155,7 +155,7 @@ def test_sigterm_reaches_the_programs_own_handler_after_the_report_is_written(be
     finally:
         signal.signal(signal.SIGTERM, earlier)
 
-    assert (seen, len(bench.record(model="ask"))) == ([False], 1)
+    assert (seen, len(bench.response_log(model="ask"))) == ([False], 1)
 
 
 def test_a_folder_and_any_selection_of_its_dataset_resume_one_run(bench, built_set, load):
@@ -168,7 +168,7 @@ def test_a_folder_and_any_selection_of_its_dataset_resume_one_run(bench, built_s
     bench.call(ask, data=chat)
     scores = bench.call(ask, data=built_set).scores["lambda"]
 
-    assert (scores["n"], scores["oa"], len(bench.record(model="lambda"))) == (54, 1, 54)
+    assert (scores["n"], scores["oa"], len(bench.response_log(model="lambda"))) == (54, 1, 54)
 
 
 @pytest.mark.parametrize(

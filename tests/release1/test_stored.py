@@ -15,7 +15,7 @@ def test_predictions_score_against_each_form_of_the_truth(cli, stored, truth):
     assert json.loads((stored / "report.json").read_text())["oa"] == pytest.approx(BLIND_OA)
 
 
-def test_a_run_is_rebuilt_from_its_record(cli, stored):
+def test_a_run_is_rebuilt_from_its_response_log(cli, stored):
     assert cli("report", "run").code == 0
     reports = [json.loads(path.read_text()) for path in sorted(stored.glob("run/models/*/*/report.json"))]
     assert [(report["oa"], report["mock"]) for report in reports] == [(BLIND_OA, False), (1, True)]

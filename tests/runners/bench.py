@@ -101,7 +101,7 @@ class Bench:
     def file(self, name, model="gpt-5.2", repeat=1):
         return self.folder / "models" / model / f"repeat_{repeat:02}" / name
 
-    def record(self, **where):
+    def response_log(self, **where):
         return lines(self.file("raw_responses.jsonl", **where))
 
     def report(self, **where):

@@ -1,4 +1,4 @@
-"""Chooses a chart's factors: its type and annotation mode, then its tier, then features that give it."""
+"""Chooses a chart's factors: its type and annotation mode, then its tier, then features of that tier."""
 
 import math
 from collections import defaultdict

@@ -42,8 +42,8 @@ def sampling_of(decoding: Decoding) -> Sampling:
         sampling = convert(given, Sampling)
     except ValidationError as error:
         raise InputError(f"A sampling parameter is wrong: {str(error).replace('$.', '')}. Fix it.") from None
-    if not sampling.temperature and (idle := given.keys() & NEED_TEMPERATURE):
+    if not sampling.temperature and (unused := given.keys() & NEED_TEMPERATURE):
         raise InputError(
-            f"`{min(idle)}` has no effect on greedy decoding. Give a {option('temperature')} above 0."
+            f"`{min(unused)}` has no effect on greedy decoding. Give a {option('temperature')} above 0."
         )
     return sampling

@@ -27,9 +27,8 @@ _HTTP = import_module(openai.DefaultAsyncHttpxClient.__mro__[1].__module__.parti
 _CONNECT_SECONDS = 15
 _PIXELS_PREPARED_INLINE = 2_000_000  # a larger image can take seconds to convert, and gets a thread
 _LONGEST_MESSAGE = 400
-_REJECTS_MAX_TOKENS = re.compile(
-    r"(?i)unsupported.{0,40}max_tokens|max_tokens.{0,40}(un|not )supported"
-)  # Azure's GPT-5
+# As Azure's GPT-5 does.
+_REJECTS_MAX_TOKENS = re.compile(r"(?i)unsupported.{0,40}max_tokens|max_tokens.{0,40}(un|not )supported")
 
 
 @dataclass(kw_only=True)

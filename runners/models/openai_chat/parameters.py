@@ -21,7 +21,7 @@ _REASONS_ON_REQUEST = re.compile(r"gpt-5\.\d")  # the earlier ones reason by def
 
 
 def request_parameters(choice: ModelChoice, provider: Provider, decoding: Decoding) -> dict[str, Any]:
-    """Refuses what the provider is known to ignore or reject, so that no run records an idle setting."""
+    """Refuses what the provider is known to ignore or reject, so that every stored setting had an effect."""
     named = {"temperature": decoding.temperature, "reasoning_effort": decoding.reasoning_effort}
     given = decoding.param | {key: value for key, value in named.items() if value is not None}
     if decoding.thinking is not None:

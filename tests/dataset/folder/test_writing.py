@@ -98,7 +98,7 @@ def test_the_card_of_a_match_probe_does_not_score_letters_as_values(tmp_path):
 
 
 @pytest.mark.parametrize("format", Format)
-def test_an_interrupted_build_passes_for_whole_with_no_reader(tmp_path, load, format):
+def test_no_reader_takes_an_interrupted_build_for_a_finished_one(tmp_path, load, format):
     out = tmp_path / "out"
     with pytest.raises(KeyboardInterrupt):
         fill(out, stop_at_chart_14, format=format)

@@ -87,7 +87,9 @@ def test_the_card_says_how_the_charts_were_made(cli, hub, built):
 
 
 @pytest.mark.parametrize("format", Format)
-def test_a_subset_becomes_a_config_and_other_files_stay_home(cli, built, tmp_path, monkeypatch, format):
+def test_a_subset_becomes_a_config_and_other_files_are_not_uploaded(
+    cli, built, tmp_path, monkeypatch, format
+):
     monkeypatch.setattr(staging, "SHARD_SIZE", 2)
     folder, dry = built(format=format), tmp_path / "dry"
     cli("subset", "--index", folder, "--out", folder / "metadata" / "small.jsonl", "--per-task", 3)

@@ -82,7 +82,7 @@ def test_a_closed_terminal_keeps_the_replies_in_flight(bench, gate):
             time.sleep(0.3)
         gate.set()
 
-    assert (process.returncode, len(bench.record())) == (130, 4)
+    assert (process.returncode, len(bench.response_log())) == (130, 4)
 
 
 def test_under_nohup_a_hangup_stops_nothing(bench, gate):
@@ -124,4 +124,4 @@ def test_a_full_disk_stops_the_spending_and_says_how_to_resume(bench):
     assert "resume with" in told.splitlines()[-1]
     assert len(bench.asked) == 3
     assert finish(bench) == 4
-    assert len(bench.record()) == 6
+    assert len(bench.response_log()) == 6

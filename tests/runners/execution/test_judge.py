@@ -112,7 +112,7 @@ def test_a_judge_that_cannot_be_understood_is_not_promised_to_finish_the_run(ben
     assert "move the run's judge_responses.jsonl files away" in finished.stderr
 
 
-def test_a_judgement_lapses_with_the_answer_that_it_was_about(bench, run):
+def test_a_judgement_is_dropped_when_its_answer_is_replaced(bench, run):
     run("--judge", "gpt-5", "--max-tokens", 100)
     record = bench.file("raw_responses.jsonl")
     first, second = lines(record)

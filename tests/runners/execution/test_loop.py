@@ -35,7 +35,7 @@ def test_a_failing_request_is_sent_once_and_then_max_retries_times(bench, retrie
     finished = bench.run("--max-samples", 1, "--max-retries", retries)
 
     assert (finished.code, len(bench.asked)) == (1, retries + 1)
-    assert [line["attempts"] for line in bench.record()] == [retries + 1]
+    assert [line["attempts"] for line in bench.response_log()] == [retries + 1]
 
 
 def test_a_retry_waits_as_long_as_the_server_asks(bench):
@@ -96,7 +96,7 @@ def test_timed_out_attempts_count_against_max_cost_also_after_a_resume(bench):
 
     stopped = bench.run(*flags, "--timeout-seconds", 0.1)
 
-    assert [line["attempts"] for line in bench.record(model="dear")] == [2]
+    assert [line["attempts"] for line in bench.response_log(model="dear")] == [2]
     assert "$2.00 spent" in stopped.stderr  # twice the token limit
     assert (bench.run(*flags).code, bench.asked) == (1, [])
 
@@ -117,7 +117,7 @@ def test_a_throttled_model_holds_no_worker_and_is_stopped_resumably(bench):
         True,
         True,
     )
-    assert [line["error"] for line in bench.record()] == [None] * 6
+    assert [line["error"] for line in bench.response_log()] == [None] * 6
     bench.server.respond = bench.truth
     assert (bench.run(*flags).code, len(bench.asked)) == (0, 6)
 

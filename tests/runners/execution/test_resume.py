@@ -25,7 +25,7 @@ def test_only_what_failed_is_asked_again(bench):
     assert (bench.report()["oa"], lines(bench.file("failures.jsonl"))) == (1, [])
 
 
-def test_a_reply_without_an_answer_is_not_bought_twice(bench):
+def test_a_reply_without_an_answer_is_not_requested_twice(bench):
     bench.server.respond = lambda got: completion(
         ["", "No idea."][got.number % 2], ["stop", "length"][got.number > 3]
     )
@@ -34,7 +34,7 @@ def test_a_reply_without_an_answer_is_not_bought_twice(bench):
     assert (bench.run().code, bench.asked) == (0, [])
 
 
-def test_a_trial_grows_by_asking_only_what_is_new(bench):
+def test_a_run_with_more_samples_asks_only_for_the_new_ones(bench):
     bench.run("--max-samples", 2, "--run-eval")
     assert bench.asked == ["cb_1", "cb_2"]
 
@@ -70,7 +70,7 @@ def test_a_smaller_command_drops_no_reply_from_the_reports(bench):
     assert (finished.code, bench.asked, bench.report(repeat=2)["n"]) == (0, [], 6)
 
 
-def test_a_model_that_growth_left_behind_is_named_in_the_command_that_finishes(bench):
+def test_the_finishing_command_names_a_model_that_lacks_the_new_samples(bench):
     bench.run("--max-samples", 2)
 
     finished = bench.run("--models", "gpt-5")
@@ -101,7 +101,7 @@ def test_a_higher_token_limit_asks_again_for_the_cut_off_replies_alone(bench):
 
     bench.run("--max-tokens", 200)
 
-    assert (bench.asked, bench.report()["oa"], len(bench.record())) == (["cb_3"], 1, 7)
+    assert (bench.asked, bench.report()["oa"], len(bench.response_log())) == (["cb_3"], 1, 7)
     assert bench.json("run_summary.json")["models"][0]["usage"]["input_tokens"] == 7000
 
 

@@ -90,7 +90,7 @@ def test_a_run_records_the_replies_under_the_models_name_and_resumes(case, bench
         assert bench.call({case.name: case.source}, max_samples=count, **case.flags).missing == []
 
     [folder] = (bench.folder / "models").iterdir()
-    logged = [(line["model"], line["sample_id"]) for line in bench.record(model=folder.name)]
+    logged = [(line["model"], line["sample_id"]) for line in bench.response_log(model=folder.name)]
     assert logged == [(case.name, "cb_1"), (case.name, "cb_2")]
 
 
@@ -165,7 +165,7 @@ def test_a_batching_backend_beside_a_plain_one_keeps_its_own_replies_and_costs(b
     assert finished.code == 0
     assert (models["batching"].calls, models["plain"].calls) == ([4, 2], [1] * 6)
     for name in ("batching", "plain"):
-        logged = {line["sample_id"]: line["response"] for line in bench.record(model=name)}
+        logged = {line["sample_id"]: line["response"] for line in bench.response_log(model=name)}
         assert logged == {f"cb_{number}": f"{name} cb_{number}" for number in range(1, 7)}
     costs = {model["model"]: model["cost"] for model in bench.json("run_summary.json")["models"]}
     assert costs == {"batching": 12, "plain": 18}

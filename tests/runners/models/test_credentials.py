@@ -77,7 +77,7 @@ def test_a_key_that_the_server_echoes_reaches_no_file_or_message(bench):
     finished = bench.run("--max-workers", 1, "--max-retries", 0, "--run-eval")
 
     written = [path.read_text() for path in bench.folder.rglob("*") if path.is_file()]
-    assert all("[redacted]" in str(line) for line in bench.record())
+    assert all("[redacted]" in str(line) for line in bench.response_log())
     assert KEY[:12] not in "".join([*written, finished.stdout, finished.stderr])
 
 

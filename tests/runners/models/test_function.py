@@ -128,7 +128,7 @@ def test_an_exception_fails_only_its_request_which_a_resume_asks_again(bench, as
     assert (scores["complete"], scores["status_counts"]["request_failed"]) == (False, 1)
 
     assert bench.call({"f": read_truly}).scores["f"]["complete"]
-    assert [(line["sample_id"], line.get("error")) for line in bench.record(model="f")][2::4] == [
+    assert [(line["sample_id"], line.get("error")) for line in bench.response_log(model="f")][2::4] == [
         ("cb_3", "StopIteration: three"),
         ("cb_3", None),
     ]
@@ -149,15 +149,15 @@ def test_a_function_that_always_raises_stops_early_and_shows_its_traceback(bench
     assert "8 requests in a row failed. KeyError: 'my_key'" in repr(run)
 
 
-def test_requests_that_always_fail_do_not_keep_a_resume_from_the_others(bench):
+def test_a_resume_sends_failed_requests_last(bench):
     calls = iter(range(100))
     bench.call({"f": lambda image, prompt: 1 / 0}, repeats=2)  # 8 fail, and 4 are not asked
 
     bench.call({"f": lambda image, prompt: "" if next(calls) < 4 else 1 / 0}, repeats=2)
 
-    assert [line["sample_id"] for line in bench.record(model="f", repeat=2) if not line.get("error")] == [
-        f"cb_{number}" for number in (3, 4, 5, 6)
-    ]
+    assert [
+        line["sample_id"] for line in bench.response_log(model="f", repeat=2) if not line.get("error")
+    ] == [f"cb_{number}" for number in (3, 4, 5, 6)]
 
 
 @pytest.mark.parametrize(
@@ -201,7 +201,7 @@ def test_an_interrupt_keeps_the_replies_so_far_and_stops_the_caller(bench, call,
     with pytest.raises(KeyboardInterrupt):
         call([ask, lambda image, prompt: pytest.fail("the next model was started")])
 
-    assert [line["sample_id"] for line in bench.record(model="ask")] == ["cb_1", "cb_2"]
+    assert [line["sample_id"] for line in bench.response_log(model="ask")] == ["cb_1", "cb_2"]
     assert (bench.folder / "report.html").is_file()
     assert call({"ask": read_truly}).scores["ask"]["oa"] == 1
 

@@ -45,7 +45,7 @@ def test_a_damaged_line_is_named_and_costs_only_its_own_reply(path, capsys):
     ],
     ids=["carriage returns", "array", "UTF-16"],
 )
-def test_a_log_saved_in_another_form_is_refused_and_not_bought_again(path, saved_again):
+def test_a_log_saved_in_another_form_is_refused_and_not_requested_again(path, saved_again):
     path.write_bytes(saved_again(path.read_bytes()))
 
     with pytest.raises(InputError, match="no line of this response log can be read"):
@@ -78,7 +78,7 @@ def test_a_later_failure_never_displaces_a_reply(path):
     assert Journal(path).history.results["a"].text == "42 µ"
 
 
-def test_a_log_of_a_later_release_is_refused_and_not_bought_again(path):
+def test_a_log_of_a_later_release_is_refused_and_not_requested_again(path):
     path.write_text('{"format_version": 2, "reply": {}}\n')
 
     with pytest.raises(InputError, match="Upgrade"):

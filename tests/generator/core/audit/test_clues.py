@@ -17,7 +17,7 @@ def test_the_clues_stay_the_same_when_the_values_change_places(specs):
 
 
 @pytest.mark.parametrize("chart_type", [ChartType.BAR_V, ChartType.BAR_H])
-def test_a_slot_cannot_smuggle_in_where_its_mark_ends(rows, chart_type):
+def test_a_slot_does_not_reveal_where_its_mark_ends(rows, chart_type):
     geometry = next(row.geometry for row in rows if row.chart_type == chart_type)
     assert clues_of(chart_type, replace(geometry, slots=geometry.anchors)) == clues_of(chart_type, geometry)
 

@@ -99,7 +99,7 @@ def test_a_reader_that_trusts_the_text_has_that_weakness_and_no_other(folder, ru
 
 
 @pytest.mark.slow
-def test_a_reader_that_looks_leans_on_no_text_and_is_lost_only_when_blind(folder, run_reader):
+def test_a_reader_of_the_image_has_no_text_reliance_and_fails_only_when_blind(folder, run_reader):
     report = run_reader(folder, lambda row: row.values if row.image else table_in(row.prompt))
     assert [name for name, each in report["effects"].items() if each["significant"]] == ["blind"]
     assert (report["text_reliance"]["follows_text"], report["text_reliance"]["follows_image"]) == (0, 1)

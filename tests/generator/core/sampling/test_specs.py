@@ -72,7 +72,7 @@ def test_higher_levels_are_denser_and_more_perturbed(specs):
     assert cells == sorted(cells)
 
 
-def test_every_factor_and_look_occurs(specs, rows):
+def test_every_factor_and_style_occurs(specs, rows):
     assert {row.pattern for row in rows} == set(Pattern)
     assert {
         tag for row in rows for tag in row.event_tags + row.perceptual_tags + row.semantic_risk_tags

@@ -48,7 +48,7 @@ def test_the_image_budget_sets_the_number_of_image_tokens(qwen, pictures):
     assert large.usage.input_tokens - small.usage.input_tokens == 4 * 4 - 2 * 2  # a token is 28 pixels square
 
 
-def test_the_users_token_limit_replaces_the_requests(qwen, mixed):
+def test_the_users_token_limit_replaces_that_of_the_request(qwen, mixed):
     assert {reply.usage.output_tokens for reply in ask(qwen, mixed, max_tokens=3)[1]} == {3}
 
 

@@ -24,7 +24,7 @@ def pair(tiny_model):
 
 
 def texts(bench, name):
-    return [line["response"] for line in bench.record(model=name)]
+    return [line["response"] for line in bench.response_log(model=name)]
 
 
 def state_of(model, processor):

@@ -90,7 +90,7 @@ def test_weights_that_cannot_be_had_are_bad_input_but_stop_no_other_model(bench,
     assert finished.stderr.count("cannot be downloaded") == 1
 
 
-def test_weights_that_have_changed_answer_nothing_in_an_earlier_run(bench, events, monkeypatch):
+def test_changed_weights_cannot_resume_an_earlier_run(bench, events, monkeypatch):
     bench.run("--models", "hf:org/a", "--max-samples", 1)
     monkeypatch.setattr(Weights, "revision", "def")
 

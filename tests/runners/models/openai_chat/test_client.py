@@ -32,7 +32,7 @@ def test_a_transient_fault_is_retried_and_never_taken_for_an_answer(bench, fault
 
     bench.run("--max-samples", 2, "--max-workers", 1, "--max-retries", 1)
 
-    failed, answered = bench.record()
+    failed, answered = bench.response_log()
     assert (failed["response"], failed["attempts"], bool(failed["error"])) == (None, 2, True)
     assert (answered["response"], answered["attempts"]) == ('{"values": [[20, 40]]}', 2)
 
@@ -44,7 +44,7 @@ def test_the_timeout_bounds_the_whole_attempt(bench, fault):
     finished = bench.run("--max-samples", 1, "--max-retries", 0, "--timeout-seconds", 0.3)
 
     assert finished.code == 1
-    assert bench.record()[0]["error"] == "Timeout: no reply within 0.3 s"
+    assert bench.response_log()[0]["error"] == "Timeout: no reply within 0.3 s"
 
 
 def test_a_request_that_the_server_rejects_is_not_retried(bench):
@@ -94,7 +94,7 @@ def test_the_log_holds_all_that_the_server_said(bench):
 
     bench.run("--max-samples", 1)
 
-    [line] = bench.record()
+    [line] = bench.response_log()
     assert (line["response"], line["reasoning"], line["finish_reason"]) == (
         "[[1, \ufffd",
         "Hm. " * 99,
@@ -130,7 +130,7 @@ def test_odd_replies_get_their_own_status_and_keep_the_servers_word(bench):
     statuses = [line["status"] for line in lines(bench.file("pred.jsonl"))]
     assert statuses == ["truncated", "request_failed", "refused", "ok", "truncated", "ok"]
     words = ["MAX_TOKENS", "network_error", "data_inspection_failed", "stop", "tired", "tired"]
-    assert [line["provider_finish_reason"] for line in bench.record()] == words
+    assert [line["provider_finish_reason"] for line in bench.response_log()] == words
     assert "1 of its replies: the server sent no answer, only reasoning" in finished.stderr
     assert "2 of its replies: the finish reason 'tired' is unknown" in finished.stderr
 

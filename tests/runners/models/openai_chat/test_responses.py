@@ -25,14 +25,14 @@ def read(message, finish="stop", **more):
         ({"content": ""}, "content_filter", ("", None, Finish.REFUSAL)),
     ],
 )
-def test_the_servers_dialects_read_alike(message, finish, expected):
+def test_each_servers_response_format_gives_the_same_reply(message, finish, expected):
     reply = read(message, finish)
 
     assert (reply.text, reply.reasoning, reply.finish_reason) == expected
 
 
 @pytest.mark.parametrize("message", [{}, {"content": None}])
-def test_silence_is_an_answer_only_where_the_server_says_that_the_model_finished(message):
+def test_an_empty_reply_is_an_answer_only_where_the_server_says_that_the_model_finished(message):
     assert read(message, None).transient
     assert read(message, "stop").text == ""
 
