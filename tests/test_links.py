@@ -47,3 +47,8 @@ def test_a_missing_file_and_a_missing_heading_are_found(tmp_path):
         "utf-8",
     )
     assert broken_links(page) == [("lost.png", ""), ("page.md", "comment"), ("gone.md", "")]
+
+
+def test_the_index_lists_every_reference_page():
+    index = REFERENCE / "README.md"
+    assert set(REFERENCE.glob("*.md")) - {target for target, _ in links(index)} == {index}
