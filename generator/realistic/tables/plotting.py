@@ -24,7 +24,7 @@ from _chartbench.generator.realistic.tables.suitable import in_sequence, numbers
 _WIDEST_PLOT, _TALLEST_PLOT = 1200, 800
 _ROOM = 26  # for a bar, or for a category's label
 _ROOMS_FOR_LABEL = (1, 1, 1.7, 2.5, 3.3)  # beside a sideways bar, for a label of more and more lines
-_WIDEST_LABEL, _WIDEST_SLANTED_LABEL, _WIDEST_TITLE, _MOST_TITLE_LINES = 380, 220, 1000, 4
+_WIDEST_LABEL, _WIDEST_SLANTED_LABEL, _WIDEST_TITLE, _MOST_TITLE_LINES = 380, 320, 1000, 4
 _STEEPEST_AREA, _STEEPEST_BARE_LINE = 0.7, 2  # on the page; a steeper edge has no clear height at a category
 _MOST_HATCHES = 5  # the sixth has level lines, any of which could be a bar's end
 _GAP_TEXT = "n/a"
