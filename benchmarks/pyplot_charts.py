@@ -93,17 +93,17 @@ def _series(spec: ChartSpec, axes: Axes) -> None:
 def _one_series(spec: ChartSpec, row: int, axes: Axes, places: np.ndarray) -> None:
     chart_type, morphology, rows = spec.chart_type, KINDS[spec.chart_type].morphology, spec.shape[0]
     values, below = np.array(spec.values[row]), np.sum(spec.values[:row], axis=0)
-    look = {"color": series_colors(spec, rows)[row], "label": spec.subject.series_names[row]}
+    styling = {"color": series_colors(spec, rows)[row], "label": spec.subject.series_names[row]}
     bar = axes.barh if chart_type in _SIDEWAYS else axes.bar
     if chart_type in (ChartType.AREA, ChartType.STACKED_AREA):
-        axes.fill_between(places, below, below + values, **look)
+        axes.fill_between(places, below, below + values, **styling)
     elif chart_type is ChartType.STEP:
-        axes.step(places, values, where="mid", **look)
+        axes.step(places, values, where="mid", **styling)
     elif morphology in (Morphology.LINE, Morphology.RADIAL) or (chart_type is ChartType.COMBO and row):
-        axes.plot(places, values, "o" if chart_type is ChartType.SCATTER else "o-", **look)
+        axes.plot(places, values, "o" if chart_type is ChartType.SCATTER else "o-", **styling)
     elif chart_type is ChartType.WATERFALL:
-        bar(places, values, 0.7, np.cumsum(values) - values, **look)
+        bar(places, values, 0.7, np.cumsum(values) - values, **styling)
     elif morphology is Morphology.STACKED:
-        bar(places, values, 0.7, below, **look)
+        bar(places, values, 0.7, below, **styling)
     else:
-        bar(places + 0.8 * (row - (rows - 1) / 2) / rows, values, 0.8 / rows, **look)
+        bar(places + 0.8 * (row - (rows - 1) / 2) / rows, values, 0.8 / rows, **styling)

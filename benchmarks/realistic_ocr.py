@@ -19,11 +19,11 @@ from PIL import Image
 from rapidocr import RapidOCR
 
 from _chartbench.dataset.taxonomy import Split
-from _chartbench.generator.realistic.look.media import project
 from _chartbench.generator.realistic.renderers.faults import text_faults
 from _chartbench.generator.realistic.renderers.page import Role, TextBox
 from _chartbench.generator.realistic.samples import Chart, draw
 from _chartbench.generator.realistic.specs import make_figure, sample_spec
+from _chartbench.generator.realistic.styles.media import project
 from _chartbench.generator.realistic.suite import RealisticRecipe
 
 HEIGHT = 48  # of the recognizer's input

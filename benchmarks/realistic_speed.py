@@ -48,12 +48,12 @@ def cpu_seconds(work: Callable[[], object]) -> float:
 
 def draw_plainly(spec: Spec, figure: Figure) -> None:
     if spec.renderer is Renderer.VEGA:
-        vl_convert.vegalite_to_png(specification(figure, spec.look), scale=spec.zoom, allowed_base_urls=[])
+        vl_convert.vegalite_to_png(specification(figure, spec.styling), scale=spec.zoom, allowed_base_urls=[])
         return
-    with matplotlib.rc_context(mpl.settings(spec.look)):
+    with matplotlib.rc_context(mpl.settings(spec.styling)):
         sheet = MplFigure((1, 1), POINTS_PER_INCH * spec.zoom)
         for index, panel in enumerate(figure.panels):
-            axes = draw_panel(sheet, panel, spec.look)
+            axes = draw_panel(sheet, panel, spec.styling)
             row, column = divmod(index, figure.columns)
             box = axes.get_position()
             axes.set_position(box.translated(1.35 * column * box.width, -1.4 * row * box.height))

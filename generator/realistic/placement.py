@@ -8,9 +8,9 @@ from _chartbench.dataset.geometry import Axis as ImageAxis
 from _chartbench.dataset.geometry import AxisKind, Geometry, Point
 from _chartbench.generator.realistic.clues import AuditClues, MarkKind, Track
 from _chartbench.generator.realistic.figure import MARGIN, Axis, Cell, Direction, Figure, Series, Target
-from _chartbench.generator.realistic.look.look import Look
-from _chartbench.generator.realistic.look.media import Matrix3, project
 from _chartbench.generator.realistic.renderers.page import Page
+from _chartbench.generator.realistic.styles.media import Matrix3, project
+from _chartbench.generator.realistic.styles.styling import Styling
 
 _KINDS = {
     Direction.X: AxisKind.X,
@@ -23,7 +23,7 @@ _KINDS = {
 @dataclass(frozen=True, slots=True)
 class Placement:
     figure: Figure
-    look: Look
+    styling: Styling
     page: Page
     transform: Matrix3  # from page units to the final image
 
@@ -44,7 +44,7 @@ class Placement:
             colors=self._colors(),
             axes=[self._axis(series) for series in self._axis_owners],
             axis_of=[self._axis_index(series) for series in figure.series],
-            background=self.look.style.plot,
+            background=self.styling.style.plot,
         )
 
     def audit_clues(self) -> AuditClues:
@@ -52,7 +52,7 @@ class Placement:
         return AuditClues(
             transform=[float(f"{number:.9g}") for number in self.transform.ravel()],
             page=(round(page.image.width / page.zoom, 2), round(page.image.height / page.zoom, 2)),
-            paper=self.look.style.paper,
+            paper=self.styling.style.paper,
             legends=[(round(a, 2), round(b, 2), round(c, 2), round(d, 2)) for a, b, c, d in page.legends],
             tracks=[self._track(target) for target in self.figure.targets],
         )

@@ -13,20 +13,20 @@ from _chartbench.generator.drawing.png import encode_png
 from _chartbench.generator.realistic.clues import MarkKind
 from _chartbench.generator.realistic.figure import Figure
 from _chartbench.generator.realistic.figures.catalog import figure_type
-from _chartbench.generator.realistic.look.look import Look
-from _chartbench.generator.realistic.look.media import Original, reproduce
-from _chartbench.generator.realistic.look.styles import Family
 from _chartbench.generator.realistic.placement import Placement
 from _chartbench.generator.realistic.renderers import mpl, vega
 from _chartbench.generator.realistic.renderers.page import Page
 from _chartbench.generator.realistic.specs import Spec, make_figure, paired_variants, sample_spec
+from _chartbench.generator.realistic.styles.catalog import Family
+from _chartbench.generator.realistic.styles.media import Original, reproduce
+from _chartbench.generator.realistic.styles.styling import Styling
 from _chartbench.generator.realistic.suite import ID_PREFIX, TEMPLATES, VERSION, RealisticRecipe, RealisticRow
 from _chartbench.generator.realistic.tables.charts import Variants, sample_variants, table_at, with_table
 from _chartbench.generator.samples import Draft, fingerprint_of, sample_id
 from _chartbench.metric.matrix import Matrix
 from _chartbench.prompts.builder import build_prompt
 
-RENDER: dict[Renderer, Callable[[Figure, Look, float], Page]] = {
+RENDER: dict[Renderer, Callable[[Figure, Styling, float], Page]] = {
     Renderer.MATPLOTLIB: mpl.render,
     Renderer.VEGA: vega.render,
 }
@@ -63,12 +63,16 @@ def _drafts(recipe: RealisticRecipe, variants: Variants, split: Split, index: in
 
 
 def draw(spec: Spec, figure: Figure) -> Chart:
-    look, zoom = spec.look, spec.zoom
-    page = RENDER[spec.renderer](figure, look, zoom)
+    styling, zoom = spec.styling, spec.zoom
+    page = RENDER[spec.renderer](figure, styling, zoom)
     copy = reproduce(
-        Original(page.image, look.style.paper, look.font_size * zoom), spec.medium, spec.random("medium")
+        Original(page.image, styling.style.paper, styling.font_size * zoom),
+        spec.medium,
+        spec.random("medium"),
     )
-    return Chart(spec, copy.image, Placement(figure, look, page, copy.transform @ np.diag([zoom, zoom, 1])))
+    return Chart(
+        spec, copy.image, Placement(figure, styling, page, copy.transform @ np.diag([zoom, zoom, 1]))
+    )
 
 
 def draft(chart: Chart, name: str, split: Split, seed: int) -> Draft:

@@ -11,9 +11,9 @@ from _chartbench.errors import InputError, option
 from _chartbench.generator.realistic.figure import Figure, UnfairError
 from _chartbench.generator.realistic.figures.catalog import FIGURES, figure_type
 from _chartbench.generator.realistic.figures.context import Context
-from _chartbench.generator.realistic.look.fonts import STIX, main_font
-from _chartbench.generator.realistic.look.look import Look
-from _chartbench.generator.realistic.look.styles import STYLES, Family
+from _chartbench.generator.realistic.styles.catalog import STYLES, Family
+from _chartbench.generator.realistic.styles.fonts import STIX, main_font
+from _chartbench.generator.realistic.styles.styling import Styling
 from _chartbench.generator.realistic.subjects.locale import load_locale
 from _chartbench.generator.realistic.suite import NAME, VERSION, RealisticRecipe
 from _chartbench.generator.samples import seeded_random
@@ -41,12 +41,12 @@ class Spec:
     seed: int  # of the data, the sizes and the medium's damage
 
     @property
-    def look(self) -> Look:
+    def styling(self) -> Styling:
         style = STYLES[self.style].printed() if self.medium is Medium.SCAN else STYLES[self.style]
         size = self.random("type").choice(_TYPE_SIZES[figure_type(self.chart_type).family])
         sample = load_locale(self.language).shaded
         font, title_font = main_font(sample, style.font), main_font(sample, style.title_font)
-        return Look(
+        return Styling(
             style=replace(style, font=font, title_font=title_font),
             font_size=size + (font == STIX),  # which runs small
             reduced=self.medium is Medium.THUMBNAIL,
@@ -62,7 +62,9 @@ class Spec:
     def context(self, rng: Random) -> Context:
         width, height = (rng.randint(*sizes) for sizes in _PLOT_SIZES[figure_type(self.chart_type).family])
         locale = load_locale(self.language)
-        return Context(rng=rng, look=self.look, locale=locale, care=self.care, width=width, height=height)
+        return Context(
+            rng=rng, styling=self.styling, locale=locale, care=self.care, width=width, height=height
+        )
 
 
 def make_figure(spec: Spec) -> Figure:

@@ -15,7 +15,7 @@ from _chartbench.errors import InputError, option, require_extra
 from _chartbench.generator.options import choice, name_filter
 from _chartbench.generator.realistic.clues import AuditClues
 from _chartbench.generator.realistic.figures.catalog import FIGURES
-from _chartbench.generator.realistic.look.styles import STYLES
+from _chartbench.generator.realistic.styles.catalog import STYLES
 from _chartbench.generator.realistic.tables.source import TableSet, table_path
 from _chartbench.metric.matrix import Matrix
 from _chartbench.prompts.templates import OUR_TEMPLATES

@@ -18,7 +18,7 @@ from _chartbench.generator.audit.tracks import Floats
 from _chartbench.generator.realistic.audit.sheet import Sheet
 from _chartbench.generator.realistic.clues import MarkKind, Track
 from _chartbench.generator.realistic.figure import CAP_SIZE, MARKER_SIZE
-from _chartbench.generator.realistic.look.look import ERROR_BAR_WIDTH, MARKER_RIM, MARKERS, WHITE
+from _chartbench.generator.realistic.styles.styling import ERROR_BAR_WIDTH, MARKER_RIM, MARKERS, WHITE
 
 _PITCH = 0.75  # page units between samples
 _HATCH_PERIOD = 6
@@ -106,9 +106,8 @@ def _segments(site: Site, strip: Floats, beyond: list[Floats]) -> list[int] | No
     cuts = best_cuts(-distances)
     contrasts = np.linalg.norm(fills - site.background, axis=1).clip(0, furthest)
     for index, (start, end) in zip(range(len(inks)), pairwise([0, *cuts, len(colors)]), strict=False):
-        if (end - start) * _PITCH < 4 or np.median(distances[index, start:end]) > _MOST_MISFIT * contrasts[
-            index
-        ]:
+        is_thin = (end - start) * _PITCH < 4
+        if is_thin or np.median(distances[index, start:end]) > _MOST_MISFIT * contrasts[index]:
             return None
     return _snapped(cuts, strip) if is_hatched and beyond and site.track.breadth > _HATCH_PERIOD else cuts
 
@@ -209,9 +208,8 @@ def _marker_template(site: Site) -> _Template:
     ink, blur = site.track.inks[0], _blur(site) / _PITCH
     outer, inner = (_outline(str(ink.marker), side * MARKER_RIM / 2) for side in (1, -1))
     cover, hole = gaussian_filter(outer, blur), gaussian_filter(inner, blur) * ink.hollow
-    paint = (cover - hole)[..., None] * site.sheet.color(ink.color) + hole[..., None] * site.sheet.color(
-        WHITE
-    )
+    color, white = site.sheet.color(ink.color), site.sheet.color(WHITE)
+    paint = (cover - hole)[..., None] * color + hole[..., None] * white
     # Lines run into a marker, so its surroundings count for less.
     near = _outline(str(ink.marker), 3)
     return _Template(cover, paint, outer + 0.5 * (near - outer))

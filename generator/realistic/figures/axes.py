@@ -8,7 +8,7 @@ from itertools import pairwise
 from _chartbench.dataset.taxonomy import AxisCare, Scale
 from _chartbench.generator.realistic.figure import Axis, Numbers, UnfairError
 from _chartbench.generator.realistic.figures.context import Context
-from _chartbench.generator.realistic.look.fonts import superscript
+from _chartbench.generator.realistic.styles.fonts import superscript
 from _chartbench.generator.realistic.subjects.locale import Quantity
 from _chartbench.generator.realistic.subjects.sampling import LEAST_MULTIPLIED
 
@@ -66,8 +66,8 @@ def value_axis(
         labels = tuple(map(quantity.with_symbol, labels))
     if horizontal:
         return replace(axis, labels=_thinned(context, labels))
-    is_subtitle = context.look.style.editorial and not scientific
-    title = axis.title if is_subtitle else context.look.wrap(axis.title, 0.95 * context.height)
+    is_subtitle = context.styling.style.editorial and not scientific
+    title = axis.title if is_subtitle else context.styling.wrap(axis.title, 0.95 * context.height)
     return replace(axis, labels=labels, title=title)
 
 
@@ -103,15 +103,17 @@ def log_axis(context: Context, first: int, last: int, quantity: Quantity, paddin
 
 def category_axis(context: Context, names: Sequence[str], *, sideways: bool = False) -> Axis:
     """Labels that are too long for their room are wrapped, or else slanted."""
-    look, count = context.look, len(names)
+    styling, count = context.styling, len(names)
     room = (context.height if sideways else context.width) / count
     if room < _LEAST_ROOM:
         raise UnfairError(f"there is no room for the labels of {count} categories")
     axis = Axis(low=-0.5, high=count - 0.5, categorical=True, ticks=tuple(range(count)), labels=tuple(names))
-    wrapped = tuple(look.wrap(name, _LONGEST_SIDE_LABEL if sideways else room - _LABEL_GAP) for name in names)
+    wrapped = tuple(
+        styling.wrap(name, _LONGEST_SIDE_LABEL if sideways else room - _LABEL_GAP) for name in names
+    )
     lines = 1 + max(label.count("\n") for label in wrapped)
     if sideways:
-        fits = 1.35 * lines * look.font_size < room
+        fits = 1.35 * lines * styling.font_size < room
         return replace(axis, reversed=True, labels=wrapped if fits else axis.labels)
     if lines <= 2 and _fit(context, wrapped, room):
         return replace(axis, labels=wrapped)
@@ -150,7 +152,7 @@ def _round_ticks(low: float, high: float, count: int, *, exactly: bool) -> Numbe
 
 
 def _minor_ticks(context: Context, ticks: Numbers) -> Numbers:
-    return tuple((a + b) / 2 for a, b in pairwise(ticks)) if context.look.style.minor_ticks else ()
+    return tuple((a + b) / 2 for a, b in pairwise(ticks)) if context.styling.style.minor_ticks else ()
 
 
 def _with_multiplier(
@@ -160,7 +162,7 @@ def _with_multiplier(
     if largest < LEAST_MULTIPLIED:
         raise UnfairError("the values are too small for a multiplier")
     power = math.floor(math.log10(largest))
-    if in_corner or (scientific and context.look.reduced):  # where an exponent would be too small
+    if in_corner or (scientific and context.styling.reduced):  # where an exponent would be too small
         return replace(axis, multiplier=10**power, corner_text=f"1e{power}")
     if scientific:
         multiplier, unit = 10**power, f"{power_of_ten(power)} {quantity.unit}".strip()
@@ -183,7 +185,7 @@ def _with_offset(axis: Axis) -> Axis:
 
 
 def _fit(context: Context, labels: Sequence[str], room: float) -> bool:
-    widths = map(context.look.width_of, labels)
+    widths = map(context.styling.width_of, labels)
     return all((a + b) / 2 + _LABEL_GAP <= room for a, b in pairwise(widths))
 
 

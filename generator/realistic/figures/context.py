@@ -7,21 +7,21 @@ from random import Random
 
 from _chartbench.dataset.taxonomy import AxisCare
 from _chartbench.generator.realistic.figure import Figure
-from _chartbench.generator.realistic.look.look import Look
-from _chartbench.generator.realistic.look.styles import Family
+from _chartbench.generator.realistic.styles.catalog import Family
+from _chartbench.generator.realistic.styles.styling import Styling
 from _chartbench.generator.realistic.subjects.business import Table, TableSampler
 from _chartbench.generator.realistic.subjects.locale import Locale
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Context:
-    """Neither the draws from `rng` nor a refusal may depend on `look` or `locale`.
+    """Neither the draws from `rng` nor a refusal may depend on `styling` or `locale`.
 
     That keeps the values and the axis limits the same in every renderer, language and medium.
     """
 
     rng: Random
-    look: Look
+    styling: Styling
     locale: Locale
     care: AxisCare | None  # of the main value axis
     width: int  # of the plot

@@ -27,7 +27,7 @@ from _chartbench.generator.realistic.figure import (
     UnfairError,
 )
 from _chartbench.generator.realistic.figures.context import Context
-from _chartbench.generator.realistic.look.look import LEGEND_INSET, LEGEND_LINE, Look
+from _chartbench.generator.realistic.styles.styling import LEGEND_INSET, LEGEND_LINE, Styling
 from _chartbench.generator.realistic.subjects.business import Table
 
 MARK_GAP = MARKER_SIZE + 4  # between the centres of marks that are read on one line
@@ -66,7 +66,7 @@ def shaded_span(context: Context, x: Axis, y: Axis, name: str = "") -> Area:
     color = context.rng.choice(("#7fc4ee", "#f2cf66", "#b0b0b0"))
     return Area(
         name=name,
-        ink=Ink(color="#b0b0b0" if context.look.monochrome else color),
+        ink=Ink(color="#b0b0b0" if context.styling.monochrome else color),
         xs=x.ticks[first : first + 2],
         lows=(y.low, y.low),
         highs=(y.high, y.high),
@@ -74,15 +74,15 @@ def shaded_span(context: Context, x: Axis, y: Axis, name: str = "") -> Area:
     )
 
 
-def with_legend(panel: Panel, look: Look) -> Panel:
+def with_legend(panel: Panel, styling: Styling) -> Panel:
     """In the style's place, or in a corner that no mark reaches, or else above the plot."""
     names = [entry.name for entry in panel.legend_entries]
     if not names:
         return panel
-    entry_width = max(map(look.width_of, names)) + LEGEND_LINE + 0.6 * look.font_size
-    place = look.style.legend or (LegendPlace.RIGHT if not panel.framed else None)
+    entry_width = max(map(styling.width_of, names)) + LEGEND_LINE + 0.6 * styling.font_size
+    place = styling.style.legend or (LegendPlace.RIGHT if not panel.framed else None)
     if place is None:
-        size = entry_width + 12, 1.5 * look.font_size * len(names) + 10
+        size = entry_width + 12, 1.5 * styling.font_size * len(names) + 10
         place = next(_free_corners(panel, size), LegendPlace.TOP)
     if place not in (LegendPlace.TOP, LegendPlace.BOTTOM):
         return replace(panel, legend=place)
@@ -100,18 +100,18 @@ def business_figure(
     prints_values: bool = False,
 ) -> Figure:
     """`directions` has the axis of each series."""
-    look, subtitle = context.look, ""
-    if look.style.editorial and panel.framed and not panel.right:
+    styling, subtitle = context.styling, ""
+    if styling.style.editorial and panel.framed and not panel.right:
         if panel.y.categorical:
             subtitle, panel = panel.x.title, replace(panel, x=replace(panel.x, title=""))
         else:
             subtitle, panel = panel.y.title, replace(panel, y=replace(panel.y, title=""))
-    title_room = (context.width + 90) * look.font_size / look.title_size
+    title_room = (context.width + 90) * styling.font_size / styling.title_size
     return Figure(
-        title=look.wrap(table.title, title_room),
+        title=styling.wrap(table.title, title_room),
         subtitle=subtitle,
         footnote=table.footnote,
-        panels=(with_legend(panel, look),),
+        panels=(with_legend(panel, styling),),
         domain=table.domain,
         unit=table.quantities[0].unit,
         series=tuple(
@@ -137,9 +137,9 @@ def scientific_figure(
 ) -> Figure:
     """One panel without a title, which often keeps the letter that it had in its paper."""
     letter = context.rng.choice(("(a)", "(b)", "(c)", "A", "B", "d")) if context.rng.random() < 0.4 else ""
-    panel = with_legend(replace(panel, letter=letter), context.look)
+    panel = with_legend(replace(panel, letter=letter), context.styling)
     if context.rng.random() < 0.6 and remark:
-        panel = _with_remark(panel, remark, context.look)
+        panel = _with_remark(panel, remark, context.styling)
     return Figure(
         footnote=footnote,
         panels=(panel,),
@@ -156,9 +156,9 @@ def require(condition: bool, reason: str) -> None:
         raise UnfairError(reason)
 
 
-def _with_remark(panel: Panel, remark: str, look: Look) -> Panel:
+def _with_remark(panel: Panel, remark: str, styling: Styling) -> Panel:
     """A note of the conditions, if a corner is free for it."""
-    size = look.width_of(remark) + 8, 1.5 * look.font_size
+    size = styling.width_of(remark) + 8, 1.5 * styling.font_size
     for corner in _free_corners(panel, size):
         if corner is not panel.legend:
             left, bottom, right, top = _corner(corner, size, panel)
@@ -166,7 +166,7 @@ def _with_remark(panel: Panel, remark: str, look: Look) -> Panel:
                 panel.x.value_at((left + right) / 2 / panel.width),
                 panel.y.value_at((bottom + top) / 2 / panel.height),
             )
-            note = Notes(texts=(remark,), xs=(x,), ys=(y,), side=Side.CENTER, color=look.style.text)
+            note = Notes(texts=(remark,), xs=(x,), ys=(y,), side=Side.CENTER, color=styling.style.text)
             return replace(panel, layers=(*panel.layers, note))
     return panel
 

@@ -23,12 +23,6 @@ from _chartbench.generator.realistic.figure import (
     LegendPlace,
     Panel,
 )
-from _chartbench.generator.realistic.look.fonts import FONTS, Font
-from _chartbench.generator.realistic.look.look import (
-    PADDING,
-    Look,
-)
-from _chartbench.generator.realistic.look.styles import Ticks
 from _chartbench.generator.realistic.renderers.mpl_panel import POINTS_PER_INCH, draw_panel, from_mathtext
 from _chartbench.generator.realistic.renderers.page import (
     MAJOR_TICK,
@@ -39,22 +33,28 @@ from _chartbench.generator.realistic.renderers.page import (
     TextBox,
     label_gap,
 )
+from _chartbench.generator.realistic.styles.catalog import Ticks
+from _chartbench.generator.realistic.styles.fonts import FONTS, Font
+from _chartbench.generator.realistic.styles.styling import (
+    PADDING,
+    Styling,
+)
 
 _GAP = 8  # between the title, the legend, the panels and the footnote
 
 
-def render(figure: Figure, look: Look, zoom: float) -> Page:
+def render(figure: Figure, styling: Styling, zoom: float) -> Page:
     """The plots keep their size, and the canvas is fitted round whatever matplotlib adds to them."""
     _register_fonts()
-    with matplotlib.rc_context(settings(look)):
-        canvas = FigureCanvasAgg(MplFigure((1, 1), POINTS_PER_INCH * zoom, facecolor=look.style.paper))
+    with matplotlib.rc_context(settings(styling)):
+        canvas = FigureCanvasAgg(MplFigure((1, 1), POINTS_PER_INCH * zoom, facecolor=styling.style.paper))
         sheet = canvas.figure
-        plots = [draw_panel(sheet, panel, look) for panel in figure.panels]
+        plots = [draw_panel(sheet, panel, styling) for panel in figure.panels]
         for axes in sheet.axes:
             for axis in (axes.xaxis, axes.yaxis):
-                axis.label.set_fontfamily(_families(look.style.axis_title_font))
-        bounds = _arrange(plots, figure, look)
-        bounds = _add_headings(sheet, figure, look, bounds)
+                axis.label.set_fontfamily(_families(styling.style.axis_title_font))
+        bounds = _arrange(plots, figure, styling)
+        bounds = _add_headings(sheet, figure, styling, bounds)
         _fit_canvas(sheet, bounds.padded(PADDING * zoom))
         canvas.draw()
         height = sheet.bbox.height
@@ -64,7 +64,7 @@ def render(figure: Figure, look: Look, zoom: float) -> Page:
             zoom=zoom,
             plots=[_rectangle(axes.bbox, height, zoom) for axes in plots],
             legends=[_rectangle(legend.legendPatch.get_window_extent(), height, zoom) for legend in legends],
-            texts=partial(_text_boxes, sheet, look, zoom),
+            texts=partial(_text_boxes, sheet, styling, zoom),
         )
 
 
@@ -84,13 +84,13 @@ def _families(font: Font) -> list[str]:
     return [_alias(each) for each in font.with_fallbacks]
 
 
-def settings(look: Look) -> dict[Any, Any]:
+def settings(styling: Styling) -> dict[Any, Any]:
     """All of matplotlib's defaults come first, so that a user's matplotlibrc changes nothing."""
-    style = look.style
+    style = styling.style
     chosen: dict[Any, Any] = {
         **_changed_defaults(),
         "font.family": _families(style.font),
-        "font.size": look.font_size,
+        "font.size": styling.font_size,
         "text.color": style.text,
         "text.parse_math": False,
         "path.snap": False,
@@ -99,7 +99,7 @@ def settings(look: Look) -> dict[Any, Any]:
         "axes.edgecolor": style.frame_color,
         "axes.linewidth": style.frame_width,
         "axes.labelcolor": style.text,
-        "axes.labelsize": look.axis_title_size,
+        "axes.labelsize": styling.axis_title_size,
         "axes.labelpad": 6,
         "axes.axisbelow": True,
     }
@@ -123,9 +123,9 @@ def _changed_defaults() -> dict[Any, Any]:
     return {key: value for key, value in defaults if key != "backend" and current[key] != value}
 
 
-def _arrange(plots: Sequence[Axes], figure: Figure, look: Look) -> Bbox:
+def _arrange(plots: Sequence[Axes], figure: Figure, styling: Styling) -> Bbox:
     """Moves the panels, which all start at the origin, into a grid. Returns its bounds in pixels."""
-    extents = [_dress(axes, panel, look) for axes, panel in zip(plots, figure.panels, strict=True)]
+    extents = [_dress(axes, panel, styling) for axes, panel in zip(plots, figure.panels, strict=True)]
     cell, sheet = Bbox.union(extents), plots[0].get_figure(root=True)
     assert sheet is not None
     gap = PANEL_GAP * sheet.dpi / POINTS_PER_INCH
@@ -138,7 +138,7 @@ def _arrange(plots: Sequence[Axes], figure: Figure, look: Look) -> Bbox:
     return Bbox.union(placed)
 
 
-def _dress(axes: Axes, panel: Panel, look: Look) -> Bbox:
+def _dress(axes: Axes, panel: Panel, styling: Styling) -> Bbox:
     """Places a panel's outer legend and its letter. Returns the bounds of all that belongs to it."""
     twins = axes._twinned_axes.get_siblings(axes)  # type: ignore[attr-defined]
     plot, unit = axes.bbox, axes.bbox.width / panel.width
@@ -148,7 +148,7 @@ def _dress(axes: Axes, panel: Panel, look: Look) -> Bbox:
         width, height = legend.get_window_extent().size
         centred = plot.x0 + (plot.width - width) / 2
         x, y = {
-            LegendPlace.TOP: (bounds.x0 if look.style.editorial else centred, bounds.y1 + _GAP * unit),
+            LegendPlace.TOP: (bounds.x0 if styling.style.editorial else centred, bounds.y1 + _GAP * unit),
             LegendPlace.BOTTOM: (centred, bounds.y0 - _GAP * unit - height),
             LegendPlace.RIGHT: (bounds.x1 + 2 * _GAP * unit, plot.y0 + (plot.height - height) / 2),
         }[panel.legend]
@@ -156,20 +156,20 @@ def _dress(axes: Axes, panel: Panel, look: Look) -> Bbox:
         bounds = Bbox.union([bounds, Bbox.from_bounds(x, y, width, height)])
     if panel.letter:
         x, y = axes.transAxes.inverted().transform((bounds.x0, bounds.y1 + 2 * unit))
-        font = _font(look.style.title_font, look.title_size)
+        font = _font(styling.style.title_font, styling.title_size)
         letter = axes.text(x, y, panel.letter, font=font, va="bottom", transform=axes.transAxes)
         bounds = Bbox.union([bounds, letter.get_window_extent()])
     return bounds
 
 
-def _add_headings(sheet: MplFigure, figure: Figure, look: Look, bounds: Bbox) -> Bbox:
-    style, unit = look.style, sheet.dpi / POINTS_PER_INCH
+def _add_headings(sheet: MplFigure, figure: Figure, styling: Styling, bounds: Bbox) -> Bbox:
+    style, unit = styling.style, sheet.dpi / POINTS_PER_INCH
     left, middle = bounds.x0, (bounds.x0 + bounds.x1) / 2
     heading = (left, "left") if style.editorial else (middle, "center")
     for text, font, (x, across), down in (
-        (figure.subtitle, _font(style.font, look.axis_title_size), heading, "bottom"),
-        (figure.title, _font(style.title_font, look.title_size), heading, "bottom"),
-        (figure.footnote, _font(style.font, look.footnote_size), (left, "left"), "top"),
+        (figure.subtitle, _font(style.font, styling.axis_title_size), heading, "bottom"),
+        (figure.title, _font(style.title_font, styling.title_size), heading, "bottom"),
+        (figure.footnote, _font(style.font, styling.footnote_size), (left, "left"), "top"),
     ):
         if text:
             y = bounds.y1 + _GAP * unit if down == "bottom" else bounds.y0 - _GAP * unit
@@ -206,8 +206,8 @@ def _rectangle(box: Bbox, height: float, zoom: float) -> Rectangle:
     )
 
 
-def _text_boxes(sheet: MplFigure, look: Look, zoom: float) -> list[TextBox]:
-    with matplotlib.rc_context(settings(look)):
+def _text_boxes(sheet: MplFigure, styling: Styling, zoom: float) -> list[TextBox]:
+    with matplotlib.rc_context(settings(styling)):
         return [
             _text_box(text, role, sheet.bbox.height, zoom) for text, role in _texts(sheet) if text.get_text()
         ]

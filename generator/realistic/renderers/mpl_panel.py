@@ -31,8 +31,12 @@ from _chartbench.generator.realistic.figure import (
     Side,
     Slice,
 )
-from _chartbench.generator.realistic.look.fonts import split_exponents, superscript
-from _chartbench.generator.realistic.look.look import (
+from _chartbench.generator.realistic.renderers.page import (
+    NOTE_GAP,
+)
+from _chartbench.generator.realistic.styles.catalog import Frame, Ticks
+from _chartbench.generator.realistic.styles.fonts import split_exponents, superscript
+from _chartbench.generator.realistic.styles.styling import (
     BLACK,
     ERROR_BAR_WIDTH,
     LEGEND_BOX,
@@ -41,11 +45,7 @@ from _chartbench.generator.realistic.look.look import (
     MARKER_RIM,
     MARKERS,
     WHITE,
-    Look,
-)
-from _chartbench.generator.realistic.look.styles import Frame, Ticks
-from _chartbench.generator.realistic.renderers.page import (
-    NOTE_GAP,
+    Styling,
 )
 
 POINTS_PER_INCH = 72  # a page unit is one point
@@ -62,14 +62,14 @@ _NOTE_PLACES = {
 }
 
 
-def draw_panel(sheet: MplFigure, panel: Panel, look: Look) -> Axes:
+def draw_panel(sheet: MplFigure, panel: Panel, styling: Styling) -> Axes:
     box = (0, 0, panel.width / POINTS_PER_INCH, panel.height / POINTS_PER_INCH)
     axes = sheet.add_axes(box)
     right = axes.twinx() if panel.right else axes
     handles = []
     for order, layer in enumerate(panel.layers):
         on_right = isinstance(layer, Line) and layer.on_right_axis
-        artist = _draw_layer(right if on_right else axes, layer, look, 1 + order / len(panel.layers))
+        artist = _draw_layer(right if on_right else axes, layer, 1 + order / len(panel.layers))
         if getattr(layer, "name", ""):
             handles.append(artist)
     _set_axis(axes.xaxis, panel.x)
@@ -77,13 +77,13 @@ def draw_panel(sheet: MplFigure, panel: Panel, look: Look) -> Axes:
     if panel.right:
         _set_axis(right.yaxis, panel.right)
         right.spines[:].set_visible(False)
-    _set_frame(axes, panel, look)
+    _set_frame(axes, panel, styling)
     if panel.legend:
-        _add_legend(right, panel, handles, look)
+        _add_legend(right, panel, handles, styling)
     return axes
 
 
-def _draw_layer(axes: Axes, layer: Layer, look: Look, zorder: float) -> Any:
+def _draw_layer(axes: Axes, layer: Layer, zorder: float) -> Any:
     """Returns what stands for the layer in a legend."""
     match layer:
         case Bars():
@@ -192,8 +192,8 @@ def from_mathtext(text: str) -> str:
     )
 
 
-def _set_frame(axes: Axes, panel: Panel, look: Look) -> None:
-    style = look.style
+def _set_frame(axes: Axes, panel: Panel, styling: Styling) -> None:
+    style = styling.style
     if not panel.framed:
         axes.set_axis_off()
         return
@@ -210,9 +210,9 @@ def _set_frame(axes: Axes, panel: Panel, look: Look) -> None:
                 target.grid(color=style.grid, linewidth=1, linestyle=dashes, clip_on=False)
 
 
-def _add_legend(axes: Axes, panel: Panel, handles: Sequence[Artist], look: Look) -> None:
+def _add_legend(axes: Axes, panel: Panel, handles: Sequence[Artist], styling: Styling) -> None:
     """A legend outside the plot is moved into place later, when the labels have been measured."""
-    entries, size = panel.legend_entries, look.font_size
+    entries, size = panel.legend_entries, styling.font_size
     in_row = panel.legend in (LegendPlace.TOP, LegendPlace.BOTTOM)
     outside = in_row or panel.legend is LegendPlace.RIGHT
     place: Any = "lower left" if outside else str(panel.legend).replace("_", " ")
@@ -225,7 +225,7 @@ def _add_legend(axes: Axes, panel: Panel, handles: Sequence[Artist], look: Look)
         frameon=not outside,
         fancybox=False,
         framealpha=1,
-        edgecolor=LEGEND_BOX if look.style.boxed_legend else "none",
+        edgecolor=LEGEND_BOX if styling.style.boxed_legend else "none",
         handlelength=LEGEND_LINE / size if has_lines else 1.1,
         handleheight=1.1,
         handletextpad=0.45,

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from PIL import Image
 
 from _chartbench.dataset.geometry import Rectangle
-from _chartbench.generator.realistic.look.styles import Style, Ticks
+from _chartbench.generator.realistic.styles.catalog import Style, Ticks
 
 NOTE_GAP = 5  # between a note and its point
 PANEL_GAP = 18

@@ -16,11 +16,11 @@ from PIL import Image
 from _chartbench.dataset.geometry import Rectangle
 from _chartbench.generator.realistic.clues import Ink
 from _chartbench.generator.realistic.figure import Area, Bars, Figure, Slice
-from _chartbench.generator.realistic.look.fonts import FONTS, Font, font_runs, split_exponents, text_width
-from _chartbench.generator.realistic.look.look import Look
 from _chartbench.generator.realistic.renderers.page import Page, Role, TextBox
 from _chartbench.generator.realistic.renderers.vega_lite import pattern_id, specification
 from _chartbench.generator.realistic.renderers.vega_process import to_svg
+from _chartbench.generator.realistic.styles.fonts import FONTS, Font, font_runs, split_exponents, text_width
+from _chartbench.generator.realistic.styles.styling import Styling
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _TILE = 6
@@ -71,8 +71,8 @@ class _Line:
     place: _Placed
 
 
-def render(figure: Figure, look: Look, zoom: float) -> Page:
-    source = to_svg(specification(figure, look), _font_folders())
+def render(figure: Figure, styling: Styling, zoom: float) -> Page:
+    source = to_svg(specification(figure, styling), _font_folders())
     svg = ElementTree.fromstring(source.replace(f' xmlns="{_NAMESPACE}"', "", 1))
     placed = list(_walk(svg, 0, 1, ""))
     lines = [line for item in placed if item.element.tag == "text" for line in _lines(item)]
@@ -85,7 +85,7 @@ def render(figure: Figure, look: Look, zoom: float) -> Page:
     png = vl_convert.svg_to_png(ElementTree.tostring(svg, encoding="unicode"), scale=zoom)
     backgrounds = [item for item in placed if item.element.get("class") == "background"]
     return Page(
-        image=_flatten(Image.open(BytesIO(png)), look.style.paper),
+        image=_flatten(Image.open(BytesIO(png)), styling.style.paper),
         zoom=zoom,
         plots=[_rectangle(item) for item in backgrounds if re.search(r"\bpanel\d+_group", item.group)],
         legends=[_rectangle(item) for item in backgrounds if item.group.endswith("role-legend")],

@@ -26,8 +26,16 @@ from _chartbench.generator.realistic.figure import (
     Side,
     Slice,
 )
-from _chartbench.generator.realistic.look.fonts import Font
-from _chartbench.generator.realistic.look.look import (
+from _chartbench.generator.realistic.renderers.page import (
+    MAJOR_TICK,
+    MINOR_TICK,
+    NOTE_GAP,
+    PANEL_GAP,
+    label_gap,
+)
+from _chartbench.generator.realistic.styles.catalog import Frame, Ticks
+from _chartbench.generator.realistic.styles.fonts import Font
+from _chartbench.generator.realistic.styles.styling import (
     ERROR_BAR_WIDTH,
     LEGEND_BOX,
     LEGEND_INSET,
@@ -36,15 +44,7 @@ from _chartbench.generator.realistic.look.look import (
     MARKERS,
     PADDING,
     WHITE,
-    Look,
-)
-from _chartbench.generator.realistic.look.styles import Frame, Ticks
-from _chartbench.generator.realistic.renderers.page import (
-    MAJOR_TICK,
-    MINOR_TICK,
-    NOTE_GAP,
-    PANEL_GAP,
-    label_gap,
+    Styling,
 )
 
 Spec = dict[str, Any]
@@ -58,23 +58,23 @@ _NOTE_PLACES: dict[Side, Spec] = {
 }
 
 
-def specification(figure: Figure, look: Look) -> Spec:
-    style = look.style
+def specification(figure: Figure, styling: Styling) -> Spec:
+    style = styling.style
     panels: Spec = {
-        "concat": [_panel(panel, f"panel{index}", look) for index, panel in enumerate(figure.panels)],
+        "concat": [_panel(panel, f"panel{index}", styling) for index, panel in enumerate(figure.panels)],
         "columns": figure.columns,
         "spacing": PANEL_GAP,
         "resolve": {"scale": dict.fromkeys(("fill", "stroke", "shape"), "independent")},
     }
     if figure.footnote:
-        footnote = _title(figure.footnote, style.font, look.footnote_size, look)
+        footnote = _title(figure.footnote, style.font, styling.footnote_size, styling)
         panels["title"] = footnote | {"orient": "bottom", "anchor": "start"}
-    spec = {"vconcat": [panels], "background": style.paper, "padding": PADDING, "config": _config(look)}
+    spec = {"vconcat": [panels], "background": style.paper, "padding": PADDING, "config": _config(styling)}
     if figure.title:
-        spec["title"] = _title(figure.title, style.title_font, look.title_size, look) | {
+        spec["title"] = _title(figure.title, style.title_font, styling.title_size, styling) | {
             "anchor": "start" if style.editorial else "middle",
             "subtitle": figure.subtitle.splitlines() or None,
-            "subtitleFontSize": look.axis_title_size,
+            "subtitleFontSize": styling.axis_title_size,
             "subtitleColor": style.text,
             "subtitlePadding": 6,
         }
@@ -90,26 +90,26 @@ def _weight(font: Font) -> str:
     return "bold" if font.bold else "normal"
 
 
-def _title(text: str, font: Font, size: float, look: Look) -> Spec:
+def _title(text: str, font: Font, size: float, styling: Styling) -> Spec:
     return {
         "text": text.splitlines(),
         "font": font.family,
         "fontWeight": _weight(font),
         "fontSize": size,
         "lineHeight": 1.3 * size,
-        "color": look.style.text,
+        "color": styling.style.text,
         "frame": "bounds",
         "offset": 10,
     }
 
 
-def _config(look: Look) -> Spec:
-    style = look.style
-    labels = {"labelFontSize": look.font_size, "labelColor": style.text, "labelLimit": 0}
+def _config(styling: Styling) -> Spec:
+    style = styling.style
+    labels = {"labelFontSize": styling.font_size, "labelColor": style.text, "labelLimit": 0}
     return {
         "font": style.font.family,
         "aria": False,
-        "text": {"fontSize": look.font_size},
+        "text": {"fontSize": styling.font_size},
         "legend": labels
         | {"symbolOpacity": 1, "symbolSize": MARKER_SIZE**2, "symbolStrokeWidth": MARKER_RIM},
         "axis": labels
@@ -118,7 +118,7 @@ def _config(look: Look) -> Spec:
             "labelFlush": False,
             "labelPadding": label_gap(style),
             "maxExtent": 400,
-            "titleFontSize": look.axis_title_size,
+            "titleFontSize": styling.axis_title_size,
             "titleFont": style.axis_title_font.family,
             "titleFontWeight": _weight(style.axis_title_font),
             "titleColor": style.text,
@@ -137,27 +137,27 @@ def _config(look: Look) -> Spec:
     }
 
 
-def _panel(panel: Panel, name: str, look: Look) -> Spec:
+def _panel(panel: Panel, name: str, styling: Styling) -> Spec:
     layers = [spec for layer in panel.layers for spec in _layer(layer, panel)]
     if panel.framed:
-        layers += _axes(panel, look)
+        layers += _axes(panel, styling)
     if panel.legend:
-        layers.append(_legend(panel, look))
+        layers.append(_legend(panel, styling))
     spec = {
         "name": name,
         "width": panel.width,
         "height": panel.height,
-        "view": {"fill": look.style.plot if panel.framed else None, "stroke": None},
+        "view": {"fill": styling.style.plot if panel.framed else None, "stroke": None},
         "layer": layers,
         "resolve": {"scale": {"x": "independent", "y": "independent"}},
     }
     if panel.letter:
-        letter = _title(panel.letter, look.style.title_font, look.title_size, look)
+        letter = _title(panel.letter, styling.style.title_font, styling.title_size, styling)
         spec["title"] = letter | {
             "anchor": "start",
             "offset": 2,
             "frame": "group",
-            "dx": -3.5 * look.font_size,
+            "dx": -3.5 * styling.font_size,
         }
     return spec
 
@@ -229,9 +229,9 @@ def _marker_path(ink: Ink, centre: float = 0) -> str:
     return "M" + "L".join(f"{centre + x},{-y}" for x, y in MARKERS[ink.marker]) + "Z" if ink.marker else ""
 
 
-def _axes(panel: Panel, look: Look) -> Iterator[Spec]:
+def _axes(panel: Panel, styling: Styling) -> Iterator[Spec]:
     """Vega-Lite gives a layer one axis a side, so minor ticks and mirrored axes are empty layers."""
-    style, sideways = look.style, panel.y.categorical
+    style, sideways = styling.style, panel.y.categorical
     boxed, inward = style.frame is Frame.BOX, style.ticks is Ticks.INWARD
     sides = [("x", "bottom", panel.x, not sideways), ("y", "left", panel.y, sideways)]
     if panel.right:
@@ -239,7 +239,7 @@ def _axes(panel: Panel, look: Look) -> Iterator[Spec]:
     for channel, side, axis, is_baseline in sides:
         has_line = style.frame in (Frame.AXES, Frame.BOX) or (style.frame is Frame.BASELINE and is_baseline)
         labelled = _labels(axis) | {"domain": has_line, "zindex": 1}
-        yield from _ticks(channel, side, axis, labelled, look)
+        yield from _ticks(channel, side, axis, labelled, styling)
         if style.grid and side != "right" and (style.crossed_grid or not is_baseline):
             grid = {"values": axis.ticks, "grid": True, "ticks": False}
             yield _axis_layer(channel, side, axis, grid)
@@ -247,11 +247,10 @@ def _axes(panel: Panel, look: Look) -> Iterator[Spec]:
             place = {"x": 0, "y": -9, "align": "left", "baseline": "bottom", "color": style.text}
             yield {"data": {"values": [{}]}, "mark": {"type": "text", "text": axis.corner_text, **place}}
     if boxed:
-        for channel, side, axis in [("x", "top", panel.x), ("y", "right", panel.y)][
-            : 1 if panel.right else 2
-        ]:
+        mirrored = [("x", "top", panel.x), ("y", "right", panel.y)]
+        for channel, side, axis in mirrored[:1] if panel.right else mirrored:
             bare = axis if inward else replace(axis, ticks=(), minor_ticks=())
-            yield from _ticks(channel, side, bare, {"domain": True, "zindex": 1}, look)
+            yield from _ticks(channel, side, bare, {"domain": True, "zindex": 1}, styling)
 
 
 def _labels(axis: Axis) -> Spec:
@@ -272,15 +271,15 @@ def _labels(axis: Axis) -> Spec:
     return labels
 
 
-def _ticks(channel: str, side: str, axis: Axis, extra: Spec, look: Look) -> Iterator[Spec]:
-    sign = {Ticks.NONE: 0, Ticks.OUTWARD: 1, Ticks.INWARD: -1}[look.style.ticks]
+def _ticks(channel: str, side: str, axis: Axis, extra: Spec, styling: Styling) -> Iterator[Spec]:
+    sign = {Ticks.NONE: 0, Ticks.OUTWARD: 1, Ticks.INWARD: -1}[styling.style.ticks]
     if sign < 0 and "labels" in extra:  # Vega counts the padding from the tick's end
-        extra = extra | {"labelPadding": label_gap(look.style) + MAJOR_TICK}
+        extra = extra | {"labelPadding": label_gap(styling.style) + MAJOR_TICK}
     major = {"values": axis.ticks, "ticks": bool(sign), "tickSize": sign * MAJOR_TICK}
     yield _axis_layer(channel, side, axis, major | extra)
     if axis.minor_ticks and sign:
         minor = {"values": axis.minor_ticks, "tickSize": sign * MINOR_TICK, "zindex": 1}
-        yield _axis_layer(channel, side, axis, minor | {"tickWidth": 0.8 * look.style.frame_width})
+        yield _axis_layer(channel, side, axis, minor | {"tickWidth": 0.8 * styling.style.frame_width})
 
 
 def _axis_layer(channel: str, side: str, axis: Axis, settings: Spec) -> Spec:
@@ -292,7 +291,7 @@ def _axis_layer(channel: str, side: str, axis: Axis, settings: Spec) -> Spec:
     return {"data": _NO_DATA, "mark": "point", "encoding": encoding}
 
 
-def _legend(panel: Panel, look: Look) -> Spec:
+def _legend(panel: Panel, styling: Styling) -> Spec:
     """One legend for layers of every kind, with a symbol of our own for each."""
     entries, place = panel.legend_entries, str(panel.legend)
     has_lines = any(isinstance(entry, Line) and entry.width for entry in entries)
@@ -304,15 +303,15 @@ def _legend(panel: Panel, look: Look) -> Spec:
         "labelOffset": 5 + LEGEND_LINE - MARKER_SIZE if has_lines else 8,
         "columnPadding": 16,
         "rowPadding": 4,
-        "offset": 2.2 * look.font_size if panel.y.corner_text and panel.legend is LegendPlace.TOP else 12,
+        "offset": 2.2 * styling.font_size if panel.y.corner_text and panel.legend is LegendPlace.TOP else 12,
     }
     if panel.legend not in (LegendPlace.TOP, LegendPlace.BOTTOM, LegendPlace.RIGHT):
-        legend |= {"offset": LEGEND_INSET, "padding": 5, "fillColor": look.style.plot}
-        if look.style.boxed_legend:
+        legend |= {"offset": LEGEND_INSET, "padding": 5, "fillColor": styling.style.plot}
+        if styling.style.boxed_legend:
             legend["strokeColor"] = LEGEND_BOX
     names = [entry.name for entry in entries]
     # Vega leaves room for a marker, so a wider symbol extends to the right of that.
-    symbols = [_symbol(entry, _SAMPLE_REACH - 1 if has_lines else 0, look) for entry in entries]
+    symbols = [_symbol(entry, _SAMPLE_REACH - 1 if has_lines else 0, styling) for entry in entries]
     ranges = zip(("shape", "fill", "stroke"), zip(*symbols, strict=True), strict=True)
     encoding = {
         channel: {"field": "name", "scale": {"domain": names, "range": values}, "legend": legend}
@@ -321,7 +320,7 @@ def _legend(panel: Panel, look: Look) -> Spec:
     return {"data": _NO_DATA, "mark": "point", "encoding": encoding}
 
 
-def _symbol(entry: Bars | Area | Line | Slice, centre: float, look: Look) -> tuple[str, str, str]:
+def _symbol(entry: Bars | Area | Line | Slice, centre: float, styling: Styling) -> tuple[str, str, str]:
     """Shape, fill and stroke."""
     ink = entry.ink
     if isinstance(entry, Line):
@@ -329,7 +328,7 @@ def _symbol(entry: Bars | Area | Line | Slice, centre: float, look: Look) -> tup
         return line + _marker_path(ink, centre), WHITE if ink.hollow else ink.color, ink.color
     swatch = f"M{centre - 1.5},-1.5h3v3h-3Z"
     if isinstance(entry, Area) and entry.opacity < 1:
-        pale = blend(look.style.plot, ink.color, entry.opacity)
+        pale = blend(styling.style.plot, ink.color, entry.opacity)
         return swatch, pale, pale
     return swatch, _fill(entry)["fill"], entry.outline or ink.color
 

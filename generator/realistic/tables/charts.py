@@ -14,8 +14,8 @@ from _chartbench.errors import InputError, option
 from _chartbench.generator.realistic.figure import Figure, UnfairError
 from _chartbench.generator.realistic.figures.catalog import FIGURES, figure_type
 from _chartbench.generator.realistic.figures.layout import require
-from _chartbench.generator.realistic.look.styles import Family
 from _chartbench.generator.realistic.specs import Spec, paired_variants, styles_for
+from _chartbench.generator.realistic.styles.catalog import Family
 from _chartbench.generator.realistic.suite import NAME, TEMPLATES, VERSION, RealisticRecipe, RealisticRow
 from _chartbench.generator.realistic.tables.plotting import plot_table
 from _chartbench.generator.realistic.tables.source import TableSet

@@ -14,9 +14,9 @@ from _chartbench.generator.realistic.figure import Area, Axis, Bars, Figure, Lin
 from _chartbench.generator.realistic.figures.catalog import figure_type
 from _chartbench.generator.realistic.figures.context import BusinessFigure, Context
 from _chartbench.generator.realistic.figures.layout import require
-from _chartbench.generator.realistic.look.fonts import text_width
-from _chartbench.generator.realistic.look.look import Look
 from _chartbench.generator.realistic.specs import Spec
+from _chartbench.generator.realistic.styles.fonts import text_width
+from _chartbench.generator.realistic.styles.styling import Styling
 from _chartbench.generator.realistic.subjects.business import Table
 from _chartbench.generator.realistic.subjects.locale import Quantity
 from _chartbench.generator.realistic.tables.suitable import in_sequence, numbers_in, texts_in
@@ -35,10 +35,10 @@ def plot_table(table: ChartTable, spec: Spec) -> Figure:
     assert isinstance(kind, BusinessFigure)
     data = _as_business_table(table, spec.chart_type)
     for text in texts_in(table):
-        context.look.width_of(text)  # raises for a character that no font has
+        context.styling.width_of(text)  # raises for a character that no font has
     sized = _sized(context, data, spec.chart_type)
     require(
-        len(data.series) <= _MOST_HATCHES or not context.look.monochrome,
+        len(data.series) <= _MOST_HATCHES or not context.styling.monochrome,
         f"only {_MOST_HATCHES} series can be told apart in black and white, as in a scan",
     )
     figure = kind.plot(data, sized)
@@ -46,9 +46,9 @@ def plot_table(table: ChartTable, spec: Spec) -> Figure:
     require(panel.y.categorical or sized.height == context.height, "there is no room for its labels")
     drawn = tuple(tuple(cell.value for cell in cells) for cells in figure.cells)
     require(drawn == data.values, "its values have too many digits to print")
-    _check_texts(figure, panel, context.look)
+    _check_texts(figure, panel, context.styling)
     _check_marks(table, figure, panel)
-    return replace(figure, panels=(_with_gaps(panel, table, context.look),))
+    return replace(figure, panels=(_with_gaps(panel, table, context.styling),))
 
 
 def _as_business_table(table: ChartTable, chart_type: str) -> Table:
@@ -84,7 +84,7 @@ def _sized(context: Context, table: Table, chart_type: str) -> Context:
     return replace(context, width=max(context.width, count * room))
 
 
-def _check_texts(figure: Figure, panel: Panel, look: Look) -> None:
+def _check_texts(figure: Figure, panel: Panel, styling: Styling) -> None:
     """No text is ever shortened, so one that is too long rules the figure out."""
     axes = [axis for axis in (panel.x, panel.y, panel.right) if axis]
     names = [entry.name for entry in panel.legend_entries]
@@ -96,8 +96,8 @@ def _check_texts(figure: Figure, panel: Panel, look: Look) -> None:
         limits += [(label, widest) for label in axis.labels]
         limits.append((axis.title, panel.width if axis is panel.x else panel.height))
     for text, widest in limits:
-        require(look.width_of(text) <= widest and text.count("\n") < _MOST_TITLE_LINES, _too_long(text))
-    title_width = text_width(figure.title, look.style.title_font, look.title_size)
+        require(styling.width_of(text) <= widest and text.count("\n") < _MOST_TITLE_LINES, _too_long(text))
+    title_width = text_width(figure.title, styling.style.title_font, styling.title_size)
     require(
         title_width <= _WIDEST_TITLE and figure.title.count("\n") < _MOST_TITLE_LINES, _too_long(figure.title)
     )
@@ -147,7 +147,7 @@ def _steepest(values: tuple[float, ...], panel: Panel) -> float:
     return rise * panel.height * len(values) / panel.width
 
 
-def _with_gaps(panel: Panel, table: ChartTable, look: Look) -> Panel:
+def _with_gaps(panel: Panel, table: ChartTable, styling: Styling) -> Panel:
     """Writes "n/a" in the place of each missing bar, so that a gap differs from a zero."""
     if all(None not in series for series in table.values):
         return panel
@@ -158,7 +158,7 @@ def _with_gaps(panel: Panel, table: ChartTable, look: Look) -> Panel:
     if not sideways:
         room = min(layer.breadth for layer in panel.layers if isinstance(layer, Bars))
         room *= panel.width / len(table.categories)
-        require(room >= look.width_of(_GAP_TEXT), "there is no room to mark a gap")
+        require(room >= styling.width_of(_GAP_TEXT), "there is no room to mark a gap")
     axis = panel.x if sideways else panel.y
     require(axis.fraction_of(0) < 0.92, "there is no room to mark a gap")
     notes = Notes(
@@ -166,6 +166,6 @@ def _with_gaps(panel: Panel, table: ChartTable, look: Look) -> Panel:
         xs=zeros if sideways else gaps,
         ys=gaps if sideways else zeros,
         side=Side.RIGHT if sideways else Side.ABOVE,
-        color=look.style.text,
+        color=styling.style.text,
     )
     return replace(panel, layers=(*panel.layers, notes))

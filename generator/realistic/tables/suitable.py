@@ -9,7 +9,7 @@ from _chartbench.dataset.importing.layout import is_year
 from _chartbench.dataset.importing.tables import ChartTable
 from _chartbench.dataset.taxonomy import Language
 from _chartbench.generator.realistic.figures.layout import require
-from _chartbench.generator.realistic.look.look import COLORS
+from _chartbench.generator.realistic.styles.styling import COLORS
 
 _SMALLEST, _LARGEST = 1e-9, 1e15  # of a table's largest magnitude: tick labels are written in full
 _ROUNDING = 2  # points by which rounded shares may miss 100

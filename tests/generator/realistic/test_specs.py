@@ -14,10 +14,10 @@ from _chartbench.dataset.taxonomy import AxisCare, Language, Medium, Split
 from _chartbench.generator.options import make_recipe
 from _chartbench.generator.realistic.figure import Slice, UnfairError
 from _chartbench.generator.realistic.figures.catalog import FIGURES, figure_type
-from _chartbench.generator.realistic.look.fonts import FONTS, font_runs
-from _chartbench.generator.realistic.look.styles import STYLES, Family
 from _chartbench.generator.realistic.samples import margins_of
 from _chartbench.generator.realistic.specs import make_figure, paired_variants, sample_spec
+from _chartbench.generator.realistic.styles.catalog import STYLES, Family
+from _chartbench.generator.realistic.styles.fonts import FONTS, font_runs
 from _chartbench.generator.realistic.subjects.business import Table, TableSampler
 from _chartbench.generator.realistic.subjects.locale import Quantity, load_locale
 from _chartbench.generator.realistic.suite import FLOOR_FILE, SUITE

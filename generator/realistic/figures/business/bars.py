@@ -18,7 +18,7 @@ from _chartbench.generator.realistic.figure import (
 from _chartbench.generator.realistic.figures.axes import category_axis, value_axis
 from _chartbench.generator.realistic.figures.context import BusinessFigure, Context
 from _chartbench.generator.realistic.figures.layout import bar_targets, business_figure, least_gap, require
-from _chartbench.generator.realistic.look.look import COLORS, Look
+from _chartbench.generator.realistic.styles.styling import COLORS, Styling
 from _chartbench.generator.realistic.subjects.business import Table, Topic
 
 _SHORTEST_BAR = 8
@@ -47,7 +47,7 @@ def _sample_grouped(context: Context) -> Table:
 
 
 def _plot(table: Table, context: Context) -> Figure:
-    rng, look = context.rng, context.look
+    rng, styling = context.rng, context.styling
     rows, columns = len(table.series), len(table.categories)
     fits_sideways = not table.is_sequence and context.height >= _NARROWEST_ROOM * rows * columns
     sideways = rng.random() < 0.5 and fits_sideways
@@ -65,22 +65,22 @@ def _plot(table: Table, context: Context) -> Figure:
         "a bar is too short to see",
     )
 
-    breadth = (look.style.bar_share if rows == 1 else max(look.style.bar_share, 0.76)) / rows
+    breadth = (styling.style.bar_share if rows == 1 else max(styling.style.bar_share, 0.76)) / rows
     bars = [
         Bars(
             name=name if rows > 1 else "",
-            ink=look.fill(row),
+            ink=styling.fill(row),
             positions=tuple(column + (row - (rows - 1) / 2) * breadth for column in range(columns)),
             starts=(0,) * columns,
             ends=table.values[row],
             breadth=breadth,
             horizontal=sideways,
-            outline=look.outline,
+            outline=styling.outline,
         )
         for row, name in enumerate(table.series)
     ]
-    is_colored = look.style.colored_bars and rows == 1 and not (table.is_sequence or look.monochrome)
-    layers: list[Layer] = [*(_in_own_colors(bars[0], look) if is_colored else bars)]
+    is_colored = styling.style.colored_bars and rows == 1 and not (table.is_sequence or styling.monochrome)
+    layers: list[Layer] = [*(_in_own_colors(bars[0], styling) if is_colored else bars)]
     if prints:
         layers += [value_labels(layer, max(numbers), values, table, context) for layer in bars]
     categories = category_axis(context, table.categories, sideways=sideways)
@@ -90,14 +90,16 @@ def _plot(table: Table, context: Context) -> Figure:
         target for row, layer in enumerate(bars) for target in bar_targets(layer, panel, row, range(columns))
     ]
     if is_colored:
-        targets = [replace(target, inks=(look.fill(index % COLORS),)) for index, target in enumerate(targets)]
+        targets = [
+            replace(target, inks=(styling.fill(index % COLORS),)) for index, target in enumerate(targets)
+        ]
     directions = [Direction.X if sideways else Direction.Y] * rows
     return business_figure(table, context, panel, targets, directions, prints_values=prints)
 
 
-def _in_own_colors(bars: Bars, look: Look) -> list[Bars]:
+def _in_own_colors(bars: Bars, styling: Styling) -> list[Bars]:
     return [
-        replace(bars, ink=look.fill(index % COLORS), positions=(at,), starts=(0,), ends=(end,))
+        replace(bars, ink=styling.fill(index % COLORS), positions=(at,), starts=(0,), ends=(end,))
         for index, (at, end) in enumerate(zip(bars.positions, bars.ends, strict=True))
     ]
 
@@ -123,7 +125,7 @@ def value_labels(bars: Bars, largest: float, axis: Axis, table: Table, context: 
     texts = tuple(map(table.quantities[0].with_symbol, numbers))
     xs, ys = (bars.ends, bars.positions) if bars.horizontal else (bars.positions, bars.ends)
     side = Side.RIGHT if bars.horizontal else Side.ABOVE
-    return Notes(texts=texts, xs=xs, ys=ys, side=side, color=context.look.style.text)
+    return Notes(texts=texts, xs=xs, ys=ys, side=side, color=context.styling.style.text)
 
 
 BAR = BusinessFigure(sample=_sample_plain, plot=_plot, cares=(AxisCare.AXIS_MULTIPLIER,))

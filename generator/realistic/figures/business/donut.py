@@ -27,7 +27,7 @@ _LABEL_RADIUS = 1.25  # in radii
 
 
 def _plot(table: Table, context: Context) -> Figure:
-    look, shares = context.look, table.values[0]
+    styling, shares = context.styling, table.values[0]
     require(
         len(table.series) == 1 and abs(sum(shares) - 100) < 0.01,
         "a donut needs one series that adds up to 100",
@@ -40,14 +40,20 @@ def _plot(table: Table, context: Context) -> Figure:
         table = replace(table, values=(shares,))
     spans = list(pairwise(accumulate(shares, initial=0.0)))
     slices = [
-        Slice(name=name, ink=look.fill(index), start=start, end=end, outline=look.outline or look.style.paper)
+        Slice(
+            name=name,
+            ink=styling.fill(index),
+            start=start,
+            end=end,
+            outline=styling.outline or styling.style.paper,
+        )
         for index, (name, (start, end)) in enumerate(zip(table.categories, spans, strict=True))
     ]
     layers: list[Layer] = [*slices]
     if prints:
         xs, ys = zip(*(_point((start + end) / 2, _LABEL_RADIUS) for start, end in spans), strict=True)
         texts = tuple(f"{share:.1f}%" for share in shares)
-        layers.append(Notes(texts=texts, xs=xs, ys=ys, side=Side.CENTER, color=look.style.text))
+        layers.append(Notes(texts=texts, xs=xs, ys=ys, side=Side.CENTER, color=styling.style.text))
     reach, side = (1.42, context.height + 70) if prints else (1.05, context.height)
     axis = Axis(low=-reach, high=reach)
     panel = Panel(width=side, height=side, x=axis, y=axis, framed=False, layers=tuple(layers))

@@ -15,7 +15,7 @@ from _chartbench.generator.realistic.figures.layout import (
     point_targets,
     require,
 )
-from _chartbench.generator.realistic.look.styles import Frame
+from _chartbench.generator.realistic.styles.catalog import Frame
 from _chartbench.generator.realistic.subjects.business import Table
 
 _LABEL_HEIGHT = 21  # of a name at a line's end, in the largest type
@@ -27,7 +27,7 @@ def _sample_lines(context: Context) -> Table:
 
 
 def _plot_lines(table: Table, context: Context) -> Figure:
-    rng, look, columns = context.rng, context.look, range(len(table.categories))
+    rng, styling, columns = context.rng, context.styling, range(len(table.categories))
     require(table.is_sequence and len(columns) > 2, "a line needs three or more categories in a sequence")
     numbers = [value for row in table.values for value in row]
     from_zero = rng.random() < 0.6 and min(numbers) < 0.6 * max(numbers)
@@ -36,17 +36,20 @@ def _plot_lines(table: Table, context: Context) -> Figure:
     require(min(gaps) >= MARK_GAP, "two lines meet at a category")
 
     is_several = len(table.series) > 1
-    marked = rng.random() < 0.55 or look.monochrome or not all(map(y.is_clear, numbers))
+    marked = rng.random() < 0.55 or styling.monochrome or not all(map(y.is_clear, numbers))
     named_at_end = (
-        rng.random() < 0.6 and is_several and gaps[-1] >= _LABEL_HEIGHT and look.style.frame is not Frame.BOX
+        rng.random() < 0.6
+        and is_several
+        and gaps[-1] >= _LABEL_HEIGHT
+        and styling.style.frame is not Frame.BOX
     )
     lines = [
         Line(
             name=name if is_several and not named_at_end else "",
-            ink=look.marker(row) if marked else Ink(color=look.color(row)),
+            ink=styling.marker(row) if marked else Ink(color=styling.color(row)),
             xs=tuple(columns),
             ys=table.values[row],
-            width=min(look.style.line_width, 1.6) if look.monochrome else look.style.line_width,
+            width=min(styling.style.line_width, 1.6) if styling.monochrome else styling.style.line_width,
         )
         for row, name in enumerate(table.series)
     ]
@@ -65,7 +68,7 @@ def _plot_lines(table: Table, context: Context) -> Figure:
 
 
 def _plot_dual_axis(table: Table, context: Context) -> Figure:
-    look, locale, columns = context.look, context.locale, range(len(table.categories))
+    styling, locale, columns = context.styling, context.locale, range(len(table.categories))
     require(
         len(table.series) == len(table.quantities) == 2,
         "dual axes need two series, each with its own quantity",
@@ -87,16 +90,16 @@ def _plot_dual_axis(table: Table, context: Context) -> Figure:
     require(min(gaps) >= MARK_GAP, "a marker covers the end of a bar")
     bars = Bars(
         name=locale.left_axis.format(name=table.series[0]),
-        ink=look.pale_fill(),
+        ink=styling.pale_fill(),
         positions=tuple(columns),
         starts=(0,) * len(columns),
         ends=amounts,
-        breadth=look.style.bar_share,
-        outline=look.outline,
+        breadth=styling.style.bar_share,
+        outline=styling.outline,
     )
     line = Line(
         name=locale.right_axis.format(name=table.series[1]),
-        ink=replace(look.marker(1), hollow=False),
+        ink=replace(styling.marker(1), hollow=False),
         xs=tuple(columns),
         ys=rates,
         width=2,

@@ -56,20 +56,20 @@ def _stack(
 
 
 def _plot_bars(table: Table, context: Context) -> Figure:
-    look, columns = context.look, range(len(table.categories))
+    styling, columns = context.styling, range(len(table.categories))
     sideways = context.rng.random() < 0.3
     shows_totals = context.rng.random() < 0.5 and has_room_for_labels(table, context, 1, sideways=sideways)
     values, edges = _stack(table, context, sideways=sideways, labelled=shows_totals)
     layers = tuple(
         Bars(
             name=name,
-            ink=look.fill(row),
+            ink=styling.fill(row),
             positions=tuple(columns),
             starts=edges[row],
             ends=edges[row + 1],
-            breadth=look.style.bar_share,
+            breadth=styling.style.bar_share,
             horizontal=sideways,
-            outline=look.outline,
+            outline=styling.outline,
         )
         for row, name in enumerate(table.series)
     )
@@ -81,7 +81,7 @@ def _plot_bars(table: Table, context: Context) -> Figure:
                 bar_cell(bars, column, row, column, table.values[row][column])
                 for row, bars in enumerate(layers)
             ),
-            breadth=look.style.bar_share * (context.height if sideways else context.width) / len(columns),
+            breadth=styling.style.bar_share * (context.height if sideways else context.width) / len(columns),
         )
         for column in columns
     ]
@@ -95,17 +95,17 @@ def _plot_bars(table: Table, context: Context) -> Figure:
 
 
 def _plot_area(table: Table, context: Context) -> Figure:
-    look, columns = context.look, range(len(table.categories))
+    styling, columns = context.styling, range(len(table.categories))
     require(table.is_sequence and len(columns) > 2, "an area needs three or more categories in a sequence")
     values, edges = _stack(table, context)
     layers = tuple(
         Area(
             name=name if len(table.series) > 1 else "",
-            ink=look.fill(row),
+            ink=styling.fill(row),
             xs=tuple(columns),
             lows=edges[row],
             highs=edges[row + 1],
-            outline=look.outline,
+            outline=styling.outline,
         )
         for row, name in enumerate(table.series)
     )

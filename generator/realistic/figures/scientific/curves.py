@@ -102,7 +102,7 @@ def _figure(
     xs: Numbers,
     curves: Sequence[Numbers],
 ) -> Figure:
-    rng, look, locale, (x, y) = context.rng, context.look, context.locale, axes
+    rng, styling, locale, (x, y) = context.rng, context.styling, context.locale, axes
 
     def are_apart(index: int) -> bool:
         """No marker of another curve touches those at this x."""
@@ -123,9 +123,9 @@ def _figure(
     asked = sorted(rng.sample(clear, min(len(clear), _MOST_ASKED)))
     names = locale.groups[subject.group].members[: len(curves)]
     hollow, joined = rng.random() < 0.55, rng.random() < 0.8
-    width = min(look.style.line_width, 1.5) if joined else 0
+    width = min(styling.style.line_width, 1.5) if joined else 0
     lines = [
-        Line(name=name, ink=look.marker(row, hollow=hollow), xs=xs, ys=curve, width=width)
+        Line(name=name, ink=styling.marker(row, hollow=hollow), xs=xs, ys=curve, width=width)
         for row, (name, curve) in enumerate(zip(names, curves, strict=True))
     ]
     layers: list[Layer] = [*lines]

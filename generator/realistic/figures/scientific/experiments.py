@@ -27,7 +27,7 @@ from _chartbench.generator.realistic.figures.layout import (
     require,
     scientific_figure,
 )
-from _chartbench.generator.realistic.look.look import BLACK
+from _chartbench.generator.realistic.styles.styling import BLACK
 from _chartbench.generator.realistic.subjects.sampling import choose_subject, rounded, sample_size
 from _chartbench.generator.realistic.subjects.science import EXPERIMENTS, Measurement
 
@@ -54,7 +54,7 @@ def _plot_means(
     context: Context, subject: Measurement, group: str, count: int, form: _Form, row: int
 ) -> _Means:
     """A panel that asks for its means as one row of the answer."""
-    rng, look, places = context.rng, context.look, tuple(range(count))
+    rng, styling, places = context.rng, context.styling, tuple(range(count))
     size = sample_size(rng, subject, context.care)
     levels = [rng.uniform(0.2, 0.9) for _ in places]
     if group in _ORDERED:
@@ -72,10 +72,10 @@ def _plot_means(
     y = value_axis(context, lows + highs, quantity, from_zero=from_zero, intervals=intervals, scientific=True)
     x = category_axis(context, context.locale.groups[group].members[:count])
     panel = Panel(width=context.width, height=context.height, x=x, y=y, layers=())
-    color = look.color(row)
+    color = styling.color(row)
     if form is _Form.BARS:
         bars = Bars(
-            ink=look.pale_fill(row),
+            ink=styling.pale_fill(row),
             positions=places,
             starts=(0,) * len(places),
             ends=means,
@@ -86,7 +86,7 @@ def _plot_means(
         return _Means(
             replace(panel, layers=layers), bar_targets(bars, panel, row, places), means, lows, highs
         )
-    ink = replace(look.marker(row), hollow=form is _Form.LINE)
+    ink = replace(styling.marker(row), hollow=form is _Form.LINE)
     line = Line(ink=ink, xs=places, ys=means, width=1.5 if form is _Form.LINE else 0)
     if form is _Form.LINE:
         layers = Area(ink=Ink(color=color), xs=places, lows=lows, highs=highs, opacity=0.14), line

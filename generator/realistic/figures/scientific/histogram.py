@@ -8,7 +8,7 @@ from _chartbench.generator.realistic.figure import Bars, Figure, Panel, Series
 from _chartbench.generator.realistic.figures.axes import number_axis, numerals, steps, value_axis
 from _chartbench.generator.realistic.figures.context import Context, ScientificFigure
 from _chartbench.generator.realistic.figures.layout import bar_targets, require, scientific_figure
-from _chartbench.generator.realistic.look.look import BLACK
+from _chartbench.generator.realistic.styles.styling import BLACK
 from _chartbench.generator.realistic.subjects.sampling import log_uniform, rounded
 
 # Domain, quantity, the first edge, and a bin's width.
@@ -52,7 +52,7 @@ def _plot(context: Context) -> Figure:
     require(len(visible) >= _FEWEST_ASKED, "too few bins are tall enough to read")
     asked = sorted(rng.sample(visible, min(len(visible), rng.randint(_FEWEST_ASKED, _MOST_ASKED))))
     bars = Bars(
-        ink=context.look.pale_fill(rng.randrange(3)),
+        ink=context.styling.pale_fill(rng.randrange(3)),
         positions=tuple((left + right) / 2 for left, right in pairwise(edges)),
         starts=(0,) * bins,
         ends=heights,

@@ -65,12 +65,12 @@ def _plot(context: Context) -> Figure:
     clouds[1:] = [list(filter(is_clear, cloud)) for cloud in clouds[1:]]
     require(all(clouds), "a series has no points left")
     order, hollow = rng.sample(range(len(clouds)), len(clouds)), rng.random() < 0.4
-    look, names = context.look, locale.groups[subject.group].members
+    styling, names = context.styling, locale.groups[subject.group].members
     layers = [
-        _line(names[i], look.marker(i, hollow=hollow), clouds[index], 0) for i, index in enumerate(order)
+        _line(names[i], styling.marker(i, hollow=hollow), clouds[index], 0) for i, index in enumerate(order)
     ]
     fits = [
-        _line("", Ink(color=look.color(i), dash=(5, 3)), trends[index], 1)
+        _line("", Ink(color=styling.color(i), dash=(5, 3)), trends[index], 1)
         for i, index in enumerate(order)
         if trends
     ]

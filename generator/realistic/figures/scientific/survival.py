@@ -57,7 +57,7 @@ def _estimate(rng: Random, median: float, x: Axis, flat: float) -> _Estimate:
 
 
 def _plot(context: Context) -> Figure:
-    rng, look, locale = context.rng, context.look, context.locale
+    rng, styling, locale = context.rng, context.styling, context.locale
     step = rng.choice((3, 6, 10, 12))
     ticks = steps(0, step * rng.randint(5, 6), step)
     x = replace(number_axis(context, ticks, locale.quantities["months"], 0.3), low=0)
@@ -79,11 +79,11 @@ def _plot(context: Context) -> Figure:
     ]
     require(len(asked) >= _FEWEST_ASKED, "the curves meet at too many ticks")
 
-    banded = rng.random() < 0.5 and len(curves) == 2 and not look.monochrome
+    banded = rng.random() < 0.5 and len(curves) == 2 and not styling.monochrome
     bands: list[Layer] = []
     lines, targets = [], []
     for row, (name, curve) in enumerate(zip(names, curves, strict=True)):
-        xs, ink = (0.0, *_twice(curve.times[1:]), x.high), look.stroke(row)
+        xs, ink = (0.0, *_twice(curve.times[1:]), x.high), styling.stroke(row)
         lines.append(
             Line(name=name, ink=ink, xs=xs, ys=_twice(whole * share for share in curve.shares), width=1.8)
         )

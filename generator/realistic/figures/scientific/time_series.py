@@ -55,7 +55,7 @@ _SIGNALS = (
 
 
 def _plot(context: Context) -> Figure:
-    rng, look, locale = context.rng, context.look, context.locale
+    rng, styling, locale = context.rng, context.styling, context.locale
     # Magnitudes and isotope ratios are always drawn downwards.
     signals = [each for each in _SIGNALS if (each.care is _REVERSED) == (context.care is _REVERSED)]
     subject = choose_subject(rng, signals, context.care)
@@ -80,7 +80,7 @@ def _plot(context: Context) -> Figure:
         )
     ]
     require(len(asked) >= _FEWEST_ASKED, "the series is too steep at its ticks")
-    ink = Ink(color=look.color(rng.randrange(2)))
+    ink = Ink(color=styling.color(rng.randrange(2)))
     line = Line(ink=ink, xs=xs, ys=ys, width=1.5)
     layers: list[Layer] = [line]
     if decoration == "span":

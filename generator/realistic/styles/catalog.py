@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from _chartbench.generator.realistic.figure import LegendPlace
-from _chartbench.generator.realistic.look.fonts import ARIMO, DEJAVU, LATO, LATO_BOLD, STIX, STIX_BOLD, Font
+from _chartbench.generator.realistic.styles.fonts import ARIMO, DEJAVU, LATO, LATO_BOLD, STIX, STIX_BOLD, Font
 
 
 class Family(StrEnum):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from _chartbench.generator.drawing.colors import blend
 from _chartbench.generator.realistic.clues import Ink
 from _chartbench.generator.realistic.figure import UnfairError
-from _chartbench.generator.realistic.look.fonts import text_width
-from _chartbench.generator.realistic.look.styles import Style
+from _chartbench.generator.realistic.styles.catalog import Style
+from _chartbench.generator.realistic.styles.fonts import text_width
 
 BLACK, WHITE = "#000000", "#ffffff"
 COLORS = 6
@@ -44,7 +44,7 @@ _SHAPES = ("square", "circle", "triangle", "diamond")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Look:
+class Styling:
     style: Style
     font_size: float
     reduced: bool  # to a thumbnail
