@@ -161,7 +161,7 @@ def _line_entries(line: str, labels: tuple[str, ...], axes: Axes) -> Iterator[En
     pieces = _LIST_SEPARATOR.split(line)
     if len(pieces) > 1 and read_cell(_LIST_SEPARATOR.split(rest)[0]) is not None and _SEPARATOR.search(rest):
         for piece in pieces:
-            yield from _labelled_cell(piece, labels, axes)
+            yield from _labelled_cell(piece, labels)
         return
     labels = (*labels, label, *re.findall(r"\(([^()]*+)\)", label))
     cells = [_REMARK.sub("", cell) for cell in _LIST_SEPARATOR.split(_REMARK.sub("", rest))]
@@ -171,10 +171,10 @@ def _line_entries(line: str, labels: tuple[str, ...], axes: Axes) -> Iterator[En
         yield from entries_of(cells, labels, axes)
     else:
         for cell in cells:
-            yield from _labelled_cell(cell, labels, axes)
+            yield from _labelled_cell(cell, labels)
 
 
-def _labelled_cell(text: str, labels: tuple[str, ...], axes: Axes) -> Iterator[Entry]:
+def _labelled_cell(text: str, labels: tuple[str, ...]) -> Iterator[Entry]:
     """The entry of `Imports: 12.5` or `Imports 12.5`."""
     marks = list(_SEPARATOR.finditer(text)) or list(re.finditer(" ", text))
     if marks and read_cell(cell := text[marks[-1].end() :]) is not None:
