@@ -75,6 +75,8 @@ def plain_characters(text: str) -> str:
 
 def read_cell(cell: object) -> float | None:
     """A finite number, or None. "1,200" is 1200, as in English, and "12,5" can only be 12.5."""
+    if type(cell) is float:  # nearly every cell, so it comes first
+        return cell if math.isfinite(cell) else None
     if isinstance(cell, str):
         with_point, with_comma = readings(cell)
         return with_comma if with_point is None else with_point

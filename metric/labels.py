@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
-
 from .markup import plain_text
 from .tables import spelling, without_addition
 
@@ -61,8 +59,16 @@ def _likeness(name: str, label: str, synonyms: bool) -> float:
         return _LIKENESS_OF_VARIANT
     if synonyms and _SYNONYMS[true].fullmatch(without_addition(read).replace("_", "")):
         return _LIKENESS_OF_VARIANT
-    likeness = Levenshtein.normalized_similarity(true, read, score_cutoff=_LEAST_LIKENESS)
-    return likeness if likeness and _is_misspelling(_words(name), _words(label), likeness) else 0.0
+    likeness = text_likeness(true, read)
+    is_alike = likeness >= _LEAST_LIKENESS and _is_misspelling(_words(name), _words(label), likeness)
+    return likeness if is_alike else 0.0
+
+
+def text_likeness(first: str, second: str) -> float:
+    """1 minus the edit distance over the longer length."""
+    from rapidfuzz.distance import Levenshtein  # slow to import, and only tables need it
+
+    return Levenshtein.normalized_similarity(first, second)
 
 
 def _is_misspelling(true: Sequence[str], read: Sequence[str], likeness: float) -> bool:
@@ -72,7 +78,7 @@ def _is_misspelling(true: Sequence[str], read: Sequence[str], likeness: float) -
     if len(true) != len(read):
         return likeness >= _LEAST_LIKENESS_RESPACED
     pairs = zip(true, read, strict=True)
-    return all(Levenshtein.normalized_similarity(*pair) >= _LEAST_LIKENESS for pair in pairs)
+    return all(text_likeness(*pair) >= _LEAST_LIKENESS for pair in pairs)
 
 
 @lru_cache(maxsize=4096)

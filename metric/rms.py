@@ -1,8 +1,7 @@
 """RMS-F1, the relative mapping similarity of DePlot (Liu et al., 2023)."""
 
-from rapidfuzz.distance import Levenshtein
-
 from .cells import read_cell
+from .labels import text_likeness
 from .reasoning import without_reasoning
 from .tables import Table
 
@@ -54,8 +53,8 @@ def entries_f1(predicted: list[Entry], true: list[Entry]) -> float:
 
 
 def _text_similarity(first: str, second: str) -> float:
-    distance = Levenshtein.normalized_distance(first, second)
-    return 1 - distance if distance < _TEXT_THRESHOLD else 0.0
+    likeness = text_likeness(first, second)
+    return likeness if likeness > _TEXT_THRESHOLD else 0.0
 
 
 def _value_similarity(predicted: str, true: str) -> float:

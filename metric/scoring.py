@@ -111,9 +111,9 @@ def score_chart(
 
 
 def score_errors(errors: Sequence[float], tolerance: float) -> ChartScore:
-    right, capped, uncapped = 0, 0.0, 0.0
+    right, capped, uncapped, limit = 0, 0.0, 0.0, tolerance + _ROUNDING
     for error in errors:
-        right += is_right(error, tolerance)
+        right += error <= limit
         capped += error if error < 1 else 1.0
         uncapped += 1.0 if math.isnan(error) else error
     cells = len(errors)

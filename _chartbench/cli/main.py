@@ -1,5 +1,7 @@
 """The `chartbench-e` command: finds the subcommand, and turns errors into exit codes."""
 
+import atexit
+import gc
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +13,8 @@ from typer.core import TyperCommand
 
 from _chartbench.errors import InputError, naming_flags
 from _chartbench.progress import notify
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000  # Python's 700 walks the rows and replies far too often
 
 # Each subcommand is the function `command` of its module in this package.
 COMMANDS = {
@@ -33,6 +37,9 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0 when done, 1 when the work is incomplete or an audit failed, and 2 on bad input."""
+    if arguments is None:  # the process is ours
+        atexit.register(gc.freeze)  # spares the exit a garbage collection over all that was loaded
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:

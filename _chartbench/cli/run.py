@@ -1,7 +1,5 @@
 """`chartbench-e run`"""
 
-import atexit
-import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -130,7 +128,6 @@ def run_and_exit(options: RunOptions) -> NoReturn:
     from _chartbench.report.writing import write_reports
     from _chartbench.runners.run import run_benchmark
 
-    atexit.register(gc.freeze)  # spares the exit a garbage collection over the SDK's classes and the truth
     result = run_benchmark(options)
     run = result.run
     if result.error and not any(model.replies for model in run.models):

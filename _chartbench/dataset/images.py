@@ -1,4 +1,4 @@
-"""Finding and opening the images that rows name, and preparing them so that all models see the same."""
+"""Opening the images that rows name, and preparing them so that all models see the same."""
 
 import base64
 import math
@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from _chartbench.dataset.folder.layout import locate_image
 from _chartbench.dataset.row import Row, Sample
 from _chartbench.errors import InputError, option
 
@@ -43,20 +44,6 @@ class PreparedImage:
 
 def data_url(mime: str, content: bytes) -> str:
     return f"data:{mime};base64,{base64.b64encode(content).decode()}"
-
-
-def locate_image(root: Path, name: str) -> Path:
-    """The path of a row's image. Images are sent to providers, so it may not lead outside the root."""
-    try:
-        path = (root / name).resolve()
-    except (ValueError, RuntimeError):  # a null byte; a loop of links
-        raise InputError(f"The image path {name!r} is not a usable file name. Fix the index.") from None
-    if not path.is_relative_to(root.resolve()):
-        raise InputError(
-            f"The image path {name!r} leads outside the dataset root {root}. "
-            f"Move the image under that folder, or give a {option('dataset_root')} that holds it."
-        )
-    return path
 
 
 def stored_sample(root: Path, row: Row) -> Sample:

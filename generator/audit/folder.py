@@ -8,7 +8,8 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 
-from _chartbench.dataset.images import check_image, locate_image, open_image
+from _chartbench.dataset.folder.layout import locate_image
+from _chartbench.dataset.images import check_image, open_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.suites import only_suite, suite_of

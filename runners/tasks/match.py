@@ -9,7 +9,7 @@ from _chartbench.analysis.findings import Advice
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.read.advice import build_remedy, describe_charts
 from _chartbench.analysis.stats.paired import Pair, pair_up, paired_tests
-from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.folder.layout import locate_image
 from _chartbench.dataset.row import Row, RowTask
 from _chartbench.dataset.taxonomy import Direction, Distractors, Probe
 from _chartbench.dataset.truth import read_all_rows

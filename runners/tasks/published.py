@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.folder.layout import locate_image
 from _chartbench.errors import InputError, option
 from _chartbench.io.records import read_records
 from _chartbench.runners.contract import ItemT

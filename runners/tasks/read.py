@@ -11,7 +11,7 @@ from _chartbench.analysis.read.outcome import ChartOutcome, Prediction, chart_ou
 from _chartbench.analysis.read.presentation import PRESENTATION
 from _chartbench.analysis.read.report import read_report
 from _chartbench.analysis.read.rule import check_one_rule
-from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.folder.layout import locate_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import suite_of
 from _chartbench.dataset.truth import read_all_rows

@@ -14,7 +14,7 @@ from _chartbench.dataset.suites import suite_of
 from _chartbench.metric.alignment import read_labelled_table, table_f1
 from _chartbench.metric.matrix import Matrix, Names, Status, shape_of
 from _chartbench.metric.parse import Reading, read_prediction
-from _chartbench.metric.scoring import ChartScore, score_chart
+from _chartbench.metric.scoring import ChartScore, score_chart, score_errors
 
 _SLICED_FIELDS = (
     "chart_type",
@@ -97,7 +97,10 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float | No
     overruled = reading.values is None and prediction.status is not Status.OK
     status = (overruled and prediction.status) or reading.status
     errors = [] if reading.values is None else rule.errors(reading.values, row.values)
-    chart = score_chart(reading.values, row.values, rule.limit, row.margins)
+    if errors and not row.margins:  # the errors are relative already
+        chart = score_errors(errors, rule.limit)
+    else:
+        chart = score_chart(reading.values, row.values, rule.limit, row.margins)
     diagnosis = None
     if status is Status.WRONG_SHAPE:
         diagnosis = diagnose_shape(row, reading.misfit, rule)

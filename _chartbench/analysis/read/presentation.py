@@ -9,7 +9,7 @@ from _chartbench.analysis.read.advice import ChartAdvice
 from _chartbench.analysis.read.mistakes import MEANINGS
 from _chartbench.analysis.read.outcome import ChartOutcome
 from _chartbench.analysis.wording import Figures, listed, percent, percent_range, spoken, tolerance_text
-from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.folder.layout import locate_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import find_suite
 from _chartbench.errors import flag

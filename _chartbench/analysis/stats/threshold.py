@@ -62,7 +62,7 @@ def find_threshold(scores: Mapping[int, Sequence[float]]) -> Threshold:
     )
 
 
-def _bootstrap_means(sample: Sequence[float], rng: np.random.Generator) -> Floats:
+def _bootstrap_means(sample: Sequence[float], rng: "np.random.Generator") -> Floats:
     """Means under Dirichlet weights. The prior keeps a few equal scores from looking certain."""
     values, counts = np.unique(sample, return_counts=True)
     weights = rng.dirichlet([*counts, _PRIOR_WEIGHT, _PRIOR_WEIGHT], _DRAWS)

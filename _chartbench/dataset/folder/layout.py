@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from pathlib import Path
 
 from _chartbench.dataset.suites import LATEST_FORMAT
-from _chartbench.errors import InputError
+from _chartbench.errors import InputError, option
 from _chartbench.io.records import check_version, read_json
 
 IMAGES = Path("images")
@@ -57,3 +57,17 @@ def check_format(summary: Path) -> None:
     except InputError:  # a user's own summary, beside their own index
         return
     check_version(summary, found, LATEST_FORMAT)
+
+
+def locate_image(root: Path, name: str) -> Path:
+    """The path of a row's image. Images are sent to providers, so it may not lead outside the root."""
+    try:
+        path = (root / name).resolve()
+    except (ValueError, RuntimeError):  # a null byte; a loop of links
+        raise InputError(f"The image path {name!r} is not a usable file name. Fix the index.") from None
+    if not path.is_relative_to(root.resolve()):
+        raise InputError(
+            f"The image path {name!r} leads outside the dataset root {root}. "
+            f"Move the image under that folder, or give a {option('dataset_root')} that holds it."
+        )
+    return path

@@ -10,11 +10,11 @@ from pathlib import Path
 import msgspec
 
 from _chartbench.dataset.folder.card import card_text
-from _chartbench.dataset.folder.layout import CARD, DATA, IMAGES, INDEX, SUMMARY, WORK, Format
+from _chartbench.dataset.folder.layout import CARD, DATA, IMAGES, INDEX, SUMMARY, WORK, Format, locate_image
 from _chartbench.dataset.folder.parquet import columns_of, count_rows, shard_name, shards_of, write_samples
 from _chartbench.dataset.folder.summary import Origin, Summary, read_summary, summarize
 from _chartbench.dataset.folder.workspace import PLAN, check_usable, claimed, clear_work, install
-from _chartbench.dataset.images import locate_image, stored_sample
+from _chartbench.dataset.images import stored_sample
 from _chartbench.dataset.row import Row, Sample, row_fields
 from _chartbench.dataset.taxonomy import Split
 from _chartbench.dataset.truth import stream_rows

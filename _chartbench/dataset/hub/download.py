@@ -12,11 +12,10 @@ from typing import Self
 from huggingface_hub import cached_assets_path, snapshot_download
 
 from _chartbench.dataset.folder.card import read_configs
-from _chartbench.dataset.folder.layout import CARD, DATA, SUMMARY, require_finished
+from _chartbench.dataset.folder.layout import CARD, DATA, SUMMARY, locate_image, require_finished
 from _chartbench.dataset.folder.parquet import count_rows, read_parquet_rows, read_samples
 from _chartbench.dataset.folder.summary import read_summary
 from _chartbench.dataset.hub.client import hub_errors
-from _chartbench.dataset.images import locate_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.truth import choose_splits, rows_of_split
 from _chartbench.errors import InputError

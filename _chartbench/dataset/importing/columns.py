@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from _chartbench.dataset.images import locate_image
+from _chartbench.dataset.folder.layout import locate_image
 from _chartbench.dataset.importing.sheet import MAX_TABLE_BYTES, Line, Sheet, split_text
 from _chartbench.dataset.truth import choose_splits
 from _chartbench.errors import InputError, option
