@@ -1,5 +1,6 @@
 """`chartbench-e demo`: from nothing to a leaderboard, with a model that needs no GPU."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,23 +15,22 @@ from _chartbench.progress import notify
 MODELS = "hf:HuggingFaceTB/SmolVLM-500M-Instruct,baseline:blind"
 CHARTS = 16
 
-_RECIPE = make_recipe(
-    chart_types=(ChartType.BAR_V, ChartType.LINE, ChartType.BAR_H, ChartType.AREA),
-    tiers=(Tier.L1,),
-    annotation_modes=(AnnotationMode.LABELED,),
-)
+# The order of the types decides the charts, and stored demo runs have this one. `make_recipe` would sort it.
+_TYPES = (ChartType.BAR_V, ChartType.LINE, ChartType.BAR_H, ChartType.AREA)
+_EASY = make_recipe(tiers=(Tier.L1,), annotation_modes=(AnnotationMode.LABELED,))
+_RECIPE = replace(_EASY, chart_types=_TYPES)  # type: ignore[call-arg]
 _DRAWN = 96  # enough to hold `CHARTS` small ones
 _MOST_VALUES = 7
 _VALUE_BOUND = 1000  # from here on, a label may have a comma or a suffix
 
 
 def command(
-    models: Annotated[str, Option(help="Comma-separated, as for `run`.")] = MODELS,
-    out: Annotated[Path, Option(help="Gets the folders charts/ and run/.")] = Path("output/demo"),
+    models: Annotated[str, Option(help="The models, named as for `run`.")] = MODELS,
+    out: Annotated[Path, Option(help="The folder for the charts and the run.")] = Path("output/demo"),
 ) -> None:
-    """Draw a few easy charts, have a small open model read them, and print a leaderboard.
+    """Run a small model on 16 easy charts, on the CPU or a GPU.
 
-    Run again, it asks only for the replies that are missing.
+    The first run downloads about 1 GB of weights. Repeat the command to resume it.
     """
     from _chartbench.cli.run import run_and_exit
     from _chartbench.runners.models.catalog import resolve_models

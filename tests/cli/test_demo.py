@@ -1,4 +1,5 @@
 import csv
+import json
 
 import pytest
 
@@ -15,6 +16,8 @@ def test_the_demo_prints_a_leaderboard_and_run_again_asks_nothing(cli, tmp_path)
     [record] = tmp_path.glob("run/models/*/repeat_01/raw_responses.jsonl")
     assert len(lines(record)) == CHARTS
     assert (tmp_path / "run" / "report.html").is_file()
+    summary = json.loads((tmp_path / "charts/metadata/summary.json").read_text())
+    assert summary["truth_fingerprint"] == "f7a314bcc78ec046"  # as in release 1, so that its demo resumes
 
 
 def test_an_unknown_model_is_refused_before_anything_is_drawn(cli, tmp_path):
