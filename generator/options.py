@@ -61,7 +61,7 @@ def choice(known: Sequence[str], what: str, *, help: str) -> Option:
 def name_filter(known: Sequence[str], what: str, *, column: str) -> Option:
     """A filter on a column. Its value is a tuple of names in the order of `known`, without repeats."""
     return Option(
-        help=f"Only these, with commas between: {', '.join(known)}.",
+        help=f"Keep only these, separated by commas: {', '.join(known)}.",
         parse=partial(_some_of, known, what=what),
         text=",".join,
         repeatable=True,

@@ -12,14 +12,20 @@ from _chartbench.io.writing import write_json
 
 def command(
     folder: Annotated[
-        Path | None, Argument(metavar="[DIR]", help="A built folder, or an index or subset in one.")
+        Path | None,
+        Argument(metavar="[DIR]", help="A folder from `build`, or an index or subset file in it."),
     ] = None,
     data: DataOption = None,
-    out: Annotated[Path | None, Option(help="Write the report, with every miss, here as JSON.")] = None,
-    split: Annotated[str | None, Option(help="Default: every split.")] = None,
-    workers: Annotated[int | None, Option(help="Processes. Default: one for each CPU.")] = None,
+    out: Annotated[
+        Path | None, Option(help="Write the result here as JSON, with every misread value.")
+    ] = None,
+    split: Annotated[str | None, Option(help="The split to audit. Default: all.")] = None,
+    workers: Annotated[int | None, Option(help="Worker processes. Default: one for each CPU.")] = None,
 ) -> None:
-    """Read every value back from the images' pixels, and exit with 1 if they do not match the truth."""
+    """Check that the true values can be read from the images.
+
+    A program measures each value in the pixels. The exit code is 1 if the audit fails.
+    """
     from _chartbench.generator.audit.folder import audit_folder
     from _chartbench.report.tables.audit import audit_table
     from _chartbench.report.tables.terminal import print_table

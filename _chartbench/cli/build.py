@@ -16,13 +16,13 @@ from _chartbench.generator.options import make_recipe
 
 
 def command(
-    out: Annotated[Path, Option(help="A new or empty folder, or an interrupted build to finish.")],
-    suite: Annotated[str, Option(help=f"One of: {', '.join(SUITES)}.")] = CORE,
+    out: Annotated[Path, Option(help="The folder to write: new, empty, or an interrupted build.")],
+    suite: Annotated[str, Option(help=f"The family of charts: {', '.join(SUITES)}.")] = CORE,
     total_samples: Annotated[
         int | None,
         Option(
-            help="Charts in the test split, or a probe's bases. "
-            "Default: the suite's own size (1000 for core), or 0 beside another split."
+            help="Charts in the test split; with --probe, base charts. "
+            "Default: the suite's own size (1000 for core), or 0 if another split is given."
         ),
     ] = None,
     train_samples: Annotated[int, Option(help="Charts in the train split.")] = 0,
@@ -31,13 +31,19 @@ def command(
     format: Annotated[
         Format, Option(help="Image files with an index, Parquet for load_dataset, or both.")
     ] = Format.BOTH,
-    workers: Annotated[int | None, Option(help="Charts drawn at once. Default: one for each CPU.")] = None,
+    workers: Annotated[int | None, Option(help="Worker processes. Default: one for each CPU.")] = None,
     engine: Annotated[
         Engine, Option(help="Draw on this machine, or on a Ray cluster whose nodes share --out.")
     ] = Engine.LOCAL,
     **suite_options: Any,
 ) -> None:
-    """Generate charts with their truth. Run it again to finish an interrupted build."""
+    """Generate charts with their true values.
+
+    Repeat the command to finish an interrupted build. Example:
+
+    \b
+    chartbench-e build --train-samples 1000 --out output/train
+    """
     from _chartbench.generator.build import build
 
     recipe = make_recipe(suite, seed=seed, **suite_options)

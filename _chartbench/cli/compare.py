@@ -21,19 +21,24 @@ REGRESSION = 3  # the exit code
 
 
 def command(
-    a: Annotated[Path, Argument(help="A prediction file, a run, or a model's folder: RUN/models/KEY.")],
-    b: Annotated[Path, Argument(help="Another of these, or the same run again.")],
+    a: Annotated[Path, Argument(help="A prediction file, a run folder, or RUN/models/KEY.")],
+    b: Annotated[Path, Argument(help="The same for B. It may be the same run as A.")],
     truth: TruthOption = None,
     data: TruthDataOption = None,
     split: SplitOption = None,
     task: TaskOption = None,
     out: Annotated[Path | None, Option(help="Write the comparison here, as JSON.")] = None,
     tolerance: Annotated[
-        float | None, Option(help="Default: that of the runs, or else 0.05. Not for charts with margins.")
+        float | None,
+        Option(
+            help="The largest relative error that counts as right. Default: that of the runs, or else 0.05."
+        ),
     ] = None,
     prompt_mode: SavedModeOption = None,
-    a_model: Annotated[str | None, Option(help="If A is a run: the model, named as in --models.")] = None,
-    b_model: Annotated[str | None, Option(help="The same for B.")] = None,
+    a_model: Annotated[
+        str | None, Option(help="The model to take from run A, named as in `run --models`.")
+    ] = None,
+    b_model: Annotated[str | None, Option(help="The model to take from run B.")] = None,
     fail_if_worse: Annotated[
         bool, Option("--fail-if-worse", help="Exit with code 3 if B is significantly worse than A.")
     ] = False,
@@ -44,7 +49,13 @@ def command(
         ),
     ] = None,
 ) -> None:
-    """Test whether B beats A on the same charts, overall and in each slice."""
+    """Test whether model B is better than model A.
+
+    This is a paired test on the same charts, overall and in each slice. Example:
+
+    \b
+    chartbench-e compare a.jsonl b.jsonl --data mini
+    """
     from _chartbench.analysis.compare import regression_check
     from _chartbench.report.tables.comparison import comparison_tables
     from _chartbench.report.tables.terminal import print_table

@@ -5,17 +5,20 @@ from typing import Annotated
 
 from typer import Option
 
+from _chartbench.analysis.wording import counted
 from _chartbench.dataset.folder.layout import Format
 from _chartbench.dataset.importing.values import DecimalMark
 from _chartbench.errors import InputError
 
 
 def command(
-    out: Annotated[Path, Option(help="The built folder to write.")],
+    out: Annotated[Path, Option(help="The folder to write the new set to.")],
     images: Annotated[Path | None, Option(help="A folder of chart images.")] = None,
     tables: Annotated[
         Path | None,
-        Option(help="A folder of CSV or Excel files, or a workbook: a file or sheet named as each image."),
+        Option(
+            help="A folder of CSV or Excel files, or a workbook. Name each file or sheet after its image."
+        ),
     ] = None,
     data: Annotated[
         str | None,
@@ -29,19 +32,25 @@ def command(
     id_column: Annotated[
         str | None, Option(help="The column of --data with the ids. Default: sample_id, id, or row numbers.")
     ] = None,
-    tag_columns: Annotated[str, Option(help="Columns of --data to slice reports by, as A,B.")] = "",
+    tag_columns: Annotated[str, Option(help="Columns of --data to use as tags, separated by commas.")] = "",
     tags: Annotated[
-        Path | None, Option(help="A table with a line for each chart, and columns to slice reports by.")
+        Path | None, Option(help="A table of tags, with a line for each chart. Reports score each tag.")
     ] = None,
     decimal: Annotated[
-        DecimalMark | None, Option(help="The decimal mark of tables that do not show it, as with 1,234.")
+        DecimalMark | None, Option(help="The decimal mark, for tables with ambiguous numbers such as 1,234.")
     ] = None,
     encoding: Annotated[
-        str | None, Option(help="The encoding of tables that are not Unicode. Default: a guess.")
+        str | None, Option(help="The encoding of tables that are not Unicode. Default: detected.")
     ] = None,
     format: Annotated[Format, Option(help="Image files with an index, Parquet, or both.")] = Format.BOTH,
 ) -> None:
-    """Turn your own charts and their tables into a set that run, score and load_dataset accept."""
+    """Make a set from your own chart images and their tables.
+
+    The set works with `run`, `score` and datasets.load_dataset. Example:
+
+    \b
+    chartbench-e import --images my/images --tables my/tables --out output/mine
+    """
     from _chartbench.dataset.importing.charts import ImportOptions, import_dataset, import_files
     from _chartbench.dataset.importing.columns import Columns
 
@@ -54,4 +63,4 @@ def command(
         summary = import_files(images, tables, out, options)
     else:
         raise InputError("Give either --images and --tables, or --data with its --split and columns.")
-    print(f"Imported {sum(summary.splits.values()):,} charts into {out}.")
+    print(f"Imported {counted(sum(summary.splits.values()), 'chart')} into {out}.")

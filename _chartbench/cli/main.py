@@ -36,7 +36,7 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Exit with 0 when done, 1 when the work is incomplete or an audit failed, and 2 on bad input."""
+    """Exit with 0 when done, 1 for incomplete work or a failed audit, 2 on bad input, 3 on a regression."""
     if arguments is None:  # the process is ours
         atexit.register(gc.freeze)  # spares the exit a garbage collection over all that was loaded
         gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
@@ -72,6 +72,7 @@ def _application(names: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
         callback=lambda: None,  # keeps a lone command a subcommand
         help="Measure how well vision-language models read the numbers in charts.",
+        epilog="Start with `chartbench-e demo`. For a command's options, run `chartbench-e COMMAND --help`.",
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,

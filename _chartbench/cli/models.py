@@ -13,12 +13,12 @@ _CHECK_WAIT_SECONDS = 10.0  # the user is waiting for the verdict
 def command(
     registry: RegistryOption = None,
     check: Annotated[bool, Option("--check", help="Send each model one chart. This costs money.")] = False,
-    models: Annotated[str, Option(help="The models to --check, named as for run.")] = "all",
+    models: Annotated[str, Option(help="The models to check, named as for `run`.")] = "all",
     max_retries: RetriesOption = LIMITS.max_retries,
     max_wait: WaitOption = _CHECK_WAIT_SECONDS,
     timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
 ) -> None:
-    """List the registry's models and which keys are set, or check that the models answer."""
+    """List the known models and their keys, or check that they reply."""
     from _chartbench.report.tables.runs import check_table, registry_table
     from _chartbench.report.tables.terminal import print_table
     from _chartbench.runners.models.registry import read_registry

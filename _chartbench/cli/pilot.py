@@ -26,16 +26,18 @@ from _chartbench.runners.options import RunOptions
 
 def command(
     models: Annotated[
-        str | None, Option(help="Named as for run. Default: the registry's first enabled model.")
+        str | None,
+        Option(help="The models, named as for `run`. Default: the registry's first enabled model."),
     ] = None,
-    out: Annotated[Path, Option(help="For the charts, both runs and the comparison.")] = Path(
+    out: Annotated[Path, Option(help="The folder for the charts, both runs and the comparison.")] = Path(
         "output/prompt_ab_pilot"
     ),
     baseline_prompts: Annotated[
-        Path | None, Option(help="Templates laid out like prompts/. Default: our unified prompt.")
+        Path | None,
+        Option(help="A folder of templates, laid out like prompts/. Default: the unified prompt."),
     ] = None,
     mock_from_truth: MockOption = False,
-    seed: Annotated[int, Option(help="Of the charts.")] = DEFAULT_SEED,
+    seed: Annotated[int, Option(help="The seed of the charts.")] = DEFAULT_SEED,
     repeats: RepeatsOption = 1,
     tolerance: ToleranceOption = None,
     registry: RegistryOption = None,
@@ -45,7 +47,10 @@ def command(
     timeout_seconds: TimeoutOption = LIMITS.timeout_seconds,
     max_tokens: MaxTokensOption = None,
 ) -> None:
-    """Compare the baseline prompt with the type-specific ones on 54 charts. The same --out resumes."""
+    """Compare two sets of prompts on 54 charts.
+
+    A is the baseline prompt, and B is the type-specific prompts. Repeat the command to resume it.
+    """
     from _chartbench.report.tables.runs import pilot_table
     from _chartbench.report.tables.table import as_markdown
     from _chartbench.report.tables.terminal import print_table

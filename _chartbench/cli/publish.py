@@ -9,19 +9,25 @@ from _chartbench.errors import InputError
 
 
 def command(
-    repo: Annotated[str, Option(help="The Hub repository, as OWNER/NAME. It is created if need be.")],
-    folder: Annotated[Path | None, Argument(metavar="[DIR]", help="A built folder.")] = None,
-    data: Annotated[str | None, Option(help="A named set or a built folder, in place of DIR.")] = None,
+    repo: Annotated[
+        str, Option(help="The Hub repository, as OWNER/NAME. It is created if it does not exist.")
+    ],
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="A folder from `build` or `import`.")
+    ] = None,
+    data: Annotated[str | None, Option(help="A named set or a folder, in place of DIR.")] = None,
     metric: Annotated[
         bool, Option("--metric", help="Upload the metric as a Space, in place of DIR.")
     ] = False,
-    config: Annotated[str | None, Option(help="The config's name. Default: the level, suite or set.")] = None,
+    config: Annotated[
+        str | None, Option(help="The name of the dataset config. Default: the level, suite or set.")
+    ] = None,
     public: Annotated[bool, Option("--public", help="Let anyone see the repository.")] = False,
     dry_run: Annotated[
-        Path | None, Option(help="Write what would be uploaded to this folder, and contact nobody.")
+        Path | None, Option(help="Write the files to this folder, and upload nothing.")
     ] = None,
 ) -> None:
-    """Upload a built folder with its subsets, or the metric, to the Hugging Face Hub."""
+    """Upload a set or the metric to the Hugging Face Hub."""
     if [folder is not None, data is not None, metric].count(True) != 1 or (metric and config):
         raise InputError("Give either a built folder (as DIR or --data, perhaps with --config), or --metric.")
 

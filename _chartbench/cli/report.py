@@ -25,14 +25,14 @@ def command(
         list[Path],
         Argument(
             metavar="RUN_OR_FILE...",
-            help="Run folders, or prediction files with --data. Several, on the same charts, are merged.",
+            help="Run folders, or prediction files with --data. All must be on the same charts.",
         ),
     ],
     out: Annotated[
         Path | None,
         Option(
-            help="The folder to write to; the runs are then left as they are. "
-            "Default: a lone run's own folder, or else output/merged_report."
+            help="The folder to write to. The runs are then not changed. "
+            "Default: the run's own folder, or output/merged_report for several."
         ),
     ] = None,
     figures: Annotated[
@@ -41,17 +41,17 @@ def command(
     ] = None,
     models: Annotated[
         list[str] | None,
-        Option(metavar="NAME[=LABEL],...", help="Show only these models, under these labels."),
+        Option(metavar="NAME[=LABEL],...", help="Show only these models, and optionally rename them."),
     ] = None,
     keep_order: Annotated[
         bool,
-        Option("--keep-order", help="List the models as given, such as checkpoints, and plot their trend."),
+        Option("--keep-order", help="Keep the models in order, as for checkpoints, and plot their trend."),
     ] = False,
     tolerance: Annotated[
-        float | None, Option(help="Score again at this relative error, such as 0.1. Default: the run's own.")
+        float | None, Option(help="Score again with this tolerance, such as 0.1. Default: the run's own.")
     ] = None,
     dataset_root: Annotated[
-        Path | None, Option(help="Where the images lie, if the set has moved since the run.")
+        Path | None, Option(help="The set's folder, if it has moved since the run.")
     ] = None,
     data: TruthDataOption = None,
     truth: TruthOption = None,
@@ -63,7 +63,13 @@ def command(
     cot_score: CotScoreOption = False,
     alpha: AlphaOption = DEFAULTS.alpha,
 ) -> None:
-    """Write report.html and the leaderboard as CSV, Markdown and LaTeX, from saved replies."""
+    """Write the HTML report, tables and figures from saved replies.
+
+    The leaderboard is written as CSV, Markdown and LaTeX. Example:
+
+    \b
+    chartbench-e report output/bench_runs/first --figures output/figures
+    """
     from _chartbench.report.leaderboard import print_leaderboard
     from _chartbench.report.writing import ReportOptions, report_saved
     from _chartbench.runners.saved.runs import FileOptions

@@ -16,26 +16,28 @@ from _chartbench.runners.tasks.options import PromptMode, TaskOptions
 DEFAULTS = TaskOptions()
 
 # Lists, so that a repeated flag is noticed by `truth_options` and not silently dropped.
-TruthOption = Annotated[list[str] | None, Option(help="An index or subset of charts, or a built folder.")]
+TruthOption = Annotated[
+    list[str] | None, Option(help="A JSON Lines file of charts, or a folder from `build`. See also --data.")
+]
 TruthDataOption = Annotated[list[str] | None, Option(help=DATA_HELP)]
-JudgeOption = Annotated[str | None, Option(help="A model to decide the answers that rules cannot.")]
-RegistryOption = Annotated[Path | None, Option(help="Your own model registry, for --judge.")]
-CotScoreOption = Annotated[bool, Option("--cot-score", help="mathverse: judge each step too.")]
-AlphaOption = Annotated[float, Option(help="The steps' weight in --cot-score.")]
+JudgeOption = Annotated[str | None, Option(help="A judge model, for answers that the rules cannot grade.")]
+RegistryOption = Annotated[Path | None, Option(help="A JSON file of models, for --judge.")]
+CotScoreOption = Annotated[
+    bool, Option("--cot-score", help="For mathverse: also have the judge grade each reasoning step.")
+]
+AlphaOption = Annotated[float, Option(help="The weight of the reasoning steps in --cot-score.")]
 SavedModeOption = Annotated[
     PromptMode | None,
-    Option(help="Give table if the files' replies are tables with the model's own labels."),
+    Option(help="Give `table` if the replies are tables with the model's own labels."),
 ]
-SplitOption = Annotated[str | None, Option(help="Default: the truth's only split, or else test.")]
-TaskOption = Annotated[
-    str | None, Option(help=f"One of {', '.join(TASKS)}. Default: the task that the truth's rows name.")
-]
+SplitOption = Annotated[str | None, Option(help="The split to use. Default: test, or the set's only split.")]
+TaskOption = Annotated[str | None, Option(help=f"One of {', '.join(TASKS)}. Default: the set's own task.")]
 
 
 def command(
     pred: Annotated[
         list[Path],
-        Option(help="A prediction file, or batch output. Repeat the flag to score several shards as one."),
+        Option(help="A prediction file, or a batch API's output. Repeat it to score several files as one."),
     ],
     truth: TruthOption = None,
     data: TruthDataOption = None,
@@ -52,7 +54,13 @@ def command(
     cot_score: CotScoreOption = False,
     alpha: AlphaOption = DEFAULTS.alpha,
 ) -> None:
-    """Score saved predictions, with intervals, the blind floor, slices and a diagnosis."""
+    """Score a file of predictions.
+
+    Each line is a JSON object with a `sample_id`, and a raw `response` or a matrix of `values`. Example:
+
+    \b
+    chartbench-e score --data mini --pred predictions.jsonl
+    """
     from _chartbench.report.tables.terminal import print_report
     from _chartbench.runners.score import score_predictions
 

@@ -16,17 +16,22 @@ from _chartbench.progress import notify
 def command(
     out: Annotated[Path, Option(help="The JSON Lines file to write. Keep it in the build's metadata/.")],
     data: DataOption = None,
-    index: Annotated[Path | None, Option(help="A build's metadata/index.jsonl, or the built folder.")] = None,
+    index: Annotated[Path | None, Option(help="A folder from `build`, or its metadata/index.jsonl.")] = None,
     per_task: Annotated[
-        int, Option(help="Charts of each chart type, or of each group that the suite has in its place.")
+        int, Option(help="Charts of each type. In other suites than core, of each group, such as a rung.")
     ] = OFFICIAL_PER_TASK,
     require_risk_tag: Annotated[
         str | None, Option(help="Take only charts with this tag, such as compositional_reasoning.")
     ] = None,
     seed: Annotated[int, Option(help="The same seed gives the same subset.")] = DEFAULT_SEED,
-    split: Annotated[str | None, Option(help="Default: the index's only split, or else test.")] = None,
+    split: Annotated[
+        str | None, Option(help="The split to use. Default: test, or the set's only split.")
+    ] = None,
 ) -> None:
-    """Draw as many charts of each type, in the build's tier proportions."""
+    """Select the same number of charts of each type from a set.
+
+    The difficulty tiers keep their proportions.
+    """
     subset = write_subset(index, data, out, per_task, seed=seed, risk_tag=require_risk_tag, split=split)
     print(f"Wrote {len(subset.rows):,} charts to {out} (set: {set_name(subset.rows)}).")
     if fewer := [f"{name} ({count:,})" for name, count in subset.counts.items() if count < per_task]:

@@ -16,13 +16,25 @@ def command(
     out: Annotated[Path, Option(help="The HTML file to write.")],
     charts: Annotated[str | None, Argument(metavar="SET", help=DATA_HELP)] = None,
     data: Annotated[str | None, Option(help="The same as SET.")] = None,
-    split: Annotated[str | None, Option(help="Default: the set's only split, or else test.")] = None,
-    ids: Annotated[str, Option(help="Only the charts with these sample ids, comma-separated.")] = "",
-    max_samples: Annotated[int | None, Option(help="At most this many, spread over the chart types.")] = None,
-    dataset_root: Annotated[str | None, Option(help="Where the images are, if not in the set.")] = None,
+    split: Annotated[
+        str | None, Option(help="The split to use. Default: test, or the set's only split.")
+    ] = None,
+    ids: Annotated[str, Option(help="Show only these sample ids, separated by commas.")] = "",
+    max_samples: Annotated[
+        int | None, Option(help="Use at most this many charts, balanced over the chart types.")
+    ] = None,
+    dataset_root: Annotated[
+        str | None, Option(help="The folder of the images, if they are elsewhere.")
+    ] = None,
     task: Annotated[str, Option(help=f"One of {', '.join(TASKS)}.")] = DEFAULT_TASK,
 ) -> None:
-    """Write an offline page for looking through a set: picture, truth, prompt and tags."""
+    """Write an HTML page for browsing a set.
+
+    It shows each chart's image, true values, prompt and tags. Example:
+
+    \b
+    chartbench-e view mini --out charts.html
+    """
     from _chartbench.report.html.view import write_view
 
     if (charts is None) == (data is None):

@@ -33,7 +33,7 @@ def _has_tag(tag: str, row: Row) -> bool:
     return any(tag in (tags or ()) for tags in (row.event_tags, row.perceptual_tags, row.semantic_risk_tags))
 
 
-_LEVEL = choice(tuple(ChallengeLevel), "challenge level", help="From mostly clean to heavy and dense.")
+_LEVEL = choice(tuple(ChallengeLevel), "challenge level", help="How dense and noisy the charts are.")
 _TAG = choice(recipe.TAGS, "tag", help="Only charts with this tag.")
 _OFFICIAL = NamedSubset(build_size=20_000, per_task=400, outline="_chartbench.generator.core.samples:outline")
 
@@ -45,13 +45,17 @@ SUITE = Suite(
     options={
         "challenge_level": replace(_LEVEL, always_written=True),
         "task_mode": choice(
-            tuple(TaskMode), "task mode", help="Cycle through types and annotation modes, or draw them."
+            tuple(TaskMode),
+            "task mode",
+            help="Cycle through chart types and annotation modes, or pick at random.",
         ),
         "chart_types": name_filter(recipe.CHART_TYPES, "chart type", column="chart_type"),
         "tiers": name_filter(recipe.TIERS, "tier", column="difficulty_tier"),
         "annotation_modes": name_filter(recipe.ANNOTATION_MODES, "annotation mode", column="annotation_mode"),
         "require_tag": replace(_TAG, keeps=_has_tag),
-        "probe": choice(recipe.PROBES, "probe", help="Build an experiment in place of plain charts."),
+        "probe": choice(
+            recipe.PROBES, "probe", help="Build a controlled experiment in place of plain charts."
+        ),
     },
     default_size=lambda _: 1000,
     subsets={"mini": replace(_OFFICIAL, per_task=20), "official": _OFFICIAL},

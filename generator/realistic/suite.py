@@ -116,7 +116,7 @@ def _floor_fractions() -> dict[str, float]:
     return msgspec.json.decode(FLOOR_FILE.read_bytes(), type=dict[str, float])
 
 
-_TAG = choice(_TAGS, "tag", help="Only charts whose value axis needs this care.")
+_TAG = choice(_TAGS, "tag", help="Only charts with this kind of value axis.")
 
 SUITE = Suite(
     name=NAME,
@@ -134,11 +134,11 @@ SUITE = Suite(
             help="Draw your own tables, from a folder or a workbook that `import` can read.",
             parse=table_path,
         ),
-        "decimal": choice(("point", "comma"), "decimal mark", help="For tables that do not show their mark."),
+        "decimal": choice(("point", "comma"), "decimal mark", help="The decimal mark of ambiguous tables."),
         "encoding": Option(help="The encoding of tables that are not Unicode.", parse=str),
         "table_splits": replace(
             name_filter(tuple(Split), "split", column="split"),
-            help="The splits that share out the tables, with commas between. Default: those that are built.",
+            help="The splits to divide the tables among, separated by commas. Default: those built.",
             keeps=None,
         ),
     },
