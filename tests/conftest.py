@@ -1,8 +1,6 @@
 import os
-import re
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import pytest
 
@@ -61,13 +59,6 @@ def bench(tmp_path, cli, monkeypatch):
 
     with serving(tmp_path, cli, monkeypatch) as ready:
         yield ready
-
-
-@pytest.fixture(scope="session")
-def manual_examples():
-    """The programs in docs/reference/python.md."""
-    page = Path(__file__).parents[1] / "docs/reference/python.md"
-    return re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 @pytest.fixture(scope="module")

@@ -236,11 +236,3 @@ def test_a_bad_dataset_is_refused_with_the_cause(bench, charts, message):
         bench.call(read_truly, data=charts())
 
     assert not bench.folder.exists()
-
-
-def test_the_manuals_first_example_runs(built_set, tmp_path, monkeypatch, capsys, manual_examples):
-    monkeypatch.chdir(tmp_path)
-
-    exec(manual_examples[0].replace('"mini"', repr(str(built_set))), {})
-
-    assert "54 charts" in capsys.readouterr().out

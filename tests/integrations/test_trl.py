@@ -1,13 +1,11 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 import chartbench_e
+from tests.manual.pages import example
 
-MANUAL = (Path(__file__).parents[2] / "docs/reference/trl.md").read_text("utf-8")
-RECIPES = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 TRUTH = [[100, 200]]
 HALF_RIGHT = '{"values": [[105, 220]]}'
 
@@ -69,7 +67,7 @@ def recipe(tiny_model, tmp_path, monkeypatch):
     def run(method, architecture, charts, **settings):
         config = getattr(trl, f"{method}Config")
         settings |= {"max_steps": 1, "per_device_train_batch_size": 2, "use_cpu": True, "report_to": "none"}
-        [program] = [block for block in RECIPES if f"{method}Trainer(" in block]
+        program = example("docs/training-data.md", f"{method}Trainer(")
         program = program.replace("Qwen/Qwen2.5-VL-3B-Instruct", tiny_model(architecture).as_posix())
         program = re.sub("from trl import .*", "", program.replace("num_samples=8000", charts))
         names = {

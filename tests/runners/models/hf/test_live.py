@@ -9,6 +9,7 @@ import transformers as hf
 
 import chartbench_e
 from chartbench_e import InputError
+from tests.manual.pages import example
 from tests.runners.tiny_models import save_tiny_deplot
 
 pytestmark = pytest.mark.model
@@ -122,11 +123,10 @@ def test_bad_input_is_refused_before_anything_is_written(bench, pair, models, fl
     assert not bench.folder.exists()
 
 
-def test_the_manuals_callback_scores_each_step_and_does_not_change_the_training(
-    bench, tiny_model, manual_examples
-):
+def test_the_manuals_callback_scores_each_step_and_does_not_change_the_training(bench, tiny_model):
     manual = {"chartbench_e": chartbench_e}
-    exec(manual_examples[1].replace('run_id="charts"', 'run_id="trial", max_tokens=4'), manual)
+    callback = example("docs/training-and-ci.md", "class ChartBenchCallback")
+    exec(callback.replace('run_id="charts"', 'run_id="trial", max_tokens=4'), manual)
 
     def trained_weights(*, scored):
         model, processor = load(tiny_model("qwen2_5_vl"))
