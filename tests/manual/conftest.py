@@ -36,14 +36,12 @@ mkdir -p my/images my/tables
 cp output/charts/images/cb_0000001.png my/images/trade.png
 printf 'Year,Imports,Exports\n2019,12.5,9\n2020,14,11\n2021,17,15\n' >my/tables/trade.csv
 ```"""
+_USERS_FILES = ("a.jsonl", "b.jsonl", "predictions.jsonl", "my/images", "my/tables")
 _MADE_BY = {  # each with a pattern for a page that makes it itself
     "output/charts": r"--out output/charts\s",
     "output/bench_runs/first": r"run[-_]id\W+first\b",
     "output/bench_runs/second": r"run[-_]id\W+second\b",
-    **{
-        name: f"file: {name}"
-        for name in ("a.jsonl", "b.jsonl", "predictions.jsonl", "my/images", "my/tables")
-    },
+    **{name: f"file: {name}" for name in _USERS_FILES},
 }
 
 
@@ -97,7 +95,7 @@ def earlier_results(provider, small_sets, tmp_path_factory):
 
 
 @pytest.fixture
-def follow(provider, small_sets, tiny_model, request, tmp_path, monkeypatch):
+def follow(provider, small_sets, request, tmp_path, monkeypatch):
     """Runs a page's text in a folder that stands for a fresh clone."""
 
     def run(text, name):
@@ -108,6 +106,7 @@ def follow(provider, small_sets, tiny_model, request, tmp_path, monkeypatch):
         code = "\n".join(block.code for block in blocks if block.is_example)
         for checkpoint in _checkpoints_in(code):
             monkeypatch.setattr("_chartbench.runners.models.hf.readers.images._DEFAULT_PIXELS", 128 * 128)
+            tiny_model = request.getfixturevalue("tiny_model")  # only here, since it imports torch
             # A folder wins over a Hub id of the same name.
             shutil.copytree(tiny_model("qwen3_vl" if "Qwen3" in checkpoint else "qwen2_5_vl"), checkpoint)
         if name.startswith("docs/reference/"):
