@@ -102,6 +102,11 @@ class Row:
         """The unit of sampling: a chart, or a base chart with its variants."""
         return self.pair_id or self.sample_id
 
+    @property
+    def cluster_id(self) -> str:
+        """Shared by charts whose scores are not independent. An interval counts them as one."""
+        return self.unit_id
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SuiteRow(Row):

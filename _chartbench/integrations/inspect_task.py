@@ -108,7 +108,7 @@ def _sample(reading: ReadTask, row: Row) -> Sample:
         id=row.sample_id,
         input=[ChatMessageUser(content=content)],
         target=answer_text(row.values),
-        metadata={"unit": row.unit_id} | {tag: getattr(row, tag) for tag in tags} | {"row": _record(row)},
+        metadata={"unit": row.cluster_id} | {tag: getattr(row, tag) for tag in tags} | {"row": _record(row)},
     )
 
 

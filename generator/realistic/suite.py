@@ -49,6 +49,10 @@ class RealisticRow(SuiteRow):
     audit_clues: AuditClues
     source_table: str | None = None  # the name of the user's table that it shows
 
+    @property
+    def cluster_id(self) -> str:
+        return self.source_table or self.unit_id
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RealisticRecipe(Recipe):

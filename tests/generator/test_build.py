@@ -88,8 +88,9 @@ def test_ray_gives_the_local_bytes_though_a_worker_is_killed(ray_cluster, built_
     assert contents(tmp_path) == contents(built_set)
 
 
-def test_ray_builds_the_same_capacity_charts(ray_cluster, cli, tmp_path):
-    build = ("build", "--suite", "capacity", "--total-samples", 12, "--out")
+@pytest.mark.parametrize(("suite", "charts"), [("capacity", 12), ("realistic", 4)])
+def test_ray_builds_the_same_charts_of_other_suites(ray_cluster, cli, tmp_path, suite, charts):
+    build = ("build", "--suite", suite, "--total-samples", charts, "--out")
     assert ray_cluster.start(*build, tmp_path / "ray", "--engine", "ray").wait() == 0
     assert cli(*build, tmp_path / "local", "--workers", 1).code == 0
     assert contents(tmp_path / "ray") == contents(tmp_path / "local")

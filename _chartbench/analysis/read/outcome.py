@@ -109,7 +109,7 @@ def chart_outcome(row: Row, prediction: Prediction | None, tolerance: float | No
     guess = blind_guess(row)
     return ChartOutcome(
         sample_id=row.sample_id,
-        unit=getattr(row, "source_table", None) or row.unit_id,  # one table's charts are not independent
+        unit=row.cluster_id,
         status=status,
         score=chart.score,
         answer=reading.values,

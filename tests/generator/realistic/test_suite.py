@@ -10,6 +10,7 @@ import pytest
 import chartbench_e
 from _chartbench.cli.main import main
 from _chartbench.dataset.folder.layout import INDEX
+from _chartbench.dataset.sources import open_truth
 from _chartbench.dataset.truth import read_rows
 from tests.dataset.charts import contents
 
@@ -36,6 +37,12 @@ def test_a_built_set_passes_its_audit_by_figure_renderer_and_medium(built, cli, 
     report = json.loads((tmp_path / "audit.json").read_text())
     assert (report["charts"], report["readable"]) == (6, 1)
     assert report["by_group"].keys() == {"chart_type", "renderer", "medium"}
+
+
+def test_it_is_published_as_the_config_realistic(built, cli, tmp_path):
+    assert cli("publish", built, "--repo", "me/charts", "--dry-run", tmp_path / "hub").code == 0
+    published = open_truth(None, data=f"{tmp_path / 'hub'}:realistic", images=False)
+    assert published.rows == read_rows(built / INDEX)
 
 
 def test_each_factor_has_a_filter(cli, tmp_path):
