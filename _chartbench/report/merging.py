@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.wording import tolerance_text
 from _chartbench.errors import InputError, option
+from _chartbench.runners.models.scripted import BASELINE
 from _chartbench.runners.store.load import ModelRun, Run
 
 # Runs may differ in these, since that is what experiments compare. The table then says so.
@@ -37,11 +38,12 @@ def check_comparable(runs: Sequence[Run]) -> None:
 def chosen_models(runs: Sequence[Run], choices: Sequence[str]) -> dict[str, tuple[Run, ModelRun]]:
     """The models by the name of their row: all, or those of `choices`, each NAME or NAME=LABEL."""
     models = {name: (run, model) for name, run, model in _named_models(runs)}
+    known = models | _shared_baseline(runs)
     chosen: dict[str, tuple[Run, ModelRun]] = {}
     taken = set()
     for choice in choices:
         # A name may itself hold "=", as lr=1e-4 does, so the longest one that fits is meant.
-        name = max((name for name in models if f"{choice}=".startswith(f"{name}=")), key=len, default=None)
+        name = max((name for name in known if f"{choice}=".startswith(f"{name}=")), key=len, default=None)
         if name is None:
             raise InputError(
                 f"{option('models')} names {choice!r}, which is not in the report. "
@@ -54,7 +56,7 @@ def chosen_models(runs: Sequence[Run], choices: Sequence[str]) -> dict[str, tupl
                 f"{option('models')} has {twice!r} twice. Give each row its own model and label."
             )
         taken.add(name)
-        chosen[label] = models[name]
+        chosen[label] = known[name]
     return chosen or models
 
 
@@ -64,6 +66,16 @@ def _named_models(runs: Sequence[Run]) -> Iterator[tuple[str, Run, ModelRun]]:
     for run, label in zip(runs, run_labels(runs), strict=True):
         for model in run.models:
             yield model.name if uses[model.name] == 1 else f"{model.name} ({label})", run, model
+
+
+def _shared_baseline(runs: Sequence[Run]) -> dict[str, tuple[Run, ModelRun]]:
+    """The blind baseline under its plain name, if it scores the same in every run that has it."""
+    copies = [(run, model) for run in runs for model in run.models if model.name == BASELINE]
+    scores = {
+        frozenset((each.sample_id, each.score) for repeat in model.repeats for each in repeat.outcomes)
+        for _, model in copies
+    }
+    return {BASELINE: copies[0]} if len(scores) == 1 else {}
 
 
 def run_labels(runs: Sequence[Run]) -> list[str]:

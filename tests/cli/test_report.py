@@ -70,6 +70,19 @@ def test_runs_on_the_same_charts_merge_and_a_model_in_both_is_named_with_its_run
     assert "The runs differ in prompt_mode: first default, second unified." in finished.stdout
 
 
+@pytest.mark.parametrize(("second_guess", "code"), [(exact, 0), (off_by(2), 2)])
+def test_the_blind_baseline_of_two_runs_is_chosen_by_its_plain_name_if_they_agree(
+    cli, tmp_path, second_guess, code
+):
+    first = write_run(tmp_path / "first", ROWS, {"baseline:blind": exact})
+    second = write_run(tmp_path / "second", ROWS[::-1], {"baseline:blind": second_guess})
+    finished = cli(
+        "report", first.folder, second.folder, "--models", "baseline:blind=Guess", "--out", tmp_path / "both"
+    )
+    assert finished.code == code
+    assert ("Guess" in finished.stdout) == (code == 0)
+
+
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
