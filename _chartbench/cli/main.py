@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -67,10 +67,26 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from _chartbench.runners.store.config import installed_versions  # slow, and rarely needed
+
+        print("chartbench-e", installed_versions().get("chartbench-e", "(not installed)"))
+        raise typer.Exit
+
+
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def _application(names: Sequence[str]) -> typer.Typer:
     """The application with only the named commands, so that the other commands' imports are skipped."""
     app = typer.Typer(
-        callback=lambda: None,  # keeps a lone command a subcommand
+        callback=_common_options,  # also keeps a lone command a subcommand
         help="Measure how well vision-language models read the numbers in charts.",
         epilog="Start with `chartbench-e demo`. For a command's options, run `chartbench-e COMMAND --help`.",
         no_args_is_help=True,
