@@ -178,6 +178,7 @@ class Runner:
             )
         if budget.exhausted:
             spent = dollars(budget.spent)
-            yield f"{option('max_cost')} is reached, with {spent} spent. Raise it, or leave it out."
+            advice = "Raise it, or leave it out" + ("" if self._resume_command else ", as the next line does")
+            yield f"{option('max_cost')} is reached, with {spent} spent. {advice}."
         finishing = finishing_command(run, self._plan, missing, over_budget=budget.exhausted)
         yield f"Finish it with: {self._resume_command or finishing}"

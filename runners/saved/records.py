@@ -160,7 +160,7 @@ def with_retries_resolved(answers: Iterable[SavedAnswer]) -> Iterator[SavedAnswe
         if name in final_places and is_reply and not saved.error:
             raise InputError(
                 f"{saved.place}: duplicate sample_id {name!r}, first seen at {final_places[name]}. "
-                "Keep one of the two."
+                "Keep one of the two. If they come from two models, score each model separately."
             )
         if name in final_places or (name in replied and not is_reply):
             continue

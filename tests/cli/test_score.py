@@ -150,6 +150,7 @@ def test_the_files_of_two_models_are_not_taken_for_shards(score, tmp_path):
     finished, report = score(RIGHT, "--pred", write_lines(tmp_path / "other.jsonl", RIGHT))
     assert (finished.code, report) == (2, None)
     assert "other.jsonl, line 1: duplicate sample_id 'a', first seen at" in finished.stderr
+    assert "score each model separately" in finished.stderr
 
 
 def test_a_repeated_truth_is_refused(score, tmp_path):

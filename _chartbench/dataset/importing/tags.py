@@ -42,7 +42,7 @@ def read_tags(path: Path, charts: Collection[str], encoding: str | None = None) 
     if unknown:
         notify(f"{path}: {len(unknown):,} lines name no chart, such as line {unknown[0].number}.")
     if untagged:
-        notify(f"{path} has no line for {len(untagged):,} charts, such as {untagged[0]!r}.")
+        notify(f"{path} has no line for {len(untagged):,} of the charts, such as {untagged[0]!r}.")
     return tags
 
 

@@ -74,6 +74,7 @@ def test_max_cost_counts_the_whole_run_and_stops_it_resumably(bench):
     stopped = bench.run(*flags, 1.5)
     assert (stopped.code, bench.asked) == (1, ["cb_1", "cb_2"])
     assert "$2.00 spent" in stopped.stderr
+    assert "leave it out, as the next line does" in stopped.stderr.splitlines()[-2]
     assert "--max-cost" not in stopped.stderr.splitlines()[-1]  # the command that finishes the run
 
     assert (bench.run(*flags, 1.5).code, bench.asked) == (1, [])
