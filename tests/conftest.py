@@ -1,4 +1,5 @@
 import os
+import signal
 from dataclasses import dataclass
 from functools import cache
 
@@ -13,6 +14,12 @@ for provider in PROVIDERS.values():
     os.environ.pop(provider.url_variable, None)
 os.environ.update(HF_UPDATE_DOWNLOAD_COUNTS="0", HF_HUB_DISABLE_TELEMETRY="1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the test processes have a core each
+
+# A child inherits an ignored signal but not a handler, and some tests signal their children.
+if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:  # under nohup
+    signal.signal(signal.SIGHUP, lambda *_: None)
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # in a background job
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass(frozen=True)

@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 
 def registry_table(registry: Registry) -> Table:
     words = [Column(title, numeric=False) for title in ("Model", "In all", "Provider", "Id", "Key")]
-    providers = dict.fromkeys(registry.providers.values())
+    key_states = (f"{each.key_variable}: {_key_state(each)}" for each in registry.providers.values())
     return Table(
         title=f"Models in {registry.path}",
         columns=[*words, Column("Token limit"), Column("$/M in"), Column("$/M out")],
         rows=[_registry_line(key, entry, registry) for key, entry in registry.models.items()],
         notes=[
             *(f"{key}: {entry.note}" for key, entry in registry.models.items() if entry.note),
-            *(f"{provider.key_variable}: {_key_state(provider)}" for provider in providers),
+            *dict.fromkeys(key_states),
         ],
     )
 
