@@ -14,7 +14,7 @@ _REPLACEMENTS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"<\|begin_of_box\|>|<answer>|\\boxed\{", BOX),
-        (r"<0x0A>|<\|[\w ▁]{1,40}\|>|</?(?:answer|eos|pad|end_of_\w{1,20})>|</?s>|\r\n?", "\n"),
+        (r"<\|[\w ▁]{1,40}\|>|</?(?:answer|eos|pad|end_of_\w{1,20})>|</?s>|\r\n?", "\n"),
         (r"(?<=\d)(?:_|\\,|\{,\})(?=\d{3}(?!\d))", ""),  # digit groups: 1_200, 1\,200, 1{,}200
         (r"(?<!\d)\*\*|\*\*(?![-+]?\d)", ""),  # bold, but not 10**3
         (r"\\(?:text\w{0,2}|math(?:rm|bf|tt))\{([^{}]{0,200})\}", r"\1"),
@@ -24,16 +24,22 @@ _REPLACEMENTS = [
         (r"\\([%$_{}])", r"\1"),
     )
 ]
+_BYTE_TOKENS = re.compile(r"(?:<0x[0-9A-F]{2}>)++")  # DePlot writes line breaks and rare characters as UTF-8
 _UNICODE_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _STRING_ESCAPE = re.compile(r'\\(["\\]|[nrt](?!imes))')
 
 
 def plain_text(text: str) -> str:
     """The text without markup. A LaTeX matrix becomes a list of rows, and a LaTeX table a piped one."""
+    text = _BYTE_TOKENS.sub(_decoded, text)
     text = plain_characters(_UNICODE_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text))
     for pattern, replacement in _REPLACEMENTS:
         text = pattern.sub(replacement, text)
     return _LATEX_MATRIX.sub(_as_lists, _LATEX_TABLE.sub(_as_lines, text))
+
+
+def _decoded(tokens: re.Match[str]) -> str:
+    return bytes.fromhex(tokens[0].replace("<0x", "").replace(">", "")).decode(errors="replace")
 
 
 def _as_lines(table: re.Match[str]) -> str:

@@ -118,3 +118,8 @@ def test_a_box_plot_s_statistics_may_have_any_usual_name(header):
 )
 def test_rms_f1_counts_wrong_missing_extra_and_misspelt_entries(text, f1):
     assert table_f1(text, [[10, 20], [30, 40]], Names(SERIES, YEARS), "Trade") == pytest.approx(f1)
+
+
+def test_characters_that_a_model_writes_as_byte_tokens_are_decoded():
+    text = "k | v<0x0A>K<0xC3><0xB6>ln | <0xE2><0x88><0x92>1<0x0A><0xE6><0x98><0x86><0xE6><0x98><0x8E> | 2"
+    assert read_labelled_table(text, ["Sales"], ["昆明", "Köln"]).values == [[2, -1]]
