@@ -103,6 +103,7 @@ class ErrorBars:
     xs: Numbers
     lows: Numbers
     highs: Numbers
+    cap: float = CAP_SIZE  # 0 for plain strokes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,7 +16,6 @@ from matplotlib.ticker import FixedFormatter, FixedLocator, NullFormatter
 from _chartbench.dataset.taxonomy import Scale
 from _chartbench.generator.realistic.clues import Ink
 from _chartbench.generator.realistic.figure import (
-    CAP_SIZE,
     HOLE,
     MARKER_SIZE,
     Area,
@@ -107,7 +106,7 @@ def _draw_layer(axes: Axes, layer: Layer, zorder: float) -> Any:
                 spans,
                 fmt="none",
                 ecolor=layer.color,
-                capsize=CAP_SIZE / 2,
+                capsize=layer.cap / 2,
                 zorder=zorder,
                 **widths,
             )

@@ -10,7 +10,6 @@ from typing import Any
 from _chartbench.generator.drawing.colors import blend
 from _chartbench.generator.realistic.clues import Ink
 from _chartbench.generator.realistic.figure import (
-    CAP_SIZE,
     HOLE,
     MARKER_SIZE,
     Area,
@@ -192,7 +191,7 @@ def _layer(layer: Layer, panel: Panel) -> Iterator[Spec]:
         case ErrorBars():
             stroke = {"stroke": layer.color, "strokeWidth": ERROR_BAR_WIDTH, "opacity": 1}
             yield _marks({"type": "rule", **stroke}, x, y, x=layer.xs, y=layer.lows, y2=layer.highs)
-            cap = {"type": "point", "shape": "M-1,0H1", "size": CAP_SIZE**2, **stroke}
+            cap = {"type": "point", "shape": "M-1,0H1", "size": layer.cap**2, **stroke}
             yield _marks(cap, x, y, x=layer.xs * 2, y=layer.lows + layer.highs)
         case Slice():
             radius = panel.width / (x.high - x.low)

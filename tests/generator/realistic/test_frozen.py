@@ -11,7 +11,7 @@ from _chartbench.generator.realistic.samples import fingerprint, margins_of
 from _chartbench.generator.realistic.suite import TEMPLATES
 
 PROMPTS = "62f2016534627932"
-FIGURES = "db8dd162ecb8d378"
+FIGURES = "d9b4bb5f3bd4599b"
 PIXELS = "ebe4a0f34b31a27a"
 DRAWN_WITH = {"matplotlib": "3.11.2", "pillow": "13.0.0", "vl-convert-python": "1.9.0.post1"}
 

@@ -12,7 +12,7 @@ import pytest
 
 from _chartbench.dataset.taxonomy import AxisCare, Language, Medium, Split
 from _chartbench.generator.options import make_recipe
-from _chartbench.generator.realistic.figure import Slice, UnfairError
+from _chartbench.generator.realistic.figure import ErrorBars, Slice, UnfairError
 from _chartbench.generator.realistic.figures.catalog import FIGURES, figure_type
 from _chartbench.generator.realistic.samples import margins_of
 from _chartbench.generator.realistic.specs import make_figure, paired_variants, sample_spec
@@ -140,6 +140,29 @@ def test_installed_capacity_is_yearly_and_does_not_swing():
         table = sampler.over_time(2, 12, lambda topic: topic.quantity == "capacity")
         assert all(name.isdigit() for name in table.categories)
         assert all(0.98 < after / before < 1.3 for row in table.values for before, after in pairwise(row))
+
+
+def test_only_registers_count_their_records_in_thousands(default_build):
+    counted = {
+        figure.domain
+        for spec, figure in default_build
+        if spec.chart_type == "histogram" and max(cell.value for cell in figure.cells[0]) > 1000
+    }
+    assert counted == {"earth", "medicine"}
+
+
+def test_censoring_marks_keep_clear_of_the_asked_times(default_build):
+    gaps = [
+        panel.width * abs(panel.x.fraction_of(time) - panel.x.fraction_of(cell.x))
+        for spec, figure in default_build
+        if spec.chart_type == "survival"
+        for panel in figure.panels
+        for layer in panel.layers
+        if isinstance(layer, ErrorBars)
+        for time in layer.xs
+        for cell in figure.cells[0]
+    ]
+    assert min(gaps) > 8
 
 
 def test_each_variant_differs_from_its_base_in_one_field():

@@ -12,13 +12,15 @@ from _chartbench.generator.realistic.styles.styling import BLACK
 from _chartbench.generator.realistic.subjects.sampling import log_uniform, rounded
 
 # Domain, quantity, the first edge, and a bin's width.
-_SUBJECTS = (
-    ("materials", "diameter", 10, 5),
-    ("materials", "grain", 0, 2),
-    ("psychology", "reaction", 200, 25),
+_REGISTERS = (  # these can have millions of records
     ("earth", "wind", 0, 1),
     ("medicine", "birth_weight", 1600, 200),
     ("medicine", "patient_age", 10, 5),
+)
+_EXPERIMENTS = (
+    ("materials", "diameter", 10, 5),
+    ("materials", "grain", 0, 2),
+    ("psychology", "reaction", 200, 25),
 )
 _FEWEST_ASKED, _MOST_ASKED = 6, 8
 _SHORTEST_ASKED = 0.04  # of the axis
@@ -26,7 +28,8 @@ _SHORTEST_ASKED = 0.04  # of the axis
 
 def _plot(context: Context) -> Figure:
     rng, locale = context.rng, context.locale
-    domain, key, first, step = rng.choice(_SUBJECTS)
+    counted = context.care is not None or rng.random() < 0.3
+    domain, key, first, step = rng.choice(_REGISTERS if counted else _EXPERIMENTS)
     bins = rng.choice((12, 14, 16))
     edges = steps(first, first + bins * step, step)
     centre, width, skew = rng.uniform(0.3, 0.55), rng.uniform(0.12, 0.2), rng.uniform(1, 1.7)
@@ -36,12 +39,11 @@ def _plot(context: Context) -> Figure:
         main = (at - centre) / (width * (skew if at > centre else 1))
         return math.exp(-(main**2) / 2) + second * math.exp(-(((at - 0.8) / 0.08) ** 2) / 2)
 
-    counted = context.care is not None or rng.random() < 0.3
     noise = 0.02 if counted else 0.12  # the counts are of far larger samples
     weights = [density((index + 0.5) / bins) * rng.uniform(1 - noise, 1 + noise) for index in range(bins)]
     require(weights[-1] < 0.2 * max(weights), "the distribution is cut off")
     if counted:
-        total = log_uniform(rng, 2e5, 3e7 if context.care else 6e5)
+        total = log_uniform(rng, 2e5, 5e6 if context.care else 6e5)
         heights = tuple(float(round(total * weight / sum(weights))) for weight in weights)
     else:
         heights = tuple(rounded(100 * weight / sum(weights)) for weight in weights)

@@ -11,6 +11,7 @@ from _chartbench.generator.realistic.figure import (
     Area,
     Axis,
     Cell,
+    ErrorBars,
     Figure,
     Layer,
     Line,
@@ -25,6 +26,8 @@ from _chartbench.generator.realistic.figures.layout import MARK_GAP, least_gap, 
 from _chartbench.generator.realistic.subjects.sampling import rounded
 
 _FLAT = 9  # page units without an event, to each side of a tick
+_CENSORED = 0.12  # the share of patients who leave the study
+_CENSOR_MARK = 8  # its height, in page units
 _FEWEST_ASKED = 4
 
 
@@ -36,6 +39,7 @@ class _Estimate:
     times: Numbers
     shares: Numbers
     errors: Numbers  # Greenwood's standard errors
+    censored: Numbers  # the times at which a patient left
 
     def at(self, time: float) -> float:
         return self.shares[bisect(self.times, time) - 1]
@@ -44,16 +48,26 @@ class _Estimate:
 def _estimate(rng: Random, median: float, x: Axis, flat: float) -> _Estimate:
     patients, shape = rng.randint(50, 130), rng.uniform(0.9, 1.4)
     deaths = (rng.weibullvariate(median / math.pow(math.log(2), 1 / shape), shape) for _ in range(patients))
-    times, shares, errors, variance = [0.0], [1.0], [0.0], 0.0
+    times, shares, errors, censored, variance = [0.0], [1.0], [0.0], [], 0.0
     for index, time in enumerate(sorted(deaths)[:-1]):
-        censored = rng.random() < 0.12 or any(abs(time - tick) < flat for tick in x.ticks[1:])
-        if time < x.high and not censored:
+        leaves = rng.random() < _CENSORED
+        if time >= x.high or any(abs(time - tick) < flat for tick in x.ticks[1:]):
+            continue
+        if leaves:
+            censored.append(round(time, 3))
+        else:
             at_risk = patients - index
             variance += 1 / (at_risk * (at_risk - 1))
             times.append(round(time, 3))
             shares.append(shares[-1] * (1 - 1 / at_risk))
             errors.append(shares[-1] * math.sqrt(variance))
-    return _Estimate(patients, tuple(times), tuple(shares), tuple(errors))
+    return _Estimate(patients, tuple(times), tuple(shares), tuple(errors), tuple(censored))
+
+
+def _censor_marks(curve: _Estimate, whole: float, half_height: float, ink: Ink) -> ErrorBars:
+    ys = [whole * curve.at(time) for time in curve.censored]
+    lows, highs = (tuple(y + side for y in ys) for side in (-half_height, half_height))
+    return ErrorBars(color=ink.color, xs=curve.censored, lows=lows, highs=highs, cap=0)
 
 
 def _plot(context: Context) -> Figure:
@@ -81,12 +95,15 @@ def _plot(context: Context) -> Figure:
 
     banded = rng.random() < 0.5 and len(curves) == 2 and not styling.monochrome
     bands: list[Layer] = []
-    lines, targets = [], []
+    lines: list[Layer] = []
+    targets = []
     for row, (name, curve) in enumerate(zip(names, curves, strict=True)):
         xs, ink = (0.0, *_twice(curve.times[1:]), x.high), styling.stroke(row)
         lines.append(
             Line(name=name, ink=ink, xs=xs, ys=_twice(whole * share for share in curve.shares), width=1.8)
         )
+        if curve.censored:
+            lines.append(_censor_marks(curve, whole, _CENSOR_MARK / 2 * y.high / context.height, ink))
         if banded:
             lows, highs = (
                 _twice(
