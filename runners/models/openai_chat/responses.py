@@ -25,6 +25,7 @@ _CUT_OFF = re.compile(r"length|max_|limit|context_window|repetition")
 
 _NO_ACCESS = (401, 402, 403, 404)  # key, balance, balance or permission, model or path
 _TRANSIENT = (200, 408, 409, 425)  # and all from 500; some gateways send their errors with 200
+_ERROR_STATUS = re.compile(r"[45]\d\d")
 _UNAVAILABLE = (502, 503, 504, 529)
 _FATAL_CODES = {
     "arrearage",  # DashScope's empty balance
@@ -60,13 +61,15 @@ def read_completion(content: bytes, *, latency_seconds: float | None) -> Reply |
     body = _decoded(content)
     choices = _at(body, "choices")
     choice = choices[0] if isinstance(choices, list) and choices else None
-    message, word = _at(choice, "message"), _text(_at(choice, "finish_reason"))
+    message = _at(choice, "message")
+    word = finish_word(_at(choice, "finish_reason"), _at(choice, "native_finish_reason"))
     refusal = _text(_at(message, "refusal"))
     text, reasoning = _answer_and_reasoning(message)
     text = text or refusal
     usage = _usage(_at(body, "usage"))
     finish, warning = (Finish.REFUSAL, None) if refusal else _finish(word, has_text=bool(text))
-    if finish is None or _at(choice, "error") or (finish is Finish.STOP and not isinstance(message, dict)):
+    has_failed = _at(choice, "error") or _reports_failure(body)
+    if finish is None or has_failed or (finish is Finish.STOP and not isinstance(message, dict)):
         result = read_error(HTTPStatus.OK, content, {})
         return replace(
             result, usage=usage or result.usage, provider_finish_reason=word or result.provider_finish_reason
@@ -83,6 +86,32 @@ def read_completion(content: bytes, *, latency_seconds: float | None) -> Reply |
         latency_seconds=latency_seconds,
         served_model=_text(_at(body, "model")) or None,
     )
+
+
+def finish_word(stated: object, *others: object) -> str:
+    """The stated finish reason, unless it hides that the reply did not end by itself.
+
+    OpenRouter says `stop` for reasons that it does not know, and gives the provider's word in another field.
+    Such a field may hold anything, as vLLM's holds a stop token, so only a known word counts there.
+    """
+    word = _word(stated)
+    if not _STOPPED.fullmatch(word.strip().lower()):
+        return word
+    known = (_FILTERED, _BROKEN_OFF, _CUT_OFF)
+    words = filter(str.isidentifier, map(_word, others))
+    return next((each for each in words if any(kind.search(each.lower()) for kind in known)), word)
+
+
+def _word(reason: object) -> str:
+    """SGLang's own API gives an object, and batched clients give a list."""
+    reason = reason[0] if isinstance(reason, list) and len(reason) == 1 else reason
+    return _text(_at(reason, "type") or reason)
+
+
+def _reports_failure(body: object) -> bool:
+    """A gateway may send a completion with its error. Some send an empty error with every success."""
+    codes = (str(_at(body, "error", name)) for name in ("code", "status"))
+    return _at(body, "success") is False or any(map(_ERROR_STATUS.fullmatch, codes))
 
 
 def _answer_and_reasoning(message: object) -> tuple[str, str]:
@@ -108,12 +137,12 @@ def read_error(
     body = body[0] if isinstance(body, list) and body else body  # Gemini wraps its error in a list
     error = _at(body, "error") or body  # SiliconFlow's errors are flat
     codes = [str(code) for name in ("type", "code") if (code := _at(error, name)) is not None]
-    words = _text(_at(error, "message")) or _text(error)
+    words = _text(_at(error, "message") or _at(error, "msg")) or _text(error)
     heading = "HTTP 200 without a completion" if status == HTTPStatus.OK else f"HTTP {status}"
     listed = f" ({', '.join(dict.fromkeys(codes))})" if codes else ""
     message = _text(f"{heading}: {words or _shown(body, content)}{listed}")
     if status == HTTPStatus.OK:  # OpenRouter puts the real status into the body
-        status = next((int(code) for code in codes if re.fullmatch(r"[45]\d\d", code)), status)
+        status = next((int(code) for code in codes if _ERROR_STATUS.fullmatch(code)), status)
     known = {code.lower() for code in codes}
     if known & _FILTER_CODES or (status in (400, 403) and _FILTER_WORDS.search(words)):
         word = min(known & _FILTER_CODES, default="moderation")

@@ -95,6 +95,40 @@ def test_reasoning_stands_for_a_missing_answer_only_if_the_model_finished(finish
     assert read({"content": None, "reasoning_content": "[[7]]"}, finish).text == text
 
 
+@pytest.mark.parametrize(
+    ("stated", "native", "expected", "word"),
+    [
+        ("stop", "MAX_TOKENS", Finish.LENGTH, "MAX_TOKENS"),
+        (None, "max_output_tokens", Finish.LENGTH, "max_output_tokens"),
+        ("stop", "network_error", "transient", "network_error"),
+        ("stop", "PROHIBITED_CONTENT", Finish.REFUSAL, "PROHIBITED_CONTENT"),
+        ("stop", "end_turn", Finish.STOP, "stop"),
+        ("stop", "never_heard_of", Finish.STOP, "stop"),
+        ("length", "completed", Finish.LENGTH, "length"),
+    ],
+)
+def test_a_gateways_stop_does_not_hide_the_providers_finish_reason(stated, native, expected, word):
+    choice = {"message": {"content": "7"}, "finish_reason": stated, "native_finish_reason": native}
+
+    result = read(None, choices=[choice])
+
+    assert (meaning(result), result.provider_finish_reason) == (expected, word)
+
+
+@pytest.mark.parametrize(
+    ("more", "expected"),
+    [
+        ({"success": False}, "transient"),
+        ({"success": False, "code": 401, "msg": "The token has expired"}, "fatal"),
+        ({"error": {"code": 502, "message": "Upstream error"}}, Cause.UNAVAILABLE),
+        ({"success": True, "error": {"code": None, "message": ""}}, Finish.STOP),
+        ({"error": {"code": 0, "message": "success"}}, Finish.STOP),
+    ],
+)
+def test_a_completion_in_a_body_that_reports_a_failure_is_no_reply(more, expected):
+    assert meaning(read({"content": "The service is busy."}, **more)) == expected
+
+
 def test_a_filtered_choice_needs_no_message():
     assert read(None, "content_filter").finish_reason is Finish.REFUSAL
 
