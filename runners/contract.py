@@ -85,6 +85,15 @@ class Reply:
     image_size: tuple[int, int] | None = None  # width and height, as a local model's processor showed it
     mock: bool = False
 
+    @property
+    def has_only_reasoning(self) -> bool:
+        """Whether the answer may be in the reasoning, where it is not scored."""
+        has_reasoning = bool(self.reasoning and self.reasoning.strip())
+        return self.finish_reason is Finish.STOP and has_reasoning and not self.text.strip()
+
+
+ONLY_REASONING = "there is reasoning but no answer after it, so the reply counts as wrong."
+
 
 class Cause(StrEnum):
     """The causes of a transient failure that the run treats in a way of their own."""

@@ -17,6 +17,7 @@ from _chartbench.io.records import read_records
 from _chartbench.metric.cells import as_list
 from _chartbench.metric.matrix import Status
 from _chartbench.runners.contract import Failure, Finish, Reply, SavedReply, Usage
+from _chartbench.runners.models.openai_chat.responses import finish_word
 from _chartbench.runners.saved.responses import completion_of, several_replies, unwrap
 
 _STATUSES = {status.value: status for status in Status}
@@ -25,7 +26,9 @@ _FINISH_OF_STATUS: dict[Status | None, Finish] = {
     Status.TRUNCATED: Finish.LENGTH,
     Status.REFUSED: Finish.REFUSAL,
 }
-_FAILED_STATUS = re.compile(r"error(ed)?|fail(ed|ure)?|time(d[ _])?out|expired|cancell?ed|[45]\d\d", re.I)
+_FAILED_STATUS = re.compile(
+    r"error(ed)?|fail(ed|ure)?|time(d[ _])?out|expired|cancell?ed|[45]\d\d(\.0)?", re.I
+)
 # Words for null, and a user's own measure of error: any number but an HTTP error code.
 _NO_ERROR = re.compile(r"none|null|nan|false|(?![45]\d\d(\.0)?$)[-\d.e]*", re.I)
 _LONGEST_CODE = 5  # characters; an error this short, such as 429, may occur in a reply by chance
@@ -67,6 +70,11 @@ class Record(Struct):
     model_answer: Any = UNSET  # MathVerse's name for the response
     error_message: Any = None  # other names for the error
     exception: Any = None
+    success: Any = None  # other ways to say that the request failed
+    status_code: Any = None
+    http_status: Any = None
+    reasoning_content: Any = None
+    native_finish_reason: Any = None  # OpenRouter's
     stop_reason: Any = None  # Anthropic's finish reason. In vLLM it is the token that ended the reply
     done_reason: Any = None  # Ollama's
 
@@ -77,6 +85,11 @@ class Record(Struct):
 
     def identifier(self) -> object:
         return self.custom_id if self.sample_id is None else self.sample_id
+
+    @property
+    def is_logged(self) -> bool:
+        """Whether it is a line of a run's response log."""
+        return self.request_id == self.identifier() and self.answer_hash is None
 
     def matrix(self) -> object:
         """The extracted answer, where the task takes one in place of the reply."""
@@ -132,7 +145,6 @@ def decode_record(record: Record, place: str) -> SavedAnswer:
         answer, error = _answer(record)
     except ValueError as fault:
         raise InputError(f"{place}: {fault}.") from None
-    is_logged = record.request_id == sample_id and record.answer_hash is None
     return SavedAnswer(
         sample_id=str(sample_id),
         answer=answer,
@@ -144,7 +156,7 @@ def decode_record(record: Record, place: str) -> SavedAnswer:
         # A run asks again for a cut-off reply when its token limit is raised.
         replaceable=not isinstance(answer, Reply)
         or error is not None
-        or (is_logged and answer.finish_reason is Finish.LENGTH),
+        or (record.is_logged and answer.finish_reason is Finish.LENGTH),
     )
 
 
@@ -199,9 +211,8 @@ def _reply(record: Record, values: object, response: object, status: Status | No
         values, response = None, inner
     elif not isinstance(response, str):
         response = None  # the matrix is scored, whatever else was saved with it
-    finish = record.finish_reason if isinstance(record.finish_reason, str) else ""
-    if not finish and (record.stop_reason == "max_tokens" or record.done_reason == "length"):
-        finish = Finish.LENGTH.value
+    others = () if record.finish_reason else (record.stop_reason, record.done_reason)
+    finish = finish_word(record.finish_reason, record.native_finish_reason, *others)
     if status is None and (finish or isinstance(response, Reply)):
         status = Status.OK  # the finish reason says whether it was cut off
     own: dict[str, Any] = {
@@ -212,8 +223,13 @@ def _reply(record: Record, values: object, response: object, status: Status | No
     }
     if not isinstance(response, Reply | Failure):
         text = response if isinstance(response, str) else "" if response is None else record.text_of(response)
-        reasoning = record.reasoning if isinstance(record.reasoning, str) else None
-        if known := _FINISHES.get(finish) if finish else _FINISH_OF_STATUS.get(status, Finish.STOP):
+        reasoning = (
+            thought if isinstance(thought := record.reasoning or record.reasoning_content, str) else None
+        )
+        known = _FINISHES.get(finish) if finish else _FINISH_OF_STATUS.get(status, Finish.STOP)
+        # As in a run, which has already decided this for the replies in its own log.
+        reasoning_is_answer = finish and reasoning and not text.strip() and not record.is_logged
+        if known and not reasoning_is_answer:
             return SavedReply(
                 text=text, reasoning=reasoning, finish_reason=known, usage=_usage(record), **own
             )
@@ -224,14 +240,16 @@ def _reply(record: Record, values: object, response: object, status: Status | No
 
 
 def _error(record: Record) -> str | None:
-    """What the record says went wrong, in `error` or in another tool's `status`."""
+    """What the record says went wrong, in `error` or in another tool's keys."""
     error = record.error or record.error_message or record.exception
     while isinstance(error, dict) and (inner := error.get("message") or error.get("error")):
         error = inner
     if error and not _NO_ERROR.fullmatch(text := str(error).strip()):
         return text
-    is_failed = record.status is not None and _FAILED_STATUS.fullmatch(str(record.status))
-    return f"status {record.status}" if is_failed else None
+    for status in (record.status, record.status_code, record.http_status):
+        if status is not None and _FAILED_STATUS.fullmatch(str(status)):
+            return f"status {status}"
+    return '"success" is false' if record.success is False else None
 
 
 def _present(value: object) -> object:

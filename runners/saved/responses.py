@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
 from _chartbench.metric.cells import read_cell
-from _chartbench.runners.contract import Failure, Reply
-from _chartbench.runners.models.openai_chat.responses import read_completion, read_error
+from _chartbench.runners.contract import Failure, Finish, Reply
+from _chartbench.runners.models.openai_chat.responses import finish_word, read_completion, read_error
 
 # What VLMEvalKit, the OpenAI client and users' own loops put in place of a reply.
 _FAILURE_TEXT = re.compile(
@@ -17,6 +18,11 @@ _FAILURE_TEXT = re.compile(
     r"(?:(?:HTTP )?[45]\d\d\b|.{0,80}(?:timed? ?out|rate.limit|connection)))"
 )
 _LIST_OF_VALUES = re.compile(r'\[\s*[-\d"\[]')  # in a text, it shows a whole reply and not one cell
+# An API's body that was saved as text. A model's own JSON, even with an "error", has none of these.
+_API_BODY = re.compile(r'"((finish|stop|done)_reason|finishReason)":|"object": ?"(response|error)"')
+_ERROR_BODY = re.compile(r'\{\s*"error": ?\{[^{}]*"code": ?"?([45]\d\d\b|rate_limit|insufficient_quota)')
+_FINISH_KEYS = ("finish_reason", "finishReason", "done_reason", "stop_reason", "native_finish_reason")
+_TEXT_KEYS = ("message", "content", "text", "response", "generated_text")
 _TEXT_PARTS = ("text", "output_text")
 _INCOMPLETE_REASONS = {"max_output_tokens": "length", "content_filter": "content_filter"}
 
@@ -24,7 +30,7 @@ _INCOMPLETE_REASONS = {"max_output_tokens": "length", "content_filter": "content
 def unwrap(response: object) -> object:
     """A `Reply`, a `Failure` or text where the response holds one. Anything else is returned unchanged."""
     if isinstance(response, str):
-        return Failure(response) if _FAILURE_TEXT.match(response) else response
+        return _unwrap_text(response)
     if isinstance(response, list | tuple):
         return _unwrap_list(response)
     if isinstance(response, Mapping):
@@ -38,6 +44,18 @@ def completion_of(text: str, finish_reason: str, reasoning: str | None = None) -
     """A reply with a provider's own finish reason, which means here what it means in a run."""
     message = {"content": text, "reasoning": reasoning}
     return _completion({"choices": [{"message": message, "finish_reason": finish_reason}]})
+
+
+def _unwrap_text(text: str) -> object:
+    if _FAILURE_TEXT.match(text) or _ERROR_BODY.match(text):
+        return Failure(text)
+    if text.startswith("{") and _API_BODY.search(text):
+        body = None
+        with suppress(ValueError, RecursionError):
+            body = json.loads(text)
+        if body and "values" not in body and isinstance(inner := _unwrap_object(body), Reply | Failure):
+            return inner
+    return text
 
 
 def _unwrap_list(elements: list[Any] | tuple[Any, ...]) -> object:
@@ -76,17 +94,50 @@ def _unwrap_object(response: Mapping[str, Any]) -> object:
         return _completion(response)
     if isinstance(response.get("candidates"), list) and "values" not in response:
         return _completion(_from_gemini(response["candidates"]))
-    if response.get("stop_reason") and "content" in response:  # Anthropic's
-        return _completion(
-            {"choices": [{"message": dict(response), "finish_reason": response["stop_reason"]}]}
-        )
+    if "values" in response:  # the model's own JSON
+        return response
+    if choice := _as_choice(response):
+        return _completion({"choices": [choice]})
     if "role" in response and "content" in response:
+        if not response["content"] and any(map(response.get, ("refusal", "reasoning_content", "reasoning"))):
+            return _without_content(response)
         return unwrap(response["content"] or "")
     if "generated_text" in response:  # from a transformers pipeline
         return unwrap(response["generated_text"])
-    if response.get("error") and "values" not in response:
+    if response.get("error"):
         return Failure(str(response["error"]))
-    return response
+    return Failure(_encoded(response).decode()) if _is_flat_error(response) else response
+
+
+def _as_choice(response: Mapping[str, Any]) -> dict[str, Any] | None:
+    """A text beside its finish reason, as Anthropic, Ollama and one of OpenAI's choices have it."""
+    reasons = [response[key] for key in _FINISH_KEYS if response.get(key)]
+    if not reasons or response.keys().isdisjoint(_TEXT_KEYS):
+        return None
+    if not isinstance(message := response.get("message"), Mapping):
+        content = next(filter(None, map(response.get, _TEXT_KEYS)), "")
+        if not (isinstance(content, str) or _is_parts(content)):
+            return None
+        message = {**response, "content": content}
+    return {"message": message, "finish_reason": finish_word(*reasons), "error": response.get("error")}
+
+
+def _is_parts(content: object) -> bool:
+    return isinstance(content, list) and all(isinstance(part, Mapping) and "type" in part for part in content)
+
+
+def _without_content(message: Mapping[str, Any]) -> Reply:
+    """A message alone does not say whether its reasoning was cut off, so that cannot stand for the answer."""
+    if refusal := message.get("refusal"):
+        return Reply(text=str(refusal), finish_reason=Finish.REFUSAL)
+    return Reply(text="", reasoning=str(message.get("reasoning_content") or message["reasoning"]))
+
+
+def _is_flat_error(response: Mapping[str, Any]) -> bool:
+    """An error without an `error` key, as SiliconFlow, Zhipu and FastAPI write it."""
+    has_message = any(isinstance(response.get(key), str) for key in ("message", "msg"))
+    is_detail = response.keys() == {"detail"} and isinstance(response["detail"], str)
+    return response.get("success") is False or (has_message and bool(response.get("code"))) or is_detail
 
 
 def _completion(body: Mapping[str, Any]) -> Reply | Failure:

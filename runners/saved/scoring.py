@@ -10,7 +10,7 @@ from typing import Any
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.errors import InputError, option
 from _chartbench.metric.matrix import Status
-from _chartbench.runners.contract import Failure, Item, Replies, Reply, Task
+from _chartbench.runners.contract import ONLY_REASONING, Failure, Item, Replies, Reply, Task
 from _chartbench.runners.saved.records import SavedAnswer, read_answers, with_retries_resolved
 from _chartbench.runners.tasks.catalog import task_entry
 
@@ -96,11 +96,15 @@ def score_answers(
         outcomes=outcomes,
         unknown_ids=len(unknown),
         despite_errors=sum(with_errors.values()),
-        reply_warnings=Counter(
-            each.answer.warning for each in kept if isinstance(each.answer, Reply) and each.answer.warning
-        ),
+        reply_warnings=Counter(filter(None, map(_warning, kept, outcomes))),
         mock=mock,
     )
+
+
+def _warning(replies: Replies, outcome: Outcome) -> str | None:
+    if not isinstance(reply := replies.answer, Reply):
+        return None
+    return ONLY_REASONING if reply.has_only_reasoning and outcome.answer is None else reply.warning
 
 
 def final_answer(task: Task[Any, Any], item: Item, saved: SavedAnswer) -> Reply | Failure | None:

@@ -8,7 +8,8 @@ from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.errors import InputError, option
-from _chartbench.runners.contract import Failure, Finish, Item, Replies, Reply, Task, Usage
+from _chartbench.progress import notify
+from _chartbench.runners.contract import ONLY_REASONING, Failure, Finish, Item, Replies, Reply, Task, Usage
 from _chartbench.runners.execution.cost import cost_of, total_usage
 from _chartbench.runners.store.config import ModelConfig, RunConfig, read_config
 from _chartbench.runners.store.folder import ANSWERS, CONFIG, JUDGEMENTS, MODELS, TRUTH, repeat_folder
@@ -125,6 +126,9 @@ def score_run(folder: Path, config: RunConfig, task: Task[Any, Any], *, only: st
         for model in config.models
         if only in (None, model.key)
     ]
+    for model in models:
+        if count := sum(reply.has_only_reasoning for reply in model.replies):
+            notify(f"Warning: {model.name}, {count:,} of its replies: {ONLY_REASONING}")
     return Run(folder=folder, config=config, task=task, models=models)
 
 

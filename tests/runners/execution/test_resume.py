@@ -1,5 +1,7 @@
 """Resuming and growing a run."""
 
+import json
+
 import pytest
 from PIL import Image
 
@@ -173,3 +175,16 @@ def test_a_moved_set_and_a_corrected_truth_cost_nothing(bench):
     finished = bench.run("--truth-index", moved / "metadata" / "index.jsonl")
 
     assert (finished.code, bench.asked, bench.report()["oa"]) == (0, [], pytest.approx(5.5 / 6))
+
+
+def test_stored_replies_whose_answer_is_in_the_reasoning_are_warned_of(bench):
+    """Release 1 stored them like this, and they score 0."""
+    bench.run()
+    first, *others = bench.response_log()
+    first |= {"response": "", "reasoning": first["response"]}
+    bench.file("raw_responses.jsonl").write_text(
+        "".join(json.dumps(line) + "\n" for line in [first, *others])
+    )
+
+    for finished in (bench.run("--run-eval"), bench.cli("report", bench.folder)):
+        assert "gpt-5.2, 1 of its replies: there is reasoning but no answer" in finished.stderr

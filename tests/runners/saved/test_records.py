@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from _chartbench.errors import InputError
@@ -66,6 +68,8 @@ def score(tmp_path):
         {"response": [{"role": "user", "content": "[[1, 2]]"}, {"role": "assistant", "content": RIGHT}]},
         {"response": [{"generated_text": f"Here:\n{RIGHT}"}]},
         {"response": completion(RIGHT)},
+        {"response": {"response": {"values": [[10, 20]]}, "finish_reason": "stop"}},
+        {"response": {"message": None, "text": RIGHT, "finish_reason": "stop"}},
         {"response": RIGHT, "error": None},
         {"response": RIGHT, "error": ""},
         {"response": RIGHT, "error": float("nan"), "values": float("nan")},
@@ -162,6 +166,64 @@ def test_the_status_says_why_there_is_no_answer(score, record, status):
 )
 def test_other_clients_words_for_a_failure_a_cut_or_reasoning_are_understood(score, record, status):
     assert score(record) == (status, status == "ok")
+
+
+@pytest.mark.parametrize(
+    ("record", "status"),
+    [
+        ({"response": "", "success": False}, "request_failed"),
+        ({"response": "The upstream is busy", "success": False}, "request_failed"),
+        ({"response": "I see no chart.", "success": True}, "no_answer"),
+        ({"response": RIGHT, "success": False}, "ok"),
+        ({"response": "Too Many Requests", "status_code": 429}, "request_failed"),
+        ({"response": None, "http_status": 503.0}, "request_failed"),
+        ({"response": "I see no chart.", "status_code": 200}, "no_answer"),
+        ({"response": {"success": False}}, "request_failed"),
+        ({"response": {"code": 20012, "message": "No such model", "data": None}}, "request_failed"),
+        ({"response": {"detail": "Not Found"}}, "request_failed"),
+        ({"response": {"message": "I see no chart."}}, "no_answer"),
+        ({"response": '{"error": {"message": "Slow down", "code": 429}}'}, "request_failed"),
+        ({"response": '{"error": "I see no chart."}'}, "no_answer"),
+    ],
+)
+def test_a_failure_without_an_error_key_is_still_a_failure(score, record, status):
+    assert score(record) == (status, status == "ok")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda text, word: {"response": json.dumps(completion(text, word))},
+        lambda text, word: {"response": completion(text, word)["choices"][0]},
+        lambda text, word: {"response": {"message": {"content": text}, "done_reason": word}},
+        lambda text, word: {"response": {"text": text, "finish_reason": word, "stop_reason": None}},
+        lambda text, word: {"response": text, "finish_reason": "stop", "native_finish_reason": word},
+        lambda text, word: {"response": [text], "finish_reason": [word]},
+        lambda text, word: {"response": text, "finish_reason": {"type": word}},
+        lambda text, word: {"response": text, "stop_reason": word},
+        lambda text, word: {"response": None, "reasoning_content": text, "finish_reason": word},
+    ],
+)
+def test_a_finish_reason_counts_wherever_it_was_saved(score, saved):
+    assert score(saved(DRAFT, "length")) == ("truncated", 0)
+    assert score(saved(RIGHT, "stop")) == ("ok", 1)
+
+
+def test_a_stop_token_is_no_finish_reason(score):
+    assert score({"response": RIGHT, "stop_reason": "<|end_of_block|>"}) == ("ok", 1)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"response": "", "reasoning": RIGHT},
+        {"response": {"role": "assistant", "content": None, "reasoning_content": RIGHT}},
+        {"response": "", "reasoning": RIGHT, "finish_reason": "stop", "request_id": "a", "answer_hash": None},
+    ],
+)
+def test_reasoning_that_is_not_scored_in_place_of_an_answer_is_warned_of(score, capsys, record):
+    assert score(record) == ("no_answer", 0)
+    assert "there is reasoning but no answer" in capsys.readouterr().err
 
 
 def test_an_unknown_finish_reason_is_warned_of(score, capsys):
