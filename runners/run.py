@@ -15,7 +15,13 @@ from _chartbench.runners.execution.judge import AnswerSet, judge_all
 from _chartbench.runners.execution.loop import RequestLoop
 from _chartbench.runners.execution.missing import describe_missing, finishing_command, has_unread_judgements
 from _chartbench.runners.execution.plan import RunState, make_plan, read_state
-from _chartbench.runners.execution.resume import check_details, check_resumable, merged_config, merged_truth
+from _chartbench.runners.execution.resume import (
+    backend_change,
+    check_details,
+    check_resumable,
+    merged_config,
+    merged_truth,
+)
 from _chartbench.runners.options import RunOptions, command_line
 from _chartbench.runners.store.config import ModelConfig, write_config
 from _chartbench.runners.store.folder import JUDGEMENTS, TRUTH, locked, run_folder
@@ -134,6 +140,8 @@ class Runner:
 
     def _record_details(self, spec: ModelSpec, details: Mapping[str, object]) -> None:
         check_details(self._folder, self._model_config(spec), details)
+        if change := backend_change(self._state, spec, self._model_config(spec)):
+            notify(f"Warning: {change}")
         self._update_model(spec, details=dict(details))
 
     def _record_image_sizes(self) -> None:

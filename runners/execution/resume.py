@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from _chartbench.dataset.images import prepare_image
 from _chartbench.dataset.named_sets import set_name
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import suite_of
@@ -12,7 +13,7 @@ from _chartbench.runners.contract import Item, ModelSpec, Script
 from _chartbench.runners.execution.plan import ItemRequest, RunState
 from _chartbench.runners.options import command_line
 from _chartbench.runners.secrets import without_secrets
-from _chartbench.runners.store.config import ModelConfig, RunConfig, installed_versions, now
+from _chartbench.runners.store.config import BACKEND_VERSION, ModelConfig, RunConfig, installed_versions, now
 from _chartbench.runners.store.digests import short_hash
 from _chartbench.runners.store.folder import JUDGEMENTS, MODELS, REPORT, TRUTH
 from _chartbench.runners.store.journal import Entry
@@ -36,6 +37,22 @@ def check_details(folder: Path, model: ModelConfig, details: Mapping[str, object
     before = {key: value for key, value in model.details.items() if key in model.settings}
     if change := next(_changed_settings(model.name, before, {key: details.get(key) for key in before}), None):
         raise _cannot_resume(folder, change)
+
+
+def backend_change(state: RunState, spec: ModelSpec, model: ModelConfig) -> str | None:
+    """A warning if the new replies may not be comparable with release 1's, though no setting has changed."""
+    if model.backend_version >= BACKEND_VERSION or spec.script:
+        return None
+    if not spec.pooled:
+        change = (
+            "gave GLM-V half of its image budget, and thinking models less room to think "
+            "(none with +constrained). For such a model, this run mixes both kinds of reply"
+        )
+    elif _has_seen_unprepared_image(state, spec):
+        change = "sent some of these images without converting them. Those replies are kept"
+    else:
+        return None
+    return f"{spec.name} began this run in release 1, which {change}. A new {option('run_id')} avoids that."
 
 
 def merged_truth(state: RunState) -> list[Item]:
@@ -80,6 +97,13 @@ def merged_config(state: RunState, truth: Sequence[Item]) -> RunConfig:
     )
 
 
+def _has_seen_unprepared_image(state: RunState, spec: ModelSpec) -> bool:
+    answered = {entry.request_id for entry in state.replies(spec.name)}
+    requests = (each.request for each in state.plan.requests[1] if each.request.id in answered)
+    images = {part for request in requests for part in request.parts if isinstance(part, Path)}
+    return any(prepare_image(image).converted for image in images)
+
+
 def _was_scored(state: RunState) -> bool:
     """Whether the run has scores. `report` writes them without changing the configuration."""
     return bool(state.previous and state.previous.scored) or any(state.folder.glob(f"{MODELS}/*/*/{REPORT}"))
@@ -108,6 +132,7 @@ def _model_config(spec: ModelSpec, repeats: int, earlier: ModelConfig | None) ->
         max_tokens=spec.max_tokens,
         prices=spec.prices,
         details=earlier.details if earlier else {},
+        backend_version=earlier.backend_version if earlier else BACKEND_VERSION,
     )
 
 

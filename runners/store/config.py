@@ -16,6 +16,8 @@ from _chartbench.runners.contract import Prices
 from _chartbench.runners.store.folder import CONFIG, model_key
 from _chartbench.runners.tasks.options import TaskOptions
 
+BACKEND_VERSION = 2  # raised when the same settings can give a model another input, or other room to reply
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelConfig:
@@ -26,6 +28,7 @@ class ModelConfig:
     max_tokens: int | None = None
     prices: Prices | None = None
     details: dict[str, Any] = field(default_factory=dict)  # what the backend reported when it was opened
+    backend_version: int = 1  # when it first replied; release 1 stored none
     stopped: str | None = None  # why the last command stopped asking it
 
     @property

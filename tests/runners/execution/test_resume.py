@@ -188,3 +188,34 @@ def test_stored_replies_whose_answer_is_in_the_reasoning_are_warned_of(bench):
 
     for finished in (bench.run("--run-eval"), bench.cli("report", bench.folder)):
         assert "gpt-5.2, 1 of its replies: there is reasoning but no answer" in finished.stderr
+
+
+def as_from_release_1(bench):
+    config = bench.json("run_config.json")
+    del config["models"][0]["backend_version"]
+    (bench.folder / "run_config.json").write_text(json.dumps(config))
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_resuming_release_1s_hosted_run_warns_only_if_it_sent_an_unprepared_image(bench, mode):
+    for row in bench.rows:
+        Image.new(mode, (56, 28)).save(bench.image(row))  # transparent in RGBA
+    bench.server.respond = lambda _: completion("[[1, 2]]")
+    bench.run("--max-samples", 1)
+    assert "release 1" not in bench.run("--max-samples", 2).stderr
+    as_from_release_1(bench)
+
+    finished = bench.run()
+
+    assert (finished.code, "without converting" in finished.stderr) == (0, mode == "RGBA")
+
+
+@pytest.mark.model
+def test_every_resume_of_release_1s_local_run_warns_of_the_changed_backend(bench, tiny_model):
+    local = ["--models", f"hf:{tiny_model('qwen2_5_vl')}", "--max-tokens", 1]
+    bench.run(*local, "--max-samples", 1)
+    assert "release 1" not in bench.run(*local, "--max-samples", 2).stderr
+    as_from_release_1(bench)
+
+    for finished in (bench.run(*local, "--max-samples", 3), bench.run(*local)):
+        assert (finished.code, "gave GLM-V half of its image budget" in finished.stderr) == (0, True)
