@@ -112,8 +112,8 @@ class Runner:
         self._record_image_sizes()
         run = self._scored_run()
         write_derived(run, scored=self._config.scored)
-        for (name, warning), count in loop.warnings.items():
-            notify(f"Warning: {name}, {count:,} of its replies: {warning}")
+        for line in loop.warning_counts():
+            notify(line)
         return RunResult(
             run=run,
             missing=list(self._missing(run)),

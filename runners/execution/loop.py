@@ -61,7 +61,8 @@ class RequestLoop:
         self.budget = Budget(limits.max_cost, spent)
         self.stop_reasons: dict[ModelSpec, str] = {}
         self.open_errors: dict[ModelSpec, str] = {}  # the stop reasons that are bad input
-        self.warnings: Counter[tuple[str, str]] = Counter()  # replies, by model name and warning
+        self._replies: Counter[ModelSpec] = Counter()
+        self._warnings: Counter[tuple[ModelSpec, str]] = Counter()  # of replies
         self._models = models
         self._limits = limits
         self._on_open = on_open
@@ -77,6 +78,12 @@ class RequestLoop:
 
     def is_active(self, spec: ModelSpec) -> bool:
         return not (self._halted or spec in self.stop_reasons or (spec.prices and self.budget.exhausted))
+
+    def warning_counts(self) -> Iterator[str]:
+        """Each warning was shown at its first reply. One that every reply had needs no count."""
+        for (spec, warning), count in self._warnings.items():
+            if count < self._replies[spec]:
+                yield f"Warning: {spec.name}, {count:,} of its replies: {warning}"
 
     async def run(self, jobs: Sequence[Job]) -> None:
         """Run the scripted models, then the pooled ones together, then the others one at a time."""
@@ -188,9 +195,11 @@ class RequestLoop:
 
     def _report(self, spec: ModelSpec, result: Reply | Failure) -> None:
         if isinstance(result, Reply):
+            self._replies[spec] += 1
             for warning in _warnings(spec, result):
-                self.warnings[spec.name, warning] += 1
-                self._notify_once(spec, warning)
+                self._warnings[spec, warning] += 1
+                if self._warnings[spec, warning] == 1:
+                    notify(f"Warning: {spec.name}: {warning}")
         elif result.fatal:
             self._stop(spec, result.message)
         else:

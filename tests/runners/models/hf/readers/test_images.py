@@ -99,6 +99,6 @@ def test_a_run_records_the_largest_size_over_its_commands_and_reports_it(qwen, c
         280,
         140,
     ]
-    assert ("scaled down" in first.stderr, "scaled down" in second.stderr) == (True, False)
+    assert (first.stderr.count("scaled down"), second.stderr.count("scaled down")) == (1, 0)
     assert "280×140" in (run / "leaderboard.md").read_text()
     assert "280×140" in (run / "report.html").read_text()
