@@ -110,6 +110,11 @@ class FunctionModel:
             if isinstance(returned, Exception):
                 return returned
             return _one_for_each(returned, len(requests)) if self._batched else [returned]
+        except asyncio.CancelledError as error:
+            if (task := asyncio.current_task()) and task.cancelling():  # by the run, after an interrupt
+                raise
+            failure = RuntimeError("Something that the function awaited was cancelled.")
+            return failure.with_traceback(error.__traceback__)
         except Exception as error:  # noqa: BLE001 - the user's code may raise anything
             return error
 

@@ -227,3 +227,14 @@ def test_several_images_come_as_a_list_with_marks_in_the_prompt_and_none_as_none
 
     assert ([image.size for image in images], prompt) == ([(3, 2)] * 2, "A) <image>\nB) <image>\nWhich?")
     assert _arguments(Request("", ("Which?",))) == (None, "Which?")
+
+
+def test_a_cancellation_inside_the_function_fails_only_its_request(bench):
+    async def ask(image, prompt):
+        if image.getpixel((0, 0))[0] == 2:
+            raise asyncio.CancelledError
+        return read_truly(image, prompt)
+
+    counts = bench.call(ask, max_workers=1).scores["ask"]["status_counts"]
+
+    assert (counts["ok"], counts["request_failed"]) == (5, 1)
