@@ -117,6 +117,10 @@ def make_plan(options: RunOptions, folder: Path | None = None) -> RunPlan:
     for spec in models:
         if spec.note:
             notify(f"{spec.name}: {spec.note}")
+    if options.local.max_pixels and (hosted := [spec.name for spec in specs if spec.pooled]):
+        notify(
+            f"Warning: {option('max_pixels')} is for local models, and does not apply to {', '.join(hosted)}."
+        )
     task, task_options = load_task(options.task, replace(options.task_options, judged=bool(judge)))
     _check_document_parsers(specs, task, task_options)
     requests = _requests(task, options.repeats, solved_examples(task, task_options, options.decoding.shots))

@@ -171,3 +171,10 @@ def test_a_folder_that_holds_something_else_is_left_alone(bench):
 
     assert bench.run().code == 2
     assert [path.name for path in bench.folder.iterdir()] == ["thesis.tex"]
+
+
+def test_max_pixels_is_not_silently_ignored_for_a_hosted_model(bench):
+    finished = bench.run("--max-pixels", 100)
+
+    assert finished.code == 0
+    assert "--max-pixels is for local models, and does not apply to gpt-5.2" in finished.stderr
