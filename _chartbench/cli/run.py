@@ -1,5 +1,6 @@
 """`chartbench-e run`"""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -166,7 +167,8 @@ def run_and_exit(options: RunOptions) -> NoReturn:
     if run.config.scored:
         print_leaderboard(write_reports([run], run.folder))
     else:
-        notify(f"The replies are in {run.folder}. Score them with: chartbench-e report {run.folder}")
+        scoring = shlex.join(["chartbench-e", "report", str(run.folder)])
+        notify(f"The replies are in {run.folder}. Score them with: {scoring}")
     exit_after([result])
 
 

@@ -178,3 +178,9 @@ def test_max_pixels_is_not_silently_ignored_for_a_hosted_model(bench):
 
     assert finished.code == 0
     assert "--max-pixels is for local models, and does not apply to gpt-5.2" in finished.stderr
+
+
+def test_the_printed_report_command_quotes_its_folder(bench):
+    finished = bench.run("--run-id", "first try")
+
+    assert f"chartbench-e report '{bench.folder.parent / 'first try'}'" in finished.stderr
