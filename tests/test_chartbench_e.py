@@ -176,7 +176,7 @@ def test_a_chat_completion_earns_the_whole_reward(load, index, streaming):
     ],
 )
 def test_bad_options_say_what_is_allowed(load, options, message):
-    with pytest.raises(ValueError, match=message):
+    with pytest.raises(chartbench_e.InputError, match=message):
         load(**{"num_samples": 1} | options)
 
 

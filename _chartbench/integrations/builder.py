@@ -124,6 +124,11 @@ class ChartBenchE(datasets.GeneratorBasedBuilder):
     DEFAULT_WRITER_BATCH_SIZE = _ROWS_PER_BATCH
 
     def __init__(self, *arguments: Any, dataset_name: str = "chartbench_e", **options: Any) -> None:
+        if isinstance(name := options.get("config_name"), str) and name not in self.builder_configs:
+            raise InputError(
+                f"There is no set or challenge level {name!r}. "
+                f"Give one of: {', '.join(self.builder_configs)}. A built folder goes in `data_dir`."
+            )
         # `datasets` refuses a keyword that the config has no field for.
         names = {
             name for suite in all_suites() for name in suite.options if not hasattr(ChartBenchEConfig, name)
