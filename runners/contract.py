@@ -37,6 +37,7 @@ class Request:
     max_tokens: int | None = None  # what the answer alone needs; a model that reasons allows itself more
     schema: Mapping[str, Any] | None = None  # the answer's JSON schema, for models that can enforce one
     is_table: bool = False  # the reply will be a table with the model's own labels
+    option_order: str | None = None  # of shuffled options; logged, since the reply's letter depends on it
     examples: tuple[Example, ...] = ()
     repeat: int = 1  # seeds a local model's sampling
 

@@ -268,6 +268,7 @@ def _entry(ticket: Ticket[Job], result: Reply | Failure) -> Entry:
     return Entry(
         response=result.text,
         is_table=result.is_table or job.request.is_table,
+        option_order=job.request.option_order,
         reasoning=result.reasoning,
         finish_reason=result.finish_reason,
         warning=result.warning,

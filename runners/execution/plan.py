@@ -33,7 +33,8 @@ class ItemRequest:
         request = self.request
         is_table = request.is_table or spec.replies_in_tables
         if spec.script:
-            request = Request(request.id, (task.scripted_reply(self.item, spec.script),), is_table=is_table)
+            reply = task.scripted_reply(self.item, spec.script)
+            request = Request(request.id, (reply,), is_table=is_table, option_order=request.option_order)
         elif spec.prompt or is_table != request.is_table:
             parts = (spec.prompt or part if isinstance(part, str) else part for part in request.parts)
             request = replace(request, parts=tuple(parts), is_table=is_table)

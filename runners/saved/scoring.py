@@ -11,7 +11,9 @@ from _chartbench.analysis.outcome import Outcome
 from _chartbench.errors import InputError, option
 from _chartbench.metric.matrix import Status
 from _chartbench.runners.contract import ONLY_REASONING, Failure, Item, Replies, Reply, Task
-from _chartbench.runners.saved.records import SavedAnswer, read_answers, with_retries_resolved
+from _chartbench.runners.saved.records import Record, SavedAnswer, read_answers, with_retries_resolved
+from _chartbench.runners.store.config import read_config
+from _chartbench.runners.store.folder import ANSWERS, CONFIG, PREDICTIONS
 from _chartbench.runners.tasks.catalog import task_entry
 
 Judge = Callable[[Sequence[Item], Mapping[str, Reply | Failure]], Mapping[str, Replies]]
@@ -52,7 +54,20 @@ class ScoredAnswers:
 def read_files(task: Task[Any, Any], paths: Sequence[Path]) -> Iterator[SavedAnswer]:
     """The answers that count in one model's files."""
     record_type = task_entry(task.name).saved.record
-    return with_retries_resolved(chain.from_iterable(read_answers(path, record_type) for path in paths))
+    return with_retries_resolved(chain.from_iterable(_read_file(path, record_type) for path in paths))
+
+
+def _read_file(path: Path, record_type: type[Record]) -> Iterator[SavedAnswer]:
+    """Release 1 did not log the order of shuffled options, without which a letter means another option."""
+    runs = (folder for folder in path.resolve().parents[3:4] if (folder / CONFIG).is_file())
+    is_shuffled = path.name == ANSWERS and any(read_config(run).options.shuffle_options for run in runs)
+    for saved in read_answers(path, record_type):
+        if is_shuffled and isinstance(saved.answer, Reply) and saved.option_order is None:
+            raise InputError(
+                f"{saved.place}: the run shuffled the options, and this log lacks their order. "
+                f"Give {path.with_name(PREDICTIONS)}, which has it."
+            )
+        yield saved
 
 
 def score_answers(

@@ -31,6 +31,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
     response: str | None
     error: str | None = None
     is_table: bool = False
+    option_order: str | None = None
     reasoning: str | None = None
     finish_reason: Finish | None = None
     provider_finish_reason: str | None = None

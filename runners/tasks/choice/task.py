@@ -134,7 +134,7 @@ class ChoiceTask:
         if figures and not any(item.captions):
             figures = item.shown(figures)
         parts = choice_parts(item.question, item.shown(item.captions), [Path(each) for each in figures])
-        return Request(item.sample_id, parts, max_tokens=_ANSWER_TOKENS)
+        return Request(item.sample_id, parts, max_tokens=_ANSWER_TOKENS, option_order=item.order)
 
     def scripted_reply(self, item: ChoiceItem, script: Script) -> str:
         guess = Random(f"guess/{item.sample_id}").choice(item.letters)

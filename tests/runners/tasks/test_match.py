@@ -78,3 +78,19 @@ def test_a_built_probe_runs_scores_and_loads_like_any_folder(trial):
     )
     loaded = datasets.load_dataset(str(folder), split="test", cache_dir=str(trial.root / "datasets"))
     assert [len(example["images"]) for example in loaded] == [1, 5] * 4
+
+
+def test_the_log_of_a_shuffled_run_is_scored_in_the_order_shown_or_refused(cli, tmp_path):
+    charts, report = tmp_path / "match", tmp_path / "report.json"
+    cli("build", "--probe", "match", "--total-samples", 1, "--workers", 1, "--out", charts)
+    run = ["run", "--data", charts, "--task", "match", "--models", "gpt-5.2", "--mock-from-truth"]
+    cli(*run, "--shuffle-options", "--out", tmp_path, "--run-id", "run")
+    log = tmp_path / "run/models/gpt-5.2/repeat_01/raw_responses.jsonl"
+    (copy := tmp_path / "copy.jsonl").write_bytes(log.read_bytes())
+
+    cli("score", "--data", charts, "--pred", copy, "--out", report)
+    assert json.loads(report.read_text())["accuracy"] == 1
+
+    log.write_text("".join(json.dumps(line | {"option_order": None}) + "\n" for line in lines(log)))
+    refused = cli("score", "--data", charts, "--pred", log)
+    assert (refused.code, "pred.jsonl, which has it" in refused.stderr) == (2, True)
