@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from difflib import get_close_matches
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self, get_type_hints
 
@@ -209,11 +210,19 @@ def _build(group: type, keywords: Mapping[str, Any]) -> Any:
 
 
 def _converted(name: str, value: object, kind: Any) -> Any:
-    plain = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:
-        return msgspec.convert(plain, kind, dec_hook=lambda path_type, text: path_type(text))
+        return msgspec.convert(_plain(value), kind, dec_hook=lambda path_type, text: path_type(text))
     except msgspec.ValidationError as error:
         raise InputError(f"{option(name)} cannot be {value!r}. {error}.") from None
+
+
+def _plain(value: object) -> object:
+    """Paths and NumPy's numbers as built-in types."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Real) and not isinstance(value, bool):
+        return int(value) if isinstance(value, Integral) else float(value)
+    return value
 
 
 def _changed(options: Any) -> Iterator[tuple[str, Any]]:

@@ -2,6 +2,7 @@ import inspect
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from _chartbench.cli.run import command
@@ -25,6 +26,12 @@ def test_keywords_are_converted_and_sorted_into_their_groups():
     assert (options.models, options.out, options.engine) == (("a", "b"), Path("runs"), Engine.RAY)
     assert (options.task_options.data, options.decoding.max_tokens) == ("charts", 9)
     assert (options.local.dtype, options.limits.max_cost) == ("float32", 2.0)
+
+
+def test_numpy_numbers_are_numbers():
+    options = RunOptions.from_keywords(models="a", max_tokens=np.int64(9), max_cost=np.float32(0.5))
+
+    assert (options.decoding.max_tokens, options.limits.max_cost) == (9, 0.5)
 
 
 def test_the_command_line_has_a_flag_for_each_keyword():
