@@ -31,6 +31,7 @@ class Job:
     sample_id: str
     request: Request
     digest: Digest
+    fingerprint: str | None = None  # the item's, so that the log cannot be scored against another set
     repeat: int = 1
 
     @property
@@ -250,6 +251,7 @@ def _entry(ticket: Ticket[Job], result: Reply | Failure) -> Entry:
     job = ticket.job
     asked: dict[str, Any] = {
         "sample_id": job.sample_id,
+        "fingerprint": job.fingerprint,
         "request_id": job.request.id,
         "model": job.spec.name,
         "attempts": ticket.attempts,

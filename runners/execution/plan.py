@@ -44,6 +44,7 @@ class ItemRequest:
             sample_id=request.id,
             request=request,
             digest=self.digest,
+            fingerprint=self.item.fingerprint,
             repeat=repeat,
         )
 

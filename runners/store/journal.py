@@ -26,6 +26,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True):
 
     format_version: int = FORMAT_VERSION
     sample_id: str
+    fingerprint: str | None = None
     request_id: str
     model: str
     response: str | None

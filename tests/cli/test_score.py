@@ -182,3 +182,17 @@ def test_a_response_log_scores_as_its_run_did(cli, bench):
     report = json.loads(out.read_text())
     assert report == bench.report()
     assert [report["status_counts"][name] for name in ("ok", "truncated", "request_failed")] == [4, 1, 1]
+
+
+def test_a_response_log_is_not_scored_against_other_charts_with_the_same_ids(cli, tmp_path):
+    for seed in (1, 2):
+        cli("build", "--seed", seed, "--total-samples", 1, "--workers", 1, "--out", tmp_path / f"set{seed}")
+    cli(
+        "run", "--data", tmp_path / "set1", "--models", "baseline:blind", "--out", tmp_path, "--run-id", "run"
+    )
+    (log,) = tmp_path.glob("run/models/*/*/raw_responses.jsonl")
+
+    assert cli("score", "--data", tmp_path / "set1", "--pred", log).code == 0
+    refused = cli("score", "--data", tmp_path / "set2", "--pred", log)
+    assert refused.code == 2
+    assert "it answers another question" in refused.stderr
