@@ -85,6 +85,11 @@ class Leaderboard:
         return [caveat for caveat in CAVEAT_NOTES if caveat in present]
 
     @property
+    def condition_notes(self) -> list[str]:
+        """How the rows differ in prompting or grading. Every table and figure for a paper says so."""
+        return list(condition_notes({entry.name: (entry.run, entry.model) for entry in self.entries}))
+
+    @property
     def measures(self) -> list[str]:
         """The keys of the measures that any model has, the headline first."""
         return list(dict.fromkeys(name for entry in self.entries for name in entry.report["intervals"]))
@@ -147,8 +152,12 @@ def leaderboard_tables(board: Leaderboard) -> list[Table]:
 
 def leaderboard_latex(board: Leaderboard) -> str:
     """The printed tables, then the scores by chart type, or by the task's own main dimension."""
-    tables = [_ranking_table(board), *breakdown_tables(board.reports, board.presentation)]
-    by_slice = slice_tables(board.reports, board.shared, board.presentation, board.caveats)
+
+    def with_conditions(tables: Iterable[Table]) -> list[Table]:
+        return [replace(table, notes=[*table.notes, *board.condition_notes]) for table in tables]
+
+    tables = [_ranking_table(board), *with_conditions(breakdown_tables(board.reports, board.presentation))]
+    by_slice = with_conditions(slice_tables(board.reports, board.shared, board.presentation, board.caveats))
     return "\n".join([*map(as_latex, tables), *(as_latex(each, fold=True) for each in by_slice)])
 
 
@@ -219,7 +228,7 @@ def _notes(board: Leaderboard) -> Iterator[str]:
         yield "Scores are means over the repeats, and SD is the standard deviation between them."
     if ties := list(_ties(board.entries)):
         yield f"These cannot be told apart (paired tests at 95%, Holm-corrected): {'; '.join(ties)}."
-    yield from condition_notes(board.runs)
+    yield from board.condition_notes
     yield from (CAVEAT_NOTES[caveat] for caveat in board.caveats)
 
 

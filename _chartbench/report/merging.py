@@ -1,16 +1,19 @@
 """Merging runs into one leaderboard: the check that they are comparable, and unique model names."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 from _chartbench.analysis.outcome import Outcome
-from _chartbench.analysis.wording import tolerance_text
+from _chartbench.analysis.wording import listed, tolerance_text
 from _chartbench.errors import InputError, option
+from _chartbench.runners.contract import SOURCE
 from _chartbench.runners.models.scripted import BASELINE
 from _chartbench.runners.store.load import ModelRun, Run
 
 # Runs may differ in these, since that is what experiments compare. The table then says so.
-_CONDITIONS = ("prompt_mode", "prompts_dir", "blind", "shuffle_options", "judged", "cot_score", "alpha")
+_PROMPT_OPTIONS = ("prompt_mode", "prompts_dir", "blind", "shuffle_options")
+_GRADING_OPTIONS = ("judged", "cot_score", "alpha")
+_PROMPT_SETTINGS = ("shots", "system_prompt", "min_pixels")  # stored with each model
 
 
 def check_comparable(runs: Sequence[Run]) -> None:
@@ -83,16 +86,40 @@ def run_labels(runs: Sequence[Run]) -> list[str]:
     return ids if len(set(ids)) == len(ids) else [str(run.folder) for run in runs]
 
 
-def condition_notes(runs: Sequence[Run]) -> Iterator[str]:
-    """A sentence for each condition in which the runs differ."""
-    for name in _CONDITIONS:
-        settings = [getattr(run.config.options, name) for run in runs]
-        if len(set(settings)) > 1:
-            each = (
-                f"{label} {'default' if setting is None else setting}"
-                for label, setting in zip(run_labels(runs), settings, strict=True)
-            )
-            yield f"The runs differ in {name}: {', '.join(each)}."
+def is_baseline(model: ModelRun) -> bool:
+    return bool(model.config.settings.get(SOURCE, model.name) == BASELINE)
+
+
+def condition_notes(rows: Mapping[str, tuple[Run, ModelRun]]) -> Iterator[str]:
+    """A sentence for each condition in which the rows differ. The baseline sees no prompt, so it has none."""
+    for condition in (*_PROMPT_OPTIONS, *_PROMPT_SETTINGS, *_GRADING_OPTIONS):
+        values = {name: _value_of(condition, *row) for name, row in rows.items() if not is_baseline(row[1])}
+        distinct = list(dict.fromkeys(values.values()))
+        if len(distinct) < 2:
+            continue
+        groups = defaultdict(list)
+        for name, value in values.items():
+            is_file = rows[name][0].folder.is_file()  # it does not say how its model was prompted
+            unknown = is_file and not value and condition not in _GRADING_OPTIONS
+            groups["not recorded" if unknown else _value_text(condition, value, distinct)].append(name)
+        each = (f"{text} for {listed(names)}" for text, names in groups.items())
+        yield f"The rows differ in {condition}: {'; '.join(each)}."
+
+
+def _value_of(condition: str, run: Run, model: ModelRun) -> object:
+    if condition in _PROMPT_SETTINGS:
+        return model.config.settings.get(condition)
+    return getattr(run.config.options, condition)
+
+
+def _value_text(condition: str, value: object, distinct: Sequence[object]) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if value is None:
+        return "none" if condition in _PROMPT_SETTINGS else "default"
+    if condition == "system_prompt":  # too long for a caption
+        return f"prompt {[each for each in distinct if each].index(value) + 1}"
+    return str(value)
 
 
 def _difference_of_charts(first: Run, other: Run) -> str | None:

@@ -67,7 +67,10 @@ def test_runs_on_the_same_charts_merge_and_a_model_in_both_is_named_with_its_run
     )
     finished = cli("report", run, second.folder)
     assert scores(tmp_path / "output/merged_report") == {"near (second)": 1, "near (first)": 0, "far": 0}
-    assert "The runs differ in prompt_mode: first default, second unified." in finished.stdout
+    assert (
+        "differ in prompt_mode: unified for near (second) and far; default for near (first)."
+        in finished.stdout
+    )
 
 
 @pytest.mark.parametrize(("second_guess", "code"), [(exact, 0), (off_by(2), 2)])

@@ -57,7 +57,7 @@ def scored(rows, reader):
 
 def write_run(folder, rows, readers, *, repeats=1, model=None, **options):
     """A reader gives a matrix, a raw reply, the fields of a stored line, or None for no request at all."""
-    models = [ModelConfig(name=name, repeats=repeats, settings={}, **model or {}) for name in readers]
+    models = [ModelConfig(name=name, repeats=repeats, **{"settings": {}} | (model or {})) for name in readers]
     config = RunConfig(
         command="chartbench-e run",
         date="2026-01-02T03:04:05+00:00",

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -147,3 +148,39 @@ def test_the_latex_has_the_score_on_each_chart_type(tmp_path):
 def test_a_name_that_pdflatex_cannot_set_gets_a_notice(tmp_path, capsys, name, warned):
     write_reports([write_run(tmp_path, ROWS[:2], {name: exact})], tmp_path)
     assert ("XeLaTeX" in capsys.readouterr().err) is warned
+
+
+@pytest.mark.parametrize(
+    ("conditions", "note"),
+    [
+        ({"model": {"settings": {"shots": 2}}}, "shots: none for Plain; 2 for Other"),
+        (
+            {"model": {"settings": {"system_prompt": "Look."}}},
+            "system_prompt: none for Plain; prompt 1 for Other",
+        ),
+        ({"prompt_mode": "unified"}, "prompt_mode: default for Plain; unified for Other"),
+    ],
+)
+def test_every_latex_table_names_the_rows_that_were_prompted_differently(tmp_path, conditions, note):
+    rows = [replace(row, chart_type="line") for row in ladder_rows("trace")]
+    plain = write_run(tmp_path / "plain", rows, {"a": exact})
+    other = write_run(tmp_path / "other", rows, {"b": exact}, **conditions)
+    latex = leaderboard_latex(rank_models([plain, other], models=["a=Plain", "b=Other"]))
+    assert latex.replace("\\_", "_").count(f"The rows differ in {note}.") == latex.count("\\caption") == 3
+
+
+def test_the_baseline_does_not_differ_in_how_it_was_prompted(tmp_path):
+    runs = [
+        write_run(tmp_path / "one", ROWS, {"a": exact}, model={"settings": {"shots": 2}}),
+        write_run(tmp_path / "two", ROWS, {"baseline:blind": off_by(2)}),
+    ]
+    assert rank_models(runs).condition_notes == []
+
+
+def test_nothing_is_claimed_about_the_prompt_behind_a_prediction_file(tmp_path, cli):
+    write_run(tmp_path / "run", ROWS, {"a": exact}, model={"settings": {"shots": 2}})
+    lines = (json.dumps({"sample_id": row.sample_id, "values": row.values}) for row in ROWS)
+    (tmp_path / "b.jsonl").write_text("\n".join(lines))
+    truth = ("--truth", tmp_path / "run/truth_subset.jsonl")
+    result = cli("report", tmp_path / "run", tmp_path / "b.jsonl", *truth, "--out", tmp_path / "out")
+    assert "The rows differ in shots: 2 for a; not recorded for b." in result.stdout

@@ -88,7 +88,7 @@ def finish(
         set_fonts(label)
     legend_height = _extent(figure, _legend(figure, keys)).height + 2 * _PAD
     title = title_of(board.shared, board.presentation, ())
-    notes_height = _note(figure, " ".join([f"{title}.", *notes]), _PAD, MUTED)
+    notes_height = _note(figure, " ".join([f"{title}.", *notes, *board.condition_notes]), _PAD, MUTED)
     if board.caveats:
         warnings = " ".join(caveat_notes[caveat] for caveat in board.caveats)
         notes_height = _note(figure, warnings, notes_height, WARNING)

@@ -21,11 +21,10 @@ from _chartbench.report.html.browser import Selection, count_replies, is_error, 
 from _chartbench.report.html.selection import MAX_REPEATS, select_charts
 from _chartbench.report.html.trend import trend_plot
 from _chartbench.report.leaderboard import Entry, Leaderboard, leaderboard_table
+from _chartbench.report.merging import is_baseline
 from _chartbench.report.tables.breakdown import breakdown_table
 from _chartbench.report.tables.scorecard import CAVEAT_NOTES, caveats
 from _chartbench.report.tables.slices import MAX_SLICES
-from _chartbench.runners.contract import SOURCE
-from _chartbench.runners.models.scripted import BASELINE
 
 MAX_BYTES = 24_000_000  # leaves room under 25 MB for the words that describe the selection
 MAX_UNDECIDED = 1000  # sample ids listed for each model
@@ -184,7 +183,4 @@ def _meanings(counts: Counter[str], mistakes: Mapping[str, str]) -> dict[str, st
 
 def _without_baseline(board: Leaderboard) -> Sequence[Entry]:
     """Nobody trains the baseline, so its errors count only if it is the only model."""
-    others = [
-        each for each in board.entries if each.model.config.settings.get(SOURCE, each.model.name) != BASELINE
-    ]
-    return others or board.entries
+    return [each for each in board.entries if not is_baseline(each.model)] or board.entries

@@ -170,3 +170,12 @@ def test_a_file_in_the_place_of_the_folder_is_refused_before_anything_is_written
     result = cli("report", tmp_path, "--figures", tmp_path / "plot.pdf")
     assert (result.code, (tmp_path / "report.html").exists()) == (2, False)
     assert "Name a folder" in result.stderr
+
+
+def test_every_figure_says_which_model_saw_solved_examples(tmp_path):
+    runs = [
+        write_run(tmp_path / "a", ROWS, {"a": exact}),
+        write_run(tmp_path / "b", ROWS, {"b": exact}, model={"settings": {"shots": 2}}),
+    ]
+    for figure in drawn(rank_models(runs)).values():
+        assert "differinshots:nonefora;2forb." in text_of(figure)
