@@ -54,7 +54,7 @@ _FAILURE_MEANINGS = {
 class TopFinding:
     model: str  # the one that it costs most
     finding: Finding
-    also: Sequence[str] = ()  # the other models that have this weakness
+    also: Sequence[str] = ()  # the other models of which the same claim is made
 
 
 def render_page(board: Leaderboard, *, max_bytes: int = MAX_BYTES) -> str:
@@ -83,7 +83,8 @@ def top_findings(findings: Mapping[str, Sequence[Finding]], advice: Advice) -> l
     weaknesses = []
     for group in topics.values():
         first, *others = sorted(group, key=lambda each: -each.finding.cost)
-        also = dict.fromkeys(each.model for each in others if each.model != first.model)
+        alike = (each.model for each in others if each.finding.claim == first.finding.claim)
+        also = dict.fromkeys(model for model in alike if model != first.model)
         weaknesses.append(TopFinding(first.model, first.finding, list(also)))
     return sorted(weaknesses, key=lambda each: -each.finding.cost)[:MAX_FINDINGS]
 

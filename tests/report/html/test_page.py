@@ -13,6 +13,7 @@ from _chartbench.report.html.page import render_page, top_findings
 from _chartbench.report.leaderboard import rank_models
 from _chartbench.runners.contract import Request
 from _chartbench.runners.store.digests import Digests
+from tests.analysis.read.ladders import ladder_rows, up_to
 from tests.report.runs import charts_in, exact, off_by, scored, tagged_rows, write_run
 
 
@@ -123,3 +124,12 @@ def test_a_page_of_models_without_a_weakness_says_so_once(tmp_path):
     page = page_of(write_run(tmp_path, tagged_rows(12), {"a": exact, "b": exact}))
     opening = re.search(r'data-findings-of="">(.*?)</ol>', page, re.S)[1]
     assert re.findall(r"<h3>(.*?)</h3>", opening) == ["No model shows a clear weakness"]
+
+
+def test_a_model_that_fails_later_on_a_ladder_is_not_said_to_fail_from_its_start(tmp_path):
+    limits = {"weak": 0, "as-weak": 0, "strong": 64}
+    readers = {name: up_to(heatmap=limit, trace=256) for name, limit in limits.items()}
+    page = page_of(write_run(tmp_path, ladder_rows("heatmap", "trace"), readers))
+    opening = re.search(r'data-findings-of="">(.*?)</ol>', page, re.S)[1]
+    assert "Fails the heatmap ladder from its start" in opening
+    assert re.findall(r"also a weakness of (.*?)\.", opening) == ["as-weak"]
