@@ -23,6 +23,7 @@ from _chartbench.report.leaderboard import Leaderboard
 # Each format's metadata, without the date, so that the same scores give the same bytes.
 _FORMATS: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 _MAX_STEM = 60  # characters
+_OPTIONAL_STEMS = re.compile(r"trend|tolerance|capacity|effects|slices_\w*")
 
 
 def write_figures(board: Leaderboard, folder: Path) -> None:
@@ -34,6 +35,11 @@ def write_figures(board: Leaderboard, folder: Path) -> None:
                 with replacing(folder / f"{name}.{suffix}") as file:
                     figure.savefig(file, format=suffix, metadata=metadata)
     notify(f"Figures: {folder} ({counted(len(names), 'figure')}, each as PDF, SVG and PNG)")
+    if stale := _stale_figures(folder, names):
+        notify(
+            f"Warning: {folder} also holds {listed(stale)}, which this report did not write. "
+            "They may show other models or older scores: delete them, or choose an empty folder."
+        )
     if undrawable := [text for text in _users_text(board) if not is_drawable(text)]:
         notify(
             f"No installed font has every character of {listed(list(map(repr, undrawable[:3])))}, so the "
@@ -70,6 +76,11 @@ def _stem(dimension: str, taken: Collection[str]) -> str:
     stem = re.sub(r"\W+", "_", f"slices_{dimension.lower()}")[:_MAX_STEM]
     candidates = (stem if number == 1 else f"{stem}_{number}" for number in count(1))
     return next(each for each in candidates if each not in taken)
+
+
+def _stale_figures(folder: Path, written: Collection[str]) -> list[str]:
+    stems = {file.stem for suffix in _FORMATS for file in folder.glob(f"*.{suffix}")}
+    return sorted(f"{stem}.*" for stem in stems if stem not in written and _OPTIONAL_STEMS.fullmatch(stem))
 
 
 def _users_text(board: Leaderboard) -> Iterator[str]:

@@ -179,3 +179,12 @@ def test_every_figure_says_which_model_saw_solved_examples(tmp_path):
     ]
     for figure in drawn(rank_models(runs)).values():
         assert "differinshots:nonefora;2forb." in text_of(figure)
+
+
+def test_figures_left_from_an_earlier_report_are_named_and_kept(tmp_path, capsys):
+    (folder := tmp_path / "figures").mkdir()
+    for name in ("trend.pdf", "trend.png", "slices_style.svg", "leaderboard.pdf", "architecture.pdf"):
+        (folder / name).touch()
+    write_figures(board_of(tmp_path / "run", rows=ROWS[:2]), folder)
+    assert "also holds slices_style.* and trend.*, which" in " ".join(capsys.readouterr().err.split())
+    assert (folder / "trend.pdf").exists()
