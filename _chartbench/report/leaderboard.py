@@ -103,6 +103,16 @@ class Leaderboard:
         return self.keep_order and len(self.entries) > 1
 
     @property
+    def capacity_lanes(self) -> dict[str, int]:
+        """A lane for each model that has a capacity on any ladder, so that no interval hides another."""
+        names = (
+            entry.name
+            for entry in self.entries
+            if any(ladder["size"] is not None for ladder in entry.report["capacity"].values())
+        )
+        return {name: lane for lane, name in enumerate(names)}
+
+    @property
     def secondary_measures(self) -> dict[str, Measure]:
         """The measures, besides the headline, that get a column in the table."""
         measures = {key: self.presentation.measure(key) for key in self.measures[1:]}

@@ -50,6 +50,11 @@ def off_by(factor, where=lambda row: True):
     return lambda row: [[value * factor if where(row) else value for value in each] for each in row.values]
 
 
+def unsure_at_the_top(row):
+    """Right on 4 of the 10 charts of a ladder's last rung, so its capacity may lie beyond it."""
+    return off_by(9, lambda row: row.size == 256 and row.sample_id[-1] >= "4")(row)
+
+
 def scored(rows, reader):
     outcomes = [read(row, reader(row)) for row in rows]
     return outcomes, read_report(outcomes)

@@ -9,9 +9,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
 from matplotlib.ticker import LogLocator
 from rich.cells import cell_len
 
+from _chartbench.analysis.stats.threshold import Bound
 from _chartbench.analysis.wording import Figures, percent
 from _chartbench.report.axes import tolerance_axis
 from _chartbench.report.figures import layout
@@ -29,6 +31,8 @@ from _chartbench.report.tables.comparison import COMPARISON_CAVEAT_NOTES
 
 _BANDS_NOTE = "Bands are 95% intervals."
 _LADDERS_ACROSS = 3
+_LANE = 7  # points of score: the height of one model's interval under a ladder's curves
+_LANE_HEIGHT = 0.09  # inches: about as much
 _SCORE_AXIS_WIDTH = 0.6  # inches
 _MAX_PRINTED_SCORES = 8  # on the trend
 
@@ -66,7 +70,9 @@ def capacity_figure(board: Leaderboard) -> Figure:
     ladders = list(board.shared["capacity"])
     across = 2 if len(ladders) == 4 else min(len(ladders), _LADDERS_ACROSS)
     down = math.ceil(len(ladders) / across)
-    figure = layout.new_figure(COLUMN_WIDTH if across == 1 else PAGE_WIDTH, 1.85 * down)
+    lanes = board.capacity_lanes
+    height = (1.85 + _LANE_HEIGHT * len(lanes)) * down
+    figure = layout.new_figure(COLUMN_WIDTH if across == 1 else PAGE_WIDTH, height)
     [breakdown] = (each for each in board.presentation.breakdowns if each.key == "capacity")
     for number, ladder in enumerate(ladders):
         axes = figure.add_subplot(down, across, number + 1)
@@ -75,12 +81,13 @@ def capacity_figure(board: Leaderboard) -> Figure:
         axes.set_xlabel("Size (log scale)")
         if number % across == 0:
             axes.set_ylabel(layout.score_title(board))
-    crossing = Line2D([], [], color=INK, marker="o", markersize=5.5, markerfacecolor="white")
-    keys = [*layout.model_keys(board, dashes=True), (crossing, "Capacity, 95% interval")]
-    notes = [
-        _BANDS_NOTE,
-        "Capacity is the size at which the fitted score falls through 50%.",
-    ]
+    crossing = Line2D(
+        [], [], color=INK, marker="o", markersize=5.5, markerfacecolor="white", linestyle="none"
+    )
+    keys = [*layout.model_keys(board, dashes=True), (crossing, "Capacity")]
+    notes = [_BANDS_NOTE, "Capacity is the size at which the fitted score falls through 50%."]
+    if lanes:
+        notes.append("Its 95% interval is under the curves. An arrow goes past the sizes that were tried.")
     return layout.finish(figure, board, keys, notes, COMPARISON_CAVEAT_NOTES)
 
 
@@ -137,7 +144,9 @@ def _most_lines(labels: Sequence[str]) -> int:
 
 
 def _draw_ladder(axes: Axes, board: Leaderboard, ladder: str) -> None:
-    axes.set(ylim=(0, 100), yticks=range(0, 101, 25))
+    lanes = board.capacity_lanes
+    axes.set(ylim=(-_LANE * (len(lanes) + 1) if lanes else 0, 100), yticks=range(0, 101, 25))
+    axes.spines["left"].set_bounds(0, 100)
     sizes = [rung["size"] for entry in board.entries for rung in entry.report["capacity"][ladder]["rungs"]]
     if not sizes:
         axes.set_xticks([])
@@ -148,8 +157,7 @@ def _draw_ladder(axes: Axes, board: Leaderboard, ladder: str) -> None:
         _draw_curve(axes, board, index, own["rungs"], along="size")
         if own["size"] is not None:
             style = model_style(index)
-            whisker = {"color": style["color"], "marker": "|", "markersize": 6, "markeredgewidth": 1}
-            axes.plot(own["interval"], (50, 50), zorder=3, **whisker)
+            _draw_interval(axes, own, -_LANE * (1 + lanes[entry.name]), style)
             style |= {"markersize": 1.6 * style["markersize"], "markerfacecolor": "white"}
             axes.plot(own["size"], 50, markeredgewidth=1, zorder=4, **style)
     axes.axhline(50, **REFERENCE)
@@ -159,6 +167,14 @@ def _draw_ladder(axes: Axes, board: Leaderboard, ladder: str) -> None:
     axes.xaxis.set_major_formatter("{x:,g}")
     axes.minorticks_off()
     axes.grid()
+
+
+def _draw_interval(axes: Axes, capacity: Figures, y: float, style: dict[str, Any]) -> None:
+    axes.plot(capacity["interval"], (y, y), color=style["color"], linewidth=0.9)
+    for end, bound, arrow in zip(capacity["interval"], Bound, (CARETLEFTBASE, CARETRIGHTBASE), strict=True):
+        marker: Any = arrow if bound in capacity["open_ends"] else "|"
+        axes.plot(end, y, color=style["color"], marker=marker, markersize=4, markeredgewidth=0.9)
+    axes.plot(capacity["size"], y, markerfacecolor="white", markeredgewidth=0.9, **style)
 
 
 def _draw_curve(axes: Axes, board: Leaderboard, index: int, points: Sequence[Figures], along: str) -> None:

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 from _chartbench.analysis.outcome import Facet
+from _chartbench.analysis.stats.threshold import Bound
 from _chartbench.analysis.wording import Figures, spoken
-from _chartbench.report.leaderboard import Entry
+from _chartbench.report.leaderboard import Entry, Leaderboard
 from _chartbench.report.tables.slices import shown_slices
 
 _LADDER_TICKS = 5
+_LANE = 8  # the height of one model's interval under a ladder's box
 _BAND_WIDTH = 112  # characters of column headings that fit across a sheet of A4
 _NARROWEST_COLUMN = 8  # characters: an interval
 
@@ -31,9 +33,9 @@ class LadderCurve:
     entry: Entry
     line: str  # SVG points
     dots: str  # an SVG path
-    crossing: float | None = None  # the x of the capacity, if there is one, and of its interval's ends
-    low: float | None = None
-    high: float | None = None
+    crossing: float | None = None  # the x of the capacity, if there is one
+    lane: float = 0  # the y of its interval, under the box
+    whisker: str = ""  # an SVG path
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,7 @@ class LadderPlot:
     figures: dict[str, Figures]  # by model
     curves: list[LadderCurve]
     ticks: dict[int, float]  # the x of some of the sizes
+    lanes_height: float  # under the box
 
 
 def tolerance_position(tolerance: float, widest: float) -> float:
@@ -60,7 +63,8 @@ def tolerance_curve(entry: Entry) -> Curve:
     return Curve(entry, " ".join(line), " ".join([*through(lows), *reversed(through(highs))]))
 
 
-def ladder_plot(entries: Sequence[Entry], ladder: str) -> LadderPlot:
+def ladder_plot(board: Leaderboard, ladder: str) -> LadderPlot:
+    entries, lanes = board.entries, board.capacity_lanes
     figures = {entry.name: entry.report["capacity"][ladder] for entry in entries}
     sizes = sorted({rung["size"] for own in figures.values() for rung in own["rungs"]})
 
@@ -71,12 +75,21 @@ def ladder_plot(entries: Sequence[Entry], ladder: str) -> LadderPlot:
     def curve(entry: Entry) -> LadderCurve:
         own, headline = figures[entry.name], entry.report["headline"]
         points = [f"{x_of(rung['size'])},{100 - 100 * rung[headline]:.2f}" for rung in own["rungs"]]
-        crossing = map(x_of, [own["size"], *own["interval"]]) if own["size"] else ()
-        return LadderCurve(entry, " ".join(points), "".join(f"M{point}h0" for point in points), *crossing)
+        line, dots = " ".join(points), "".join(f"M{point}h0" for point in points)
+        if own["size"] is None:
+            return LadderCurve(entry, line, dots)
+        (low, high), y = map(x_of, own["interval"]), 100 + _LANE * (1 + lanes[entry.name])
+        left = "m2 -3l-2 3l2 3" if Bound.BELOW in own["open_ends"] else "m0 -3v6"
+        right = "m-2 -3l2 3l-2 3" if Bound.ABOVE in own["open_ends"] else "m0 -3v6"
+        return LadderCurve(
+            entry, line, dots, x_of(own["size"]), y, f"M{low} {y}{left}M{low} {y}H{high}{right}"
+        )
 
     steps = range(_LADDER_TICKS if sizes else 0)
     ticks = [sizes[round(step * (len(sizes) - 1) / (_LADDER_TICKS - 1))] for step in steps]
-    return LadderPlot(figures, list(map(curve, entries)), {size: x_of(size) for size in ticks})
+    return LadderPlot(
+        figures, list(map(curve, entries)), {size: x_of(size) for size in ticks}, _LANE * len(lanes)
+    )
 
 
 def heat_bands(report: Figures) -> list[dict[str, list[Facet]]]:

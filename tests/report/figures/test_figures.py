@@ -7,6 +7,7 @@ from pathlib import Path
 
 import matplotlib
 import pytest
+from matplotlib.markers import CARETRIGHTBASE
 from matplotlib.text import Text
 from PIL import Image
 
@@ -15,7 +16,7 @@ from _chartbench.report.figures.writing import draw_figures, figure_style, write
 from _chartbench.report.leaderboard import rank_models
 from tests.analysis.charts import chart
 from tests.analysis.read.ladders import ladder_rows, up_to
-from tests.report.runs import exact, off_by, write_run
+from tests.report.runs import exact, off_by, unsure_at_the_top, write_run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # a missing glyph, or a layout that failed
 
@@ -188,3 +189,14 @@ def test_figures_left_from_an_earlier_report_are_named_and_kept(tmp_path, capsys
     write_figures(board_of(tmp_path / "run", rows=ROWS[:2]), folder)
     assert "also holds slices_style.* and trend.*, which" in " ".join(capsys.readouterr().err.split())
     assert (folder / "trend.pdf").exists()
+
+
+def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(tmp_path):
+    readers = {"sharp": up_to(heatmap=16), "unsure": unsure_at_the_top}
+    [axes] = drawn(board_of(tmp_path, readers, ladder_rows("heatmap"), keep_order=True), 4)["capacity"].axes
+    under = [line for line in axes.lines if max(line.get_ydata()) < 0]
+    sharp, unsure = (line for line in under if len(line.get_xdata()) == 2)
+    assert list(sharp.get_xdata()) == [16, 64]
+    assert axes.get_ylim()[0] < unsure.get_ydata()[0] < sharp.get_ydata()[0]
+    arrows = [line.get_xydata().tolist() for line in under if line.get_marker() == CARETRIGHTBASE]
+    assert arrows == [[[256, unsure.get_ydata()[0]]]]

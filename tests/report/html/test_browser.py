@@ -22,7 +22,7 @@ from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.dataset.truth import read_rows
 from _chartbench.report.writing import write_reports
 from tests.analysis.read.ladders import ladder_rows, up_to
-from tests.report.runs import exact, off_by, tagged_rows, write_run
+from tests.report.runs import exact, off_by, tagged_rows, unsure_at_the_top, write_run
 from tests.runners.loopback import Loopback, completion
 from tests.runners.tasks.published_sets import write_mathverse
 
@@ -387,3 +387,15 @@ def test_view_shows_the_picture_truth_prompt_and_tags_of_the_charts_that_match(
         image = page.get_attribute(".picture image", "href")
         assert b64decode(image.split(",")[1]) == (built_set / row.image).read_bytes()
         assert page.locator(".picture .mark:visible").count() == 0
+
+
+def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(chromium, tmp_path):
+    readers = {"sharp": up_to(heatmap=16), "unsure": unsure_at_the_top}
+    with opened(chromium, reported(tmp_path, ladder_rows("heatmap"), readers)) as page:
+        lower, upper = page.locator(".whisker").evaluate_all(
+            "all => all.map(each => each.getBoundingClientRect())"
+        )
+        assert upper["bottom"] < lower["top"]
+        assert lower["bottom"] < page.locator(".ladder .x").first.bounding_box()["y"]
+        slanted = page.locator(".ladder g:has(.whisker[d*=l]) title")
+        assert slanted.all_text_contents() == ["unsure"]
