@@ -28,6 +28,7 @@ from tests.runners.tasks.published_sets import write_mathverse
 
 pytestmark = pytest.mark.browser
 
+A4 = {"width": 703, "height": 1000}  # 186 mm between the margins
 MARKUP = '</script><!--<script><b id="injected">{{ 7 * 7 }}</b> &amp; "\u2028?#%41+=\''
 
 
@@ -239,9 +240,7 @@ def test_nothing_is_cut_off_on_a_sheet_of_a4(chromium, tmp_path):
     ]
     reply = {"response": "long\n" * 99, "usage": {"input_tokens": 10**7, "output_tokens": 1}}
     reported(tmp_path, rows, dict.fromkeys(names, exact) | {"a": lambda row: reply}, repeats=2)
-    with opened(
-        chromium, tmp_path, "#browser?model=a", viewport={"width": 703, "height": 1000}
-    ) as page:  # 186 mm
+    with opened(chromium, tmp_path, "#browser?model=a", viewport=A4) as page:
         page.emulate_media(media="print")
         cut = page.eval_on_selector_all(
             "html, .scroll, pre",
@@ -399,3 +398,28 @@ def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(c
         assert lower["bottom"] < page.locator(".ladder .x").first.bounding_box()["y"]
         slanted = page.locator(".ladder g:has(.whisker[d*=l]) title")
         assert slanted.all_text_contents() == ["unsure"]
+
+
+def test_the_widest_capacity_table_fits_on_a4(chromium, tmp_path):
+    rows = ladder_rows("series", "heatmap", "stack", "panels", "search", "trace")
+    readers = {"guesses": off_by(9, lambda row: int(row.sample_id[-1]) >= (6 if row.size < 64 else 4))}
+    reported(tmp_path, rows, readers, model={"details": {"image_size": [1024, 1024]}})
+    with opened(chromium, tmp_path, viewport=A4) as page:
+        page.emulate_media(media="print")
+        assert "under 4 to over 256" in page.inner_text("#capacity table")
+        assert page.locator("#capacity .scroll").evaluate("each => each.scrollWidth - each.clientWidth") <= 1
+
+
+def test_no_reading_is_broken_across_lines_on_a4(chromium, tmp_path):
+    wide = {"values": [[97] * 14], "categories": list("abcdefghijklmn"), "geometry": None}
+    reported(tmp_path, [replace(*tagged_rows(1), **wide)], {"a": off_by(-1000 / 3)})
+    with opened(chromium, tmp_path, viewport=A4) as page:
+        page.emulate_media(media="print")
+        lines = page.locator(".values td").evaluate_all(
+            """all => all.map(cell => {
+                const range = new Range();
+                range.selectNodeContents(cell);
+                return range.getClientRects().length;
+            })"""
+        )
+        assert lines == [1] * 28

@@ -7,8 +7,9 @@ function valuesTables(chart, readings) {
   if (!truth?.length) return [];
   const places = (key) => [...new Set(truth.map((cell) => cell[key]))].sort((a, b) => a - b);
   const [rows, columns] = [places("row"), places("column")];
-  const width = truth.reduce((most, cell) => Math.max(most, truthText(cell).length), 5) + 3;
-  const tableCount = Math.ceil((columns.length * width) / TABLE_WIDTH);
+  const texts = [...truth.map(truthText), ...readings.flatMap(({ cells }) => cells.map((cell) => numberText(cell.read)))];
+  const width = texts.reduce((most, text) => Math.max(most, text.length), 5) + 3;
+  const tableCount = Math.ceil(columns.length / Math.max(Math.floor(TABLE_WIDTH / width), 1));
   const tables = Map.groupBy(columns, (_, index) => Math.floor((index * tableCount) / columns.length));
 
   const [trueCells, ...readCells] = [readings[0], ...readings].map(
