@@ -1,5 +1,6 @@
 """The charts and replies that a report's browser holds: errors first, and rare ones in full."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from _chartbench.analysis.outcome import RIGHT, UNDECIDED, Outcome
 from _chartbench.errors import InputError
 from _chartbench.report.html.browser import Reading, Record, Selection, clipped, fit_charts, is_error
 from _chartbench.report.leaderboard import Entry
-from _chartbench.runners.contract import Failure, Item, Part, Reply, Request
+from _chartbench.runners.contract import Failure, Item, Part, Reply, Request, SavedReply
 from _chartbench.runners.store.digests import Digests
 from _chartbench.runners.store.load import Repeat
 
@@ -103,6 +104,9 @@ def _kept_repeats(entry: Entry, wanted: set[str]) -> dict[str, set[int]]:
 def _text_of(answer: Reply | Failure | None) -> Record:
     if isinstance(answer, Failure):
         return {"failure": clipped(answer.message)}
+    if isinstance(answer, SavedReply) and answer.values is not None:  # these are scored, and not the text
+        given = {"given": clipped(json.dumps(answer.values, default=str))}
+        return given | ({"reply": clipped(answer.text)} if answer.text else {})
     return {"reply": clipped(answer.text)} if answer else {}
 
 

@@ -20,7 +20,9 @@ from playwright.sync_api import sync_playwright
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.dataset.truth import read_rows
-from _chartbench.report.writing import write_reports
+from _chartbench.report.writing import ReportOptions, report_saved, write_reports
+from _chartbench.runners.saved.runs import FileOptions
+from _chartbench.runners.tasks.options import TaskOptions
 from tests.analysis.read.ladders import ladder_rows, up_to
 from tests.report.runs import exact, off_by, tagged_rows, unsure_at_the_top, write_run
 from tests.runners.loopback import Loopback, completion
@@ -423,3 +425,13 @@ def test_no_reading_is_broken_across_lines_on_a4(chromium, tmp_path):
             })"""
         )
         assert lines == [1] * 28
+
+
+def test_a_prediction_file_without_raw_replies_shows_the_values_that_it_gives(chromium, tmp_path):
+    [row] = tagged_rows(1)
+    write_run(tmp_path / "run", [row], {"a": exact})
+    (file := tmp_path / "b.jsonl").write_text(json.dumps({"sample_id": row.sample_id, "values": [[1, 2]]}))
+    truth = TaskOptions(truth_index=str(tmp_path / "run/truth_subset.jsonl"))
+    report_saved([file], ReportOptions(out=tmp_path, files=FileOptions(task_options=truth)))
+    with opened(chromium, tmp_path) as page:
+        assert (page.inner_text("#given"), page.locator("#reply").count()) == ("[[1, 2]]", 0)

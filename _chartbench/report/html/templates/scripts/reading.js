@@ -58,6 +58,7 @@ function questionView(chart, { question, cells = [] }) {
 function replyView(reading, idPrefix) {
   const speaker = `${reading.model}${reading.mock ? " (mock)" : ""}, repeat ${reading.repeat}`;
   return [
+    textBlock(`Answer in the prediction file of ${speaker}`, reading.given, `${idPrefix}given`),
     textBlock(`Raw reply of ${speaker}`, reading.reply, `${idPrefix}reply`),
     textBlock(`Failed request to ${speaker}`, reading.failure, `${idPrefix}failure`),
     reading.verdict === "missing" && absent(`No request has been made to ${speaker}.`),
