@@ -435,3 +435,25 @@ def test_a_prediction_file_without_raw_replies_shows_the_values_that_it_gives(ch
     report_saved([file], ReportOptions(out=tmp_path, files=FileOptions(task_options=truth)))
     with opened(chromium, tmp_path) as page:
         assert (page.inner_text("#given"), page.locator("#reply").count()) == ("[[1, 2]]", 0)
+
+
+def test_the_arrow_keys_still_turn_the_pages_after_a_reload(chromium, report):
+    with opened(chromium, report, "#browser?model=low&slice=chart_type:+pie") as page:
+        page.keyboard.press("ArrowRight")
+        page.reload()
+        page.wait_for_function("scrollY > 0")
+        page.keyboard.press("ArrowRight")
+        assert page.inner_text("#position") == "Chart 3 of 3"
+
+
+def test_the_checkboxes_under_an_image_hold_for_the_next_chart(chromium, report):
+    with opened(chromium, report, "#browser") as page:
+        page.check(".enlarge")
+        page.uncheck(".show-marks")
+        page.click("#next")
+        assert (page.is_checked(".enlarge"), page.is_checked(".show-marks")) == (True, False)
+
+
+def test_an_unknown_id_does_not_hide_how_many_charts_match(chromium, report):
+    with opened(chromium, report, "#browser?chart=elsewhere&slice=chart_type:+pie") as page:
+        assert page.inner_text("#position") == "Not among the 3 that match"

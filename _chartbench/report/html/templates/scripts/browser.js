@@ -50,7 +50,7 @@ function showControls(chart) {
     }
     if (control.value !== value) control.value = value;
   }
-  const outside = chart ? `Not among the ${numberText(matching.length)} that match` : `No ${noun}s`;
+  const outside = matching.length ? `Not among the ${numberText(matching.length)} that match` : chart ? "None matches" : `No ${noun}s`;
   const name = noun[0].toUpperCase() + noun.slice(1);
   byId("position").value = place < 0 ? outside : `${name} ${numberText(place + 1)} of ${numberText(matching.length)}`;
   byId("left-out").textContent = leftOutNote(state, matching);
@@ -93,6 +93,7 @@ function enter(section) {
 function followAddress() {
   const address = parseAddress(location.hash);
   show(address.state);
+  if (address.section === "browser" && !browser.contains(document.activeElement)) browser.focus({ preventScroll: true });
   if (history.state) return;
   enter(address.section);
   history.replaceState("visited", "");

@@ -5,6 +5,7 @@ const CHIP = 18;
 const SPOTLIGHT = 20; // the radius that stays clear around a mark in a crowd
 
 let picturesDrawn = 0;
+const ticked = {}; // the reader's choice for each checkbox, kept from chart to chart
 
 function pictureFigure(picture, cells) {
   const { url, width, height } = picture;
@@ -27,8 +28,10 @@ function pictureFigure(picture, cells) {
   return html("figure", {}, drawing, html("figcaption", { class: "legend" }, marks, checkbox("enlarge", "Enlarge")));
 }
 
-function checkbox(name, text, isChecked) {
-  return html("label", {}, html("input", { type: "checkbox", class: name, ...(isChecked && { checked: "" }) }), ` ${text}`);
+function checkbox(name, text, byDefault) {
+  const change = ({ target }) => (ticked[name] = target.checked);
+  const checked = (ticked[name] ?? byDefault) && { checked: "" };
+  return html("label", {}, html("input", { type: "checkbox", class: name, change, ...checked }), ` ${text}`);
 }
 
 // Fades the image, except around the asked marks. Among thousands of others they could not be found.
