@@ -457,3 +457,12 @@ def test_the_checkboxes_under_an_image_hold_for_the_next_chart(chromium, report)
 def test_an_unknown_id_does_not_hide_how_many_charts_match(chromium, report):
     with opened(chromium, report, "#browser?chart=elsewhere&slice=chart_type:+pie") as page:
         assert page.inner_text("#position") == "Not among the 3 that match"
+
+
+def test_the_curves_of_twenty_models_can_be_told_apart(chromium, tmp_path):
+    reported(tmp_path, tagged_rows(2), {f"step-{number}": exact for number in range(20)})
+    with opened(chromium, tmp_path) as page:
+        looks = page.locator("#tolerance polyline").evaluate_all(
+            "all => all.map(each => getComputedStyle(each)).map(each => each.stroke + each.strokeDasharray)"
+        )
+        assert len(set(looks)) == 20

@@ -76,7 +76,8 @@ function absent(reason) {
 }
 
 function modelName({ model, mock }) {
-  const style = `--model: var(--series-${models.indexOf(model) % 10})`;
+  const index = models.indexOf(model);
+  const style = `--model: var(--series-${index % 10})${index >= 10 ? "; --swatch: transparent" : ""}`;
   return html("span", { class: "model", style }, html("span", {}, model, mock && [" ", html("span", { class: "caveat" }, "mock")]));
 }
 
