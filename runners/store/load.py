@@ -8,6 +8,7 @@ from typing import Any
 
 from _chartbench.analysis.outcome import Outcome
 from _chartbench.errors import InputError, option
+from _chartbench.metric.matrix import Status
 from _chartbench.progress import notify
 from _chartbench.runners.contract import ONLY_REASONING, Failure, Finish, Item, Replies, Reply, Task, Usage
 from _chartbench.runners.execution.cost import cost_of, total_usage
@@ -79,8 +80,13 @@ class ModelRun:
 
     @property
     def cut_off(self) -> float | None:
-        """The share of replies that ran into the token limit."""
-        cut = [reply.finish_reason is Finish.LENGTH for reply in self.replies]
+        """The share of replies that ran into the token limit. A prediction file may have no finish reason."""
+        cut = [
+            answer.finish_reason is Finish.LENGTH or outcome.status is Status.TRUNCATED
+            for repeat in self.repeats
+            for item, outcome in zip(repeat.items, repeat.outcomes, strict=True)
+            if isinstance(answer := repeat.replies[item.sample_id].answer, Reply)
+        ]
         return fmean(cut) if cut else None
 
     @property

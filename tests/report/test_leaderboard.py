@@ -184,3 +184,13 @@ def test_nothing_is_claimed_about_the_prompt_behind_a_prediction_file(tmp_path, 
     truth = ("--truth", tmp_path / "run/truth_subset.jsonl")
     result = cli("report", tmp_path / "run", tmp_path / "b.jsonl", *truth, "--out", tmp_path / "out")
     assert "The rows differ in shots: 2 for a; not recorded for b." in result.stdout
+
+
+def test_a_file_without_finish_reasons_counts_its_truncated_replies_as_cut_off(tmp_path, cli):
+    write_run(tmp_path / "run", ROWS[:4], {"a": exact})
+    replies = ['{"values": [[1, 2', *(json.dumps({"values": row.values}) for row in ROWS[1:4])]
+    lines = (json.dumps({"sample_id": f"cb_{n:04}", "response": text}) for n, text in enumerate(replies))
+    (tmp_path / "b.jsonl").write_text("\n".join(lines))
+    cli("report", tmp_path / "b.jsonl", "--truth", tmp_path / "run/truth_subset.jsonl", "--out", tmp_path)
+    [row] = csv.DictReader(io.StringIO((tmp_path / "leaderboard.csv").read_text("utf-8")))
+    assert (row["truncated"], row["cut_off"]) == ("1", "0.25")
