@@ -57,6 +57,7 @@ def _ladder_figures(sized: Sequence[tuple[int, Outcome]]) -> dict[str, Any]:
         "size": found and found.size,
         "interval": found and found.interval,
         "bound": found.bound.value if found and found.bound else None,
+        "bound_interval": found and found.bound_interval,
         "open_ends": [end.value for end in found.open_ends] if found else [],
         "n": sum(map(len, scores.values())),
         "complete": all(outcome.complete for _, outcome in sized),
@@ -86,8 +87,8 @@ def capacity_cell(figures: Figures) -> str:
     if figures["size"] is not None:
         return f"{_rounded(figures['size'])} ({_interval_text(figures)})"
     if figures["bound"] == Bound.ABOVE:
-        return f"over {figures['rungs'][-1]['size']:,}"
-    return f"under {figures['rungs'][0]['size']:,}" if figures["bound"] else "no replies"
+        return f"over {figures['rungs'][-1]['size']:,}{_doubt(figures)}"
+    return f"under {figures['rungs'][0]['size']:,}{_doubt(figures)}" if figures["bound"] else "no replies"
 
 
 def _claim(ladder: str, figures: Figures) -> str:
@@ -95,10 +96,11 @@ def _claim(ladder: str, figures: Figures) -> str:
     marks, skill = _words(ladder)
     if figures["size"] is not None:
         return f"{skill} up to about {_rounded(figures['size'])} {marks} (interval {_interval_text(figures)})"
+    doubt = _doubt(figures, "interval ")
     if figures["bound"] == Bound.ABOVE:
-        return f"{skill} {figures['rungs'][-1]['size']:,} {marks}, the most that were tried"
+        return f"{skill} {figures['rungs'][-1]['size']:,} {marks}, the most that were tried{doubt}"
     if figures["bound"] == Bound.BELOW:
-        return f"scores under 50% already at {figures['rungs'][0]['size']:,} {marks}"
+        return f"scores under 50% already at {figures['rungs'][0]['size']:,} {marks}{doubt}"
     return "has no replies on this ladder"
 
 
@@ -109,7 +111,7 @@ def capacity_finding(ladder: str, figures: Figures) -> tuple[str, str]:
         first = figures["rungs"][0]["size"]
         return (
             f"Fails the {ladder} ladder from its start",
-            f"Its fitted score is under 50% at {first:,} {marks}.",
+            f"Its fitted score is under 50% at {first:,} {marks}{_doubt(figures, 'interval ')}.",
         )
     return (
         f"Fails the {ladder} ladder beyond about {_rounded(figures['size'])} {marks}",
@@ -121,7 +123,7 @@ def capacity_finding(ladder: str, figures: Figures) -> tuple[str, str]:
 def capacity_sentence(ladder: str, models: Mapping[str, Figures]) -> str:
     """The best result on one ladder and the next best, each with the models that have it."""
     results = defaultdict(list)
-    for model in sorted(models, key=lambda model: -_reach(models[model])):
+    for model in sorted(models, key=lambda model: _reach(models[model]), reverse=True):
         results[capacity_cell(models[model])].append(model)
     (_, best), *others = results.items()
     sentence = f"{'Each of ' * (len(best) > 1)}{listed(best)} {_claim(ladder, models[best[0]])}"
@@ -129,17 +131,28 @@ def capacity_sentence(ladder: str, models: Mapping[str, Figures]) -> str:
 
 
 def capacity_csv(figures: Figures) -> dict[str, object]:
-    low, high = figures["interval"] or (None, None)
+    low, high = _interval(figures) or (None, None)
     return {"": figures["size"], "_low": low, "_high": high, "_bound": figures["bound"]}
 
 
-def _reach(figures: Figures) -> float:
+def _reach(figures: Figures) -> tuple[float, bool]:
+    """A bound above the ladder ranks higher if it is certain."""
     unknown = {Bound.ABOVE: math.inf, Bound.BELOW: 0.0, None: -1.0}
-    return float(figures["size"] or unknown[figures["bound"]])
+    is_certain = figures["bound"] == Bound.ABOVE and not figures["bound_interval"]
+    return float(figures["size"] or unknown[figures["bound"]]), is_certain
+
+
+def _interval(figures: Figures) -> Any:
+    return figures["interval"] or figures["bound_interval"]
+
+
+def _doubt(figures: Figures, label: str = "") -> str:
+    """What follows a bound whose interval reaches into the ladder."""
+    return f" ({label}{_interval_text(figures)})" if figures["bound_interval"] else ""
 
 
 def _interval_text(figures: Figures) -> str:
-    (low, high), open_ends = figures["interval"], figures["open_ends"]
+    (low, high), open_ends = _interval(figures), figures["open_ends"]
     start = f"under {low:,.0f}" if Bound.BELOW in open_ends else _rounded(math.floor(low))
     end = f"over {high:,.0f}" if Bound.ABOVE in open_ends else _rounded(math.ceil(high))
     return f"{start} to {end}" if open_ends else f"{start}–{end}"

@@ -30,6 +30,7 @@ class Threshold:
     interval: Interval | None = None  # within the measured sizes
     open_ends: tuple[Bound, ...] = ()  # where the interval really reaches past the measured sizes
     bound: Bound | None = None
+    bound_interval: Interval | None = None  # with a bound that is in doubt: its interval has measured sizes
 
 
 def find_threshold(scores: Mapping[int, Sequence[float]]) -> Threshold:
@@ -43,23 +44,24 @@ def find_threshold(scores: Mapping[int, Sequence[float]]) -> Threshold:
     counts = np.array([len(sample) for sample in samples], dtype=float)
     fits = _isotonic(np.array([[fmean(sample) for sample in samples]]), counts)
     fit, [size] = fits[0].tolist(), _crossings(fits, sizes)
-    if size in (0, np.inf):
-        return Threshold(fit=fit, bound=Bound.ABOVE if size else Bound.BELOW)
+    bound = {0: Bound.BELOW, np.inf: Bound.ABOVE}.get(size)
 
     rng = np.random.default_rng(0)  # fixed, so that the same replies always give the same report
     means = np.column_stack([_bootstrap_means(sample, rng) for sample in samples])
     draws = _crossings(_isotonic(means, counts), sizes)
     low, high = np.quantile(draws, [ALPHA / 2, 1 - ALPHA / 2], method="nearest")
-    interval = np.clip(
-        [min(low, sizes[sizes <= size][-1]), max(high, sizes[sizes >= size][0])], *sizes[[0, -1]]
-    )
+    if bound and low == high == size:
+        return Threshold(fit=fit, bound=bound)
+
+    ends = sizes[[0, -1]]
+    within = np.clip(size, *ends)
+    widened = [min(low, sizes[sizes <= within][-1]), max(high, sizes[sizes >= within][0])]
+    interval = np.clip(widened, *ends).tolist()
     is_open = {Bound.BELOW: low == 0, Bound.ABOVE: high == np.inf}
-    return Threshold(
-        fit=fit,
-        size=float(size),
-        interval=interval.tolist(),
-        open_ends=tuple(end for end in Bound if is_open[end]),
-    )
+    open_ends = tuple(end for end in Bound if is_open[end] or end is bound)
+    if bound:
+        return Threshold(fit=fit, bound=bound, bound_interval=interval, open_ends=open_ends)
+    return Threshold(fit=fit, size=float(size), interval=interval, open_ends=open_ends)
 
 
 def _bootstrap_means(sample: Sequence[float], rng: "np.random.Generator") -> Floats:

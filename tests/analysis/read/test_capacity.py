@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -61,6 +62,19 @@ def test_the_sentence_names_the_best_models_and_the_next_best():
     assert capacity_sentence("heatmap", models) == (
         "Each of a and b reads heatmaps of up to about 130 cells (interval 64–260); "
         "next best: next, 32 (16–64)."
+    )
+
+
+def test_a_bound_in_doubt_shows_its_interval_and_ranks_after_a_certain_one():
+    readers = {
+        "erratic": lambda row: row.values if row.size < 64 or row.sample_id[-1] < "6" else None,
+        "steady": lambda row: row.values,
+    }
+    models = {name: read_report(outcomes_of(each))["capacity"]["heatmap"] for name, each in readers.items()}
+    assert re.fullmatch(
+        r"steady reads heatmaps of 256 cells, the most that were tried; "
+        r"next best: erratic, over 256 \(\d\d to over 256\)\.",
+        capacity_sentence("heatmap", models),
     )
 
 

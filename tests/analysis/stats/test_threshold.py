@@ -47,6 +47,21 @@ def test_a_fit_that_never_crosses_has_a_bound_and_no_size(scores, bound):
     assert (found.size, found.interval, found.bound) == (None, None, bound)
 
 
+@pytest.mark.parametrize("score", [0, 1])
+def test_a_clear_bound_has_no_interval(score):
+    found = threshold(*[score] * 4)
+    assert (found.bound_interval, found.open_ends) == (None, ())
+
+
+@pytest.mark.parametrize(("right", "bound"), [(6, "above"), (4, "below")])
+def test_the_bound_of_a_reader_near_one_half_is_in_doubt(right, bound):
+    found = find_threshold({size: [1.0] * right + [0.0] * (10 - right) for size in SIZES})
+    low, high = found.bound_interval
+    assert (found.size, found.bound) == (None, bound)
+    assert bound in found.open_ends
+    assert low < 1000 < high
+
+
 def test_a_sharp_drop_could_be_anywhere_between_its_two_sizes():
     found = threshold(1, 1, 0, 0)
     assert (found.interval, found.open_ends) == ([100, 1000], ())
