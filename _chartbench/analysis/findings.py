@@ -213,6 +213,8 @@ class _Finder:
             return self._at_floor(rest)
         else:
             level, claim = Level.IN_BETWEEN, f"Shows no {self._if_part(rest, 'other ')}clear weakness"
+            if mean_score(rest) < 0.5:
+                claim = f"Is weak {self._if_part(rest, 'elsewhere too') or 'overall'}, with no single cause"
             evidence += " No slice is lower than chance would explain, and no mistake stands out."
         remedy = self._remedy(rest, self._advice.remedy_for_level(level, rest))
         if len(rest) < len(self._outcomes):  # the findings before it say what to do

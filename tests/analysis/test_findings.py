@@ -77,7 +77,11 @@ def test_a_worse_slice_comes_before_a_milder_one_with_the_figures_of_the_whole_s
 
 @pytest.mark.parametrize(
     ("reader", "claim"),
-    [(exact, "Gets all 240 charts right"), (off_by(1.3, ROWS[::7].__contains__), "Shows no clear weakness")],
+    [
+        (exact, "Gets all 240 charts right"),
+        (off_by(1.3, ROWS[::7].__contains__), "Shows no clear weakness"),
+        (off_by(1.3, lambda row: ROWS.index(row) % 7 < 4), "Is weak overall, with no single cause"),
+    ],
 )
 def test_that_there_is_no_weakness_is_said_once(reader, claim):
     assert [finding.claim for finding in findings_of(*scored(ROWS, reader))] == [claim]
@@ -136,6 +140,11 @@ def test_a_reader_at_the_floor_is_told_so_before_its_format_errors():
     first, second, _ = findings_of(outcomes, read_report(outcomes))
     assert first.claim == "Is not shown to beat a blind guess"
     assert second.verdict in failures
+
+
+def test_a_nearly_perfect_model_is_sent_to_the_capacity_suite():
+    [finding] = findings_of(*scored(ROWS, off_by(1.3, lambda row: row is ROWS[0])))
+    assert "--data capacity" in finding.remedy.command
 
 
 def test_a_good_score_on_too_few_charts_is_no_weakness():

@@ -41,7 +41,7 @@ def test_the_scorecard_lists_the_headline_and_the_first_slices(sums, cli):
 def test_the_page_speaks_of_questions_and_suggests_no_charts_to_build(sums, cli, tmp_path):
     text = page_text(cli, tmp_path)
     assert "1 model on 60 questions" in text
-    assert "Shows no clear weakness" in text
+    assert "Is weak overall, with no single cause" in text
     assert re.findall(r"(?i)\bcharts?\b|\bOA\b|tolerance|chartbench-e build", text) == []
 
 

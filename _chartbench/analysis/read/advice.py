@@ -25,6 +25,7 @@ _FORMAT_REMEDY = Remedy(
     f"{FORMAT_ADVICE} Or show it in solved charts ({flag('shots')} 2). "
     f"For a model that writes tables, use {flag('prompt_mode')} table."
 )
+SATURATED = 0.97  # an OA above which a set no longer separates models
 _HARDER_SET = Remedy(
     "The capacity suite finds where a model starts to fail:",
     f"chartbench-e run {flag('data')} capacity {flag('models')} MODEL {flag('run_eval')}",
@@ -172,7 +173,7 @@ class ChartAdvice(Advice):
         if level is Level.AT_FLOOR:
             easiest = suite | {"rungs": "1-2"} if rung_of(outcomes[0].row) else {"tiers": Tier.L1}
             return build_remedy("Start with the easiest charts.", **easiest)
-        if level is Level.PERFECT:
+        if level is Level.PERFECT or mean_score(outcomes) > SATURATED:
             return Remedy() if rung_of(outcomes[0].row) else _HARDER_SET
         return build_remedy("Train on an even mix.", **suite)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from _chartbench.analysis.presentation import Breakdown, Cell, Measure, Presentation, Section, ValueTable
 from _chartbench.analysis.read import capacity
-from _chartbench.analysis.read.advice import ChartAdvice
+from _chartbench.analysis.read.advice import SATURATED, ChartAdvice
 from _chartbench.analysis.read.mistakes import MEANINGS
 from _chartbench.analysis.read.outcome import ChartOutcome
 from _chartbench.analysis.wording import Figures, listed, percent, percent_range, spoken, tolerance_text
@@ -13,8 +13,6 @@ from _chartbench.dataset.folder.layout import locate_image
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.suites import find_suite
 from _chartbench.errors import flag
-
-_SATURATED = 0.97  # OA
 
 
 def _explain_score(report: Figures) -> str:
@@ -44,15 +42,15 @@ def _saturation_notice(reports: Mapping[str, Figures]) -> Iterator[str]:
     at_ceiling = [name for name, report in reports.items() if _is_saturated(report)]
     if len(at_ceiling) > 1:
         yield (
-            f"{listed(at_ceiling)} score over {_SATURATED:.0%}, so this set is saturated and cannot separate "
-            f"them by more than {100 * (1 - _SATURATED):.0f} points. To find where each model fails, run "
+            f"{listed(at_ceiling)} score over {SATURATED:.0%}, so this set is saturated and cannot separate "
+            f"them by more than {100 * (1 - SATURATED):.0f} points. To find where each model fails, run "
             f"the capacity suite: chartbench-e run {flag('data')} capacity {flag('models')} MODELS "
             f"{flag('run_eval')}"
         )
 
 
 def _is_saturated(report: Figures) -> bool:
-    return bool(report["suite"] and find_suite(report["suite"]).is_saturable and report["oa"] > _SATURATED)
+    return bool(report["suite"] and find_suite(report["suite"]).is_saturable and report["oa"] > SATURATED)
 
 
 def _question(row: Row, root: Path) -> Sequence[str | Path]:
