@@ -12,6 +12,8 @@ from _chartbench.analysis.stats.intervals import mean_interval
 from _chartbench.analysis.stats.paired import pair_up
 from _chartbench.dataset.taxonomy import Version
 
+_PAIR_ID = attrgetter("row.pair_id")  # not the unit, which holds every base that shows the same table
+
 
 def probe_figures(outcomes: Sequence[ChartOutcome]) -> dict[str, Any]:
     """The keys that a probe adds to the report: none for ordinary charts."""
@@ -31,7 +33,7 @@ def _effects(by_variant: dict[str, list[ChartOutcome]]) -> dict[str, dict[str, A
     pairings = {
         variant: pairs
         for variant, outcomes in sorted(by_variant.items())
-        if variant != Version.BASE and (pairs := pair_up(bases, outcomes, key=attrgetter("unit")))
+        if variant != Version.BASE and (pairs := pair_up(bases, outcomes, key=_PAIR_ID))
     }
     return {variant: pair_figures(pairs, comparisons=len(pairings)) for variant, pairs in pairings.items()}
 

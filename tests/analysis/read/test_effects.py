@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from _chartbench.analysis.read.effects import probe_figures
@@ -23,6 +25,15 @@ def test_a_variant_is_measured_against_its_own_bases_alone():
         "blur": (0, 20, False),
         "log": (-1, 20, True),
     }
+
+
+def test_bases_that_show_one_table_are_separate_pairs_in_one_cluster():
+    bases = variant("base", TRUTH)[:20] + variant("base", TEXT)[20:]
+    scans = variant("scan", TRUTH)[:20] + variant("scan", None, status=Status.REQUEST_FAILED)[20:]
+    of_two_tables = [replace(each, unit=f"table {int(each.row.pair_id) % 2}") for each in bases + scans]
+    effect, independent = (probe_figures(each)["effects"]["scan"] for each in (of_two_tables, bases + scans))
+    assert (effect["difference"], effect["n"]) == (0, 20)
+    assert effect["interval"][1] > independent["interval"][1]
 
 
 def test_more_variants_widen_each_interval():
