@@ -121,12 +121,12 @@ def margin_auditor(
 
     `read_values(row, pixels)` gets the row without its values, margins and anchors.
     `drawn_values(row)` gives the values that the anchors stand for, or None where they say nothing.
-    It is used only to tell a wrong truth, which fails the audit, from a misreading.
+    A truth that differs from them fails the audit, even if the reading is within its margin.
     Without it, the reader is expected to be exact, and every miss fails the audit.
     """
     return Auditor(
         is_auditable=lambda row: bool(row.image and row.geometry),
-        read=partial(_read_within_margins, read_values),
+        read=partial(_read_within_margins, read_values, drawn_values),
         explain=partial(_explain_by_margin, drawn_values) if drawn_values else lambda *_: Cause.UNPERTURBED,
         least_readable=least_readable,
         least_by_group=least_by_group,
@@ -134,14 +134,27 @@ def margin_auditor(
 
 
 def _read_within_margins(
-    read_values: Callable[[Any, Pixels], Matrix], row: SuiteRow, pixels: Pixels | None
+    read_values: Callable[[Any, Pixels], Matrix],
+    drawn_values: Callable[[Any], Matrix] | None,
+    row: SuiteRow,
+    pixels: Pixels | None,
 ) -> list[Reading]:
     blank: Matrix = [[None] * len(series) for series in row.values]
     geometry = row.geometry and replace(row.geometry, anchors=[])
     clues = replace(row, values=blank, margins=[], geometry=geometry)
-    found = blank if pixels is None else read_values(clues, pixels)
+    try:
+        found = blank if pixels is None else read_values(clues, pixels)
+        drawn = drawn_values(row) if drawn_values else blank
+    except InputError:
+        raise
+    except (ArithmeticError, LookupError, ValueError) as error:  # the row was edited
+        raise InputError(f"its geometry does not describe a chart ({error})") from None
+
+    def is_recovered(truth: float, read: float | None, drawn: float | None, margin: float) -> bool:
+        return read is not None and abs(read - truth) <= margin and not _is_wrong_truth(truth, drawn, margin)
+
     return [
-        Reading(i, j, truth, read, read is not None and abs(read - truth) <= row.margins[i][j])
+        Reading(i, j, truth, read, is_recovered(truth, read, drawn[i][j], row.margins[i][j]))
         for i, series in enumerate(zip(row.values, found, strict=True))
         for j, (truth, read) in enumerate(zip(*series, strict=True))
         if truth is not None
@@ -150,8 +163,12 @@ def _read_within_margins(
 
 def _explain_by_margin(drawn_values: Callable[[Any], Matrix], row: SuiteRow, miss: Reading) -> Cause:
     drawn, margin = drawn_values(row)[miss.row][miss.column], row.margins[miss.row][miss.column]
-    # Half a margin is at least a pixel, far more than the rounding of an anchor.
-    return Cause.WRONG_TRUTH if drawn is not None and abs(drawn - miss.truth) > margin / 2 else Cause.MISREAD
+    return Cause.WRONG_TRUTH if _is_wrong_truth(miss.truth, drawn, margin) else Cause.MISREAD
+
+
+def _is_wrong_truth(truth: float, drawn: float | None, margin: float) -> bool:
+    """Half a margin is at least a pixel, far more than the rounding of an anchor."""
+    return drawn is not None and abs(drawn - truth) > margin / 2
 
 
 def _miss(row: Row, reading: Reading, cause: Cause) -> Miss:

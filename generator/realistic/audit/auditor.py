@@ -7,7 +7,6 @@ from itertools import pairwise
 
 from _chartbench.dataset.geometry import Axis, AxisKind, Point
 from _chartbench.dataset.taxonomy import Medium, Scale
-from _chartbench.errors import InputError
 from _chartbench.generator.audit.check import margin_auditor
 from _chartbench.generator.audit.tracks import Pixels
 from _chartbench.generator.realistic.audit.readers import READERS, Site
@@ -57,13 +56,10 @@ def _values(row: RealisticRow, locate: Locator) -> Matrix:
     assert geometry is not None
     values: Matrix = [[None] * len(series) for series in row.values]
     for track in row.audit_clues.tracks:
-        try:
-            axes = [geometry.axes[geometry.axis_of[i]] for i, _ in track.cells]
-            if fractions := locate(track, axes):
-                for (i, j), value in zip(track.cells, _track_values(track, axes, fractions), strict=True):
-                    values[i][j] = value
-        except (ArithmeticError, LookupError, ValueError) as error:  # the row was edited
-            raise InputError(f"`audit_clues` and `geometry` do not describe a chart ({error})") from None
+        axes = [geometry.axes[geometry.axis_of[i]] for i, _ in track.cells]
+        if fractions := locate(track, axes):
+            for (i, j), value in zip(track.cells, _track_values(track, axes, fractions), strict=True):
+                values[i][j] = value
     return values
 
 

@@ -116,3 +116,10 @@ def test_a_plot_outside_the_image_is_refused(chart_of):
     row, pixels = chart_of("stack", 1)
     with pytest.raises(InputError, match=r"geometry\.plot"):
         check_chart(AUDITOR, replace(row, geometry=replace(row.geometry, plot=(0, 2000, 900, 2100))), pixels)
+
+
+@pytest.mark.parametrize("colors", [[], ["red"]])
+def test_a_geometry_that_the_reader_cannot_use_is_refused(chart_of, colors):
+    row, pixels = chart_of("series", 1)
+    with pytest.raises(InputError, match="cap_0000001: its geometry does not describe a chart"):
+        check_chart(AUDITOR, replace(row, geometry=replace(row.geometry, colors=colors)), pixels)

@@ -39,10 +39,11 @@ def test_the_audit_recovers_every_value_from_the_final_pixels(drawn, case):
 
 
 @every_figure
-def test_a_forged_value_fails_the_audit(drawn, case):
+@pytest.mark.parametrize("margins", [2, -0.6])  # an accurate reading is still within a margin of the second
+def test_a_forged_value_fails_the_audit(drawn, case, margins):
     chart, row = drawn(*case)
     forged = [list(series) for series in row.values]
-    forged[-1][1] += 2 * row.margins[-1][1]
+    forged[-1][1] += margins * row.margins[-1][1]
     [miss] = misses(replace(row, values=forged), chart.image)
     assert (miss.row, miss.column, miss.cause) == (len(forged) - 1, 1, Cause.WRONG_TRUTH)
 
@@ -103,7 +104,7 @@ def test_the_prompt_does_not_reveal_the_care_that_an_axis_needs(drawn):
 @pytest.mark.parametrize("change", [{"transform": [0] * 9}, {"transform": [1]}])
 def test_a_row_with_broken_clues_is_refused_by_its_id(drawn, change):
     chart, row = drawn("line")
-    with pytest.raises(InputError, match="chart: `audit_clues`"):
+    with pytest.raises(InputError, match="chart: its geometry does not describe a chart"):
         misses(replace(row, audit_clues=replace(row.audit_clues, **change)), chart.image)
 
 
