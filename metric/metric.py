@@ -43,7 +43,7 @@ Returns:
     are_uncapped: the same without the cap.
     chart_accuracy: the share of all charts with every cell right.
     n: the number of charts.
-    rule: "margins", where they were used.
+    rule: "margins" if every chart had them, "mixed" if only some did.
 """
 
 _PER_CHART = ("margins", "series_names", "categories")

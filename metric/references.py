@@ -8,6 +8,7 @@ from .matrix import Matrix, Names, fits, shape_of
 from .parse import checked_names, read_prediction
 
 SUITES_WITH_MARGINS = ("capacity", "realistic")
+_GENERATED_KEYS = ("margins", "generator_version", "fingerprint")  # tell our `suite` from a user's own
 _RECORD_KEYS = frozenset(
     ("sample_id", "response", "prediction", "content", "text", "generated_text", "choices")
 )
@@ -71,8 +72,9 @@ def paired(
 def _suites_beside(references: object) -> PerChart:
     """`charts["values"]` is a column that knows its `datasets.Dataset`, and so the charts' suite."""
     charts = getattr(references, "source", None)
-    has_margins = {"suite", "margins"} <= set(getattr(charts, "column_names", None) or ())
-    return charts["suite"] if charts is not None and has_margins else None
+    columns = set(getattr(charts, "column_names", None) or ())
+    is_own = "sample_id" in columns and columns.isdisjoint(_GENERATED_KEYS)  # as in a user's truth file
+    return charts["suite"] if charts is not None and "suite" in columns and not is_own else None
 
 
 def _listed(name: str, given: object) -> list[object]:

@@ -50,7 +50,8 @@ def score(
     """
     pairs = paired(predictions, references, margins=margins, series_names=series_names, categories=categories)
     figures = aggregate(score_pairs(pairs, tolerance))
-    return {**figures, "rule": "margins"} if any(chart.margins for _, chart in pairs) else figures
+    has_margins = [bool(chart.margins) for _, chart in pairs]
+    return {**figures, "rule": "margins" if all(has_margins) else "mixed"} if any(has_margins) else figures
 
 
 def score_pairs(pairs: Sequence[tuple[object, Reference]], tolerance: float) -> list[ChartScore]:

@@ -22,6 +22,11 @@ def test_a_chart_without_margins_keeps_the_tolerance_beside_one_with_them():
     assert chartbench_e.reward(["[[3, 1000]]"] * 2, VALUES * 2, margins=[*MARGINS, None]) == [1, 0.5]
 
 
+def test_a_score_of_charts_with_and_without_margins_says_so():
+    result = chartbench_e.score(["[[3, 1000]]"] * 2, VALUES * 2, margins=[*MARGINS, None])
+    assert (result["oa"], result["rule"]) == (0.75, "mixed")
+
+
 @pytest.mark.parametrize("tolerance", [0.05, 0.1])
 def test_a_stated_tolerance_is_refused_beside_margins(tolerance):
     with pytest.raises(ValueError, match="no tolerance"):
@@ -47,12 +52,18 @@ def test_a_users_own_suite_and_margins_columns_are_ignored():
     assert chartbench_e.reward(["[[1, 1010]]"], VALUES, suite=["mine"], margins=["wide"]) == [1]
 
 
-def test_a_dataset_column_is_not_scored_without_the_datasets_margins():
-    charts = datasets.Dataset.from_dict({"values": VALUES, "margins": MARGINS, "suite": ["capacity"]})
+@pytest.mark.parametrize("columns", [{"margins": MARGINS}, {"sample_id": ["a"], "fingerprint": ["f"]}, {}])
+def test_a_dataset_column_is_not_scored_without_the_datasets_margins(columns):
+    charts = datasets.Dataset.from_dict({"values": VALUES, "suite": ["capacity"], **columns})
     if isinstance(charts["values"], list):
         pytest.skip("a column of this version of datasets does not know its dataset")
     with pytest.raises(ValueError, match="scored by its margins"):
         chartbench_e.score(REPLY, charts["values"])
+
+
+def test_a_users_own_dataset_may_name_a_suite_as_ours():
+    charts = datasets.Dataset.from_dict({"sample_id": ["a"], "values": VALUES, "suite": ["realistic"]})
+    assert chartbench_e.score(["[[1, 1010]]"], charts["values"])["oa"] == 1
 
 
 def test_score_places_by_the_names_it_is_given():
