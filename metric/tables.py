@@ -161,8 +161,8 @@ def _cell(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def spelling(name: str) -> str:
-    """A name without what may vary between its mentions: case, spacing, quotes and a footnote's star."""
-    return "".join(plain_text(name).casefold().split()).strip("*`\"'")
+    """A name without what may vary between its mentions: case, spacing, emphasis, quotes and a star."""
+    return "".join(_cell(plain_text(name)).casefold().split()).strip("*`\"'")
 
 
 def without_addition(spelt: str) -> str:

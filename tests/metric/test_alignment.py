@@ -23,6 +23,11 @@ def test_cells_are_placed_by_their_labels(text):
     assert read_labelled_table(text, SERIES, YEARS).values == [[1, 2], [3, 4]]
 
 
+def test_a_name_that_looks_like_emphasis_is_found():
+    table = "Method | Calls\n__init__ | 3\nrun | 5"
+    assert read_labelled_table(table, ["Calls"], ["__init__", "run"]).values == [[3, 5]]
+
+
 def test_a_neighbouring_year_is_no_misspelling():
     reading = read_labelled_table("Year | Imports | Exports\n2017 | 1 | 3\n2019 | 2 | 4", SERIES, YEARS)
     assert reading.values == [[None, 2], [None, 4]]
