@@ -91,7 +91,6 @@ class Advice:
 
     remedy: Remedy = Remedy()
     describe: Callable[[Facet], str] = quote_slice  # a slice's members: "charts with a log scale"
-    format_remedy: Remedy = Remedy(FORMAT_ADVICE)
 
     def counts(self, outcome: Outcome) -> bool:
         """Whether missing this question would be a weakness."""
@@ -115,6 +114,9 @@ class Advice:
     def remedy_for_failure(self, cases: Sequence[Any]) -> Remedy:
         """The remedy for a recurring failure that is not concentrated in one slice."""
         return self.remedy
+
+    def remedy_for_format(self, outcomes: Sequence[Any]) -> Remedy:
+        return Remedy(FORMAT_ADVICE)
 
     def remedy_for_level(self, level: Level, outcomes: Sequence[Any]) -> Remedy:
         return Remedy() if level is Level.PERFECT else self.remedy
@@ -231,7 +233,7 @@ class _Finder:
         )
 
     def _remedy(self, outcomes: Sequence[Outcome], training: Remedy) -> Remedy:
-        return self._advice.format_remedy if self._fails_by_format(outcomes) else training
+        return self._advice.remedy_for_format(outcomes) if self._fails_by_format(outcomes) else training
 
     def _fails_by_format(self, outcomes: Sequence[Outcome]) -> bool:
         """Whether most of the lost points are those of replies in the wrong format."""

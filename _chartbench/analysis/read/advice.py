@@ -15,16 +15,12 @@ from _chartbench.analysis.stats.paired import mean_score
 from _chartbench.analysis.stats.threshold import Bound
 from _chartbench.analysis.wording import Figures, counted, percent, spoken
 from _chartbench.dataset.row import CORE
-from _chartbench.dataset.suites import find_suite
+from _chartbench.dataset.suites import find_suite, suite_of
 from _chartbench.dataset.taxonomy import TAGS, AnnotationMode, AxisCare, ChartType, Probe, Tier, Trap, Version
 from _chartbench.errors import InputError, flag
 from _chartbench.metric.matrix import Status
 
 _BUILD_SIZES = {"train_samples": 2000, "total_samples": 200}
-_FORMAT_REMEDY = Remedy(
-    f"{FORMAT_ADVICE} Or show it in solved charts ({flag('shots')} 2). "
-    f"For a model that writes tables, use {flag('prompt_mode')} table."
-)
 SATURATED = 0.97  # an OA above which a set no longer separates models
 _HARDER_SET = Remedy(
     "The capacity suite finds where a model starts to fail:",
@@ -136,7 +132,7 @@ def describe_charts(facet: Facet) -> str:
 
 class ChartAdvice(Advice):
     def __init__(self) -> None:
-        super().__init__(describe=describe_charts, format_remedy=_FORMAT_REMEDY)
+        super().__init__(describe=describe_charts)
 
     def counts(self, outcome: Outcome) -> bool:
         return ("variant", Version.BLIND) not in outcome.facets  # it has no image, so every model misses it
@@ -167,6 +163,12 @@ class ChartAdvice(Advice):
     def remedy_for_failure(self, cases: Sequence[ChartOutcome]) -> Remedy:
         note = "It is not shown to be confined to one kind of chart. To build an even mix:"
         return build_remedy(note, **_suite_option(cases))
+
+    def remedy_for_format(self, outcomes: Sequence[ChartOutcome]) -> Remedy:
+        note = f"{FORMAT_ADVICE} Or show it in solved charts ({flag('shots')} 2)."
+        if any(suite_of(each.row).has_table(each.row) for each in outcomes):
+            note += f" For a model that writes tables, use {flag('prompt_mode')} table."
+        return Remedy(note)
 
     def remedy_for_level(self, level: Level, outcomes: Sequence[ChartOutcome]) -> Remedy:
         suite = _suite_option(outcomes)

@@ -9,6 +9,8 @@ from _chartbench.analysis.read.mistakes import Mistake
 from _chartbench.dataset.truth import read_rows
 from _chartbench.runners.tasks.choice.task import ChoiceTask
 from _chartbench.runners.tasks.mathverse.task import MathVerse
+from tests.analysis.charts import read
+from tests.analysis.read.ladders import rung
 from tests.report.runs import off_by, scored, tagged_rows
 
 ROWS = tagged_rows(240)
@@ -25,6 +27,11 @@ def test_a_users_own_tag_never_reaches_the_command():
     for factor in (1.3, 10):
         _, report = scored(rows, off_by(factor, lambda row: row.chart_type == "my; type"))
         assert re.fullmatch(r"[\w ,/-]+", report["findings"][0]["remedy"]["command"])
+
+
+@pytest.mark.parametrize(("row", "advised"), [(ROWS[0], True), (rung(), False)])
+def test_table_mode_is_advised_only_where_it_is_accepted(row, advised):
+    assert ("--prompt-mode table" in ADVICE.remedy_for_format([read(row)]).note) is advised
 
 
 @pytest.mark.slow
