@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from _chartbench.dataset.importing.tables import ChartTable
+from _chartbench.dataset.taxonomy import Renderer
 from _chartbench.generator.realistic.clues import MarkKind
 from _chartbench.generator.realistic.figure import Area, Axis, Bars, Figure, Line, Notes, Panel, Side
 from _chartbench.generator.realistic.figures.catalog import figure_type
@@ -28,6 +29,14 @@ _WIDEST_LABEL, _WIDEST_SLANTED_LABEL, _WIDEST_TITLE, _MOST_TITLE_LINES = 380, 32
 _STEEPEST_AREA, _STEEPEST_BARE_LINE = 0.7, 2  # on the page; a steeper edge has no clear height at a category
 _MOST_HATCHES = 5  # the sixth has level lines, any of which could be a bar's end
 _GAP_TEXT = "n/a"
+# Vega parses these strings as code: its keyword, and the properties of every JavaScript object.
+_VEGA_WORDS = frozenset(
+    (
+        *("if", "constructor", "hasOwnProperty", "isPrototypeOf", "propertyIsEnumerable", "toLocaleString"),
+        *("toString", "valueOf", "__proto__", "__defineGetter__", "__defineSetter__"),
+        *("__lookupGetter__", "__lookupSetter__"),
+    )
+)
 
 
 def plot_table(table: ChartTable, spec: Spec) -> Figure:
@@ -47,6 +56,8 @@ def plot_table(table: ChartTable, spec: Spec) -> Figure:
     drawn = tuple(tuple(cell.value for cell in cells) for cells in figure.cells)
     require(drawn == data.values, "its values have too many digits to print")
     _check_texts(figure, panel, context.styling)
+    if spec.renderer is Renderer.VEGA:
+        _check_vega_words(figure, panel)
     _check_marks(table, figure, panel)
     return replace(figure, panels=(_with_gaps(panel, table, context.styling),))
 
@@ -105,6 +116,14 @@ def _check_texts(figure: Figure, panel: Panel, styling: Styling) -> None:
         require(
             axis.categorical or not panel.framed or _has_true_labels(axis), "its ticks cannot be labelled"
         )
+
+
+def _check_vega_words(figure: Figure, panel: Panel) -> None:
+    """With such a line of text, which wrapping can also make, Vega stops or draws a blank page."""
+    texts = [figure.title, figure.subtitle, figure.footnote]
+    texts += [text for axis in (panel.x, panel.y, panel.right) if axis for text in (axis.title, *axis.labels)]
+    for line in "\n".join(texts).splitlines():
+        require(line not in _VEGA_WORDS, f"the renderer vega cannot draw the word {line!r} on its own")
 
 
 def _too_long(text: str) -> str:

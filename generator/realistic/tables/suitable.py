@@ -42,6 +42,7 @@ def check_table(table: ChartTable) -> None:
             not any(unicodedata.bidirectional(char) in ("R", "AL") for char in text),
             f"{text!r} is written from right to left, which the renderers cannot do",
         )
+        require("Cc" not in map(unicodedata.category, text), f"{text!r} has a control character")
 
 
 def possible_figures(table: ChartTable) -> dict[str, bool]:

@@ -80,6 +80,11 @@ def test_a_users_text_is_drawn_as_it_is_written(recipe_of, renderer):
     assert row.language == "zh"
 
 
+def test_a_table_with_a_word_that_vega_takes_for_code_is_drawn_by_matplotlib(recipe_of):
+    recipe = recipe_of(["driver", "constructor"], {"Points": [3, 4]})
+    assert {base_of(recipe, index)[0].renderer for index in range(8)} == {"matplotlib"}
+
+
 def test_the_prompt_asks_for_the_numbers_of_the_table_and_not_for_millions_in_full(recipe_of):
     _, row = chart_and_row(recipe_of(CITIES, {"Sales in millions": [5, 6, 7, 3]}))
     assert "so is 12 on a chart in millions" in row.prompt
@@ -116,6 +121,9 @@ def test_a_figure_that_the_user_names_is_drawn_though_it_is_not_the_usual_choice
         ([f"Item {i}" for i in range(90)], {"A": [5] * 90}, {}, "no room for 90 categories"),
         (["x" * 200, "y"], {"A": [1, 2]}, {}, "is too long"),
         (["กรุงเทพ", "y"], {"A": [1, 2]}, {}, "no font has the character 'ก'"),
+        (["a\x07b", "y"], {"A": [1, 2]}, {}, "has a control character"),
+        (["if", "for"], {"A": [1, 2]}, {"renderers": "vega"}, "vega cannot draw the word 'if'"),
+        (CITIES, {"valueOf": [4, 2, 3, 9]}, {"renderers": "vega"}, "vega cannot draw the word 'valueOf'"),
         (["ירושלים", "y"], {"A": [1, 2]}, {}, "from right to left"),
         (CITIES, {"A": [40, 30, 20, 9]}, {"chart_types": "donut"}, "adds up to 100"),
         (CITIES, {"A": [4, 2, 3, 9]}, {"chart_types": "line"}, "none of its figures: bar"),
