@@ -138,7 +138,10 @@ def _row(number: int, record: object, needed: frozenset[str]) -> Row:
     if not isinstance(record, Mapping):
         raise InputError(f"charts[{number}] is not a row with `values`. For bare matrices, use score().")
     try:
-        row = row_from({name: record[name] for name in needed & record.keys()}, default_id=f"#{number}")
+        fields = {name: record[name] for name in needed & record.keys()}
+        if hasattr(fields.get("values"), "tolist"):  # a DataFrame's row. In JSON, its NaN becomes null again
+            fields = msgspec.json.decode(msgspec.json.encode(fields, enc_hook=lambda array: array.tolist()))
+        row = row_from(fields, default_id=f"#{number}")
     except ValueError as error:
         raise InputError(f"charts[{number}]: {error}") from None
     if row.task is not RowTask.READ:

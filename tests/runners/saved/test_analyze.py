@@ -32,6 +32,14 @@ def test_a_dataset_is_analyzed_without_decoding_an_image():
         assert analyze(REPLIES, form) == analyze(REPLIES, ROWS)
 
 
+@pytest.mark.slow
+def test_the_records_of_a_data_frame_are_rows():
+    import datasets
+
+    charts = datasets.Dataset.from_dict(COLUMNS | {"categories": [["x", "y"]] * 2, "unit": ["kg", None]})
+    assert analyze(REPLIES, charts.to_pandas().to_dict("records")) == analyze(REPLIES, charts)
+
+
 def test_the_findings_name_the_weak_slice_with_its_cost_and_a_remedy():
     rows = [ROWS[number % 2] | {"sample_id": str(number)} for number in range(40)]
     replies = [row["values"] if row["chart_type"] == "line" else [[7, 9]] for row in rows]
