@@ -50,9 +50,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(2)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        notify(
-            f"Error: {place}{error.strerror or error}. Check the path, its permissions and the free space."
-        )
+        advice = ". Check the path, its permissions and the free space." if error.errno else ""
+        notify(f"Error: {place}{error.strerror or error}{advice}")
         sys.exit(2)
 
 

@@ -84,10 +84,14 @@ def render(figure: Figure, styling: Styling, zoom: float) -> Page:
     svg.attrib |= {"xmlns": _NAMESPACE, "xml:space": "preserve"}
     png = vl_convert.svg_to_png(ElementTree.tostring(svg, encoding="unicode"), scale=zoom)
     backgrounds = [item for item in placed if item.element.get("class") == "background"]
+    plots = [_rectangle(item) for item in backgrounds if re.search(r"\bpanel\d+_group", item.group)]
+    if max((bottom for *_, bottom in plots), default=math.inf) > float(svg.attrib["height"]):
+        # vl-convert only logs an error at run time, and returns what was drawn until then.
+        raise RuntimeError(f"Vega did not finish the figure {figure.title!r}. Its message is above.")
     return Page(
         image=_flatten(Image.open(BytesIO(png)), styling.style.paper),
         zoom=zoom,
-        plots=[_rectangle(item) for item in backgrounds if re.search(r"\bpanel\d+_group", item.group)],
+        plots=plots,
         legends=[_rectangle(item) for item in backgrounds if item.group.endswith("role-legend")],
         texts=partial(_text_boxes, lines),
     )

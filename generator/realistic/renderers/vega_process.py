@@ -45,7 +45,9 @@ class _Converter:
         self._process.stdin.write(request)
         self._process.stdin.flush()
         if not (reply := self._process.stdout.readline()):
-            raise ChildProcessError("The process that runs Vega-Lite has stopped.")
+            raise ChildProcessError(
+                "The process that runs Vega-Lite has stopped. Repeat the command to go on."
+            )
         return str(json.loads(reply))
 
     def _stop(self) -> None:

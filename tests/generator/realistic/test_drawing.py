@@ -12,6 +12,7 @@ from _chartbench.errors import InputError
 from _chartbench.generator.audit.check import Cause, check_chart
 from _chartbench.generator.realistic.audit.auditor import AUDITOR, read_values
 from _chartbench.generator.realistic.figures.catalog import FIGURES
+from _chartbench.generator.realistic.renderers import vega
 from _chartbench.generator.realistic.renderers.faults import text_faults
 from _chartbench.generator.realistic.samples import draw
 from _chartbench.generator.realistic.specs import make_figure
@@ -133,3 +134,12 @@ def test_a_users_matplotlib_settings_change_nothing(drawn):
     chart, _ = drawn("line")
     with matplotlib.rc_context({"axes.grid": True, "font.weight": "bold", "lines.antialiased": False}):
         assert draw(chart.spec, make_figure(chart.spec)).image == chart.image
+
+
+def test_a_page_that_vega_left_unfinished_is_an_error(spec_of):
+    spec = spec_of("bar", "vega")
+    figure = make_figure(spec)
+    [panel] = figure.panels
+    axis = replace(panel.x, labels=("constructor", *panel.x.labels[1:]))
+    with pytest.raises(RuntimeError, match="did not finish"):
+        vega.render(replace(figure, panels=(replace(panel, x=axis),)), spec.styling, 1)
