@@ -78,8 +78,12 @@ def one_of(known: Iterable[NameT], name: object, what: str) -> NameT:
         raise InputError(f"Unknown {what} {str(name)!r}. Give one of: {choices}.") from None
 
 
-def _some_of(known: Sequence[NameT], names: str | Iterable[str], what: str) -> tuple[NameT, ...]:
-    text = names if isinstance(names, str) else ",".join(map(str, names))
+def _some_of(known: Sequence[NameT], names: object, what: str) -> tuple[NameT, ...]:
+    text = (
+        ",".join(map(str, names))
+        if isinstance(names, Iterable) and not isinstance(names, str)
+        else str(names)
+    )
     chosen = {one_of(known, name, what) for name in text.replace(",", " ").split()}
     if not chosen:
         raise InputError(f"No {what} is named. Give some of: {', '.join(known)}.")

@@ -104,6 +104,8 @@ class StoredCharts:
     def open(cls, data_dir: str, options: Mapping[str, Any]) -> "StoredCharts":
         source = open_truth(None, data=data_dir, split=ALL_SPLITS)
         suite = only_suite(data_dir, source.rows)
+        if options.get("tables") is not None:
+            raise InputError(f"{data_dir} is already built, so tables does not apply. Give one of the two.")
         if rows := filter_rows(source.rows, make_recipe(suite.name, **options)):
             return cls(suite, source.root.resolve(), rows)
         raise InputError(f"No chart in {data_dir} passes the filters. Loosen them, or generate new charts.")

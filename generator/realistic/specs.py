@@ -112,7 +112,10 @@ def paired_variants(recipe: RealisticRecipe, base: Spec) -> dict[str, Spec]:
 
 
 def check_filters(recipe: RealisticRecipe) -> None:
-    if recipe.probe and not (recipe.renderers[1:] or recipe.languages[1:] or recipe.media[1:]):
+    other_media = any(
+        styles_for(recipe, name, each) for name in recipe.chart_types for each in recipe.media[1:]
+    )
+    if recipe.probe and not (recipe.renderers[1:] or recipe.languages[1:] or other_media):
         raise InputError(
             f"{option('probe', recipe.probe)} has nothing to vary. "
             f"Name two or more in {option('renderers')}, {option('languages')} or {option('media')}."

@@ -11,6 +11,7 @@ import msgspec
 import pytest
 
 from _chartbench.dataset.taxonomy import AxisCare, Language, Medium, Split
+from _chartbench.errors import InputError
 from _chartbench.generator.options import make_recipe
 from _chartbench.generator.realistic.figure import ErrorBars, Slice, UnfairError
 from _chartbench.generator.realistic.figures.catalog import FIGURES, figure_type
@@ -207,3 +208,8 @@ def test_a_table_that_cannot_be_drawn_fairly_is_refused_with_the_reason(spec_of,
     table = Table(title="Sales", domain="retail", values=values, is_sequence=True, **names)
     with pytest.raises(UnfairError, match=reason):
         figure_type(name).plot(table, spec_of(name).context(Random(0)))
+
+
+def test_a_filter_that_is_not_a_name_is_refused():
+    with pytest.raises(InputError, match=r"Unknown .* '3'"):
+        make_recipe("realistic", media=3)

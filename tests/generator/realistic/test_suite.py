@@ -62,6 +62,10 @@ def test_each_factor_has_a_filter(cli, tmp_path):
         ("--styles journal_bw --media thumbnail", "have no thumbnail"),
         ("--chart-types donut --require-tag axis_offset", "scatter, curves, time_series"),
         ("--probe pairs --renderers vega --languages en --media scan", "nothing to vary"),
+        (
+            "--probe pairs --renderers vega --languages en --media digital,thumbnail --chart-types panels",
+            "to vary",
+        ),
         ("--media fax", "digital, thumbnail, scan, photo"),
     ],
 )

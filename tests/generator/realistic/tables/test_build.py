@@ -113,6 +113,12 @@ def test_load_does_not_serve_cached_charts_of_a_table_that_was_edited(tables, tm
     assert sales()["values"] == [[12, 15, 21]]
 
 
+def test_tables_are_refused_beside_a_built_folder(build, tables, tmp_path):
+    build()
+    with pytest.raises(chartbench_e.InputError, match="already built"):
+        chartbench_e.load(data_dir=tmp_path / "charts", tables=tables, cache_dir=tmp_path / "cache")
+
+
 def test_a_build_is_not_resumed_after_a_table_was_edited(build, tables):
     assert (build().code, build().code) == (0, 0)
     (tables / "sales.csv").write_text("Year,Sales\n2019,12\n2020,15\n2021,21\n")
