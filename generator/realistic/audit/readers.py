@@ -16,9 +16,9 @@ from _chartbench.dataset.geometry import Point
 from _chartbench.generator.audit.marks import best_cuts
 from _chartbench.generator.audit.tracks import Floats
 from _chartbench.generator.realistic.audit.sheet import Sheet
-from _chartbench.generator.realistic.clues import MarkKind, Track
+from _chartbench.generator.realistic.clues import Ink, MarkKind, Track
 from _chartbench.generator.realistic.figure import CAP_SIZE, MARKER_SIZE
-from _chartbench.generator.realistic.styles.styling import ERROR_BAR_WIDTH, MARKER_RIM, MARKERS, WHITE
+from _chartbench.generator.realistic.styles.styling import BLACK, ERROR_BAR_WIDTH, MARKER_RIM, MARKERS, WHITE
 
 _PITCH = 0.75  # page units between samples
 _HATCH_PERIOD = 6
@@ -96,7 +96,7 @@ def _read_ring(site: Site) -> list[float] | None:
 def _segments(site: Site, strip: Floats, beyond: list[Floats]) -> list[int] | None:
     """Where each of the track's fills gives way to the next, and the last to what lies beyond."""
     inks = site.track.inks
-    fills = np.array([site.sheet.color(ink.color) * (1 - _HATCH_COVER[ink.hatch]) for ink in inks] + beyond)
+    fills = np.array([_mean_tone(site.sheet, ink) for ink in inks] + beyond)
     if is_hatched := any(ink.hatch for ink in inks):  # a hatch is known by its mean tone
         colors = uniform_filter1d(strip.mean(axis=1), round(_HATCH_PERIOD / _PITCH), axis=0)
     else:  # the median ignores a line or a label that crosses the strip
@@ -110,6 +110,11 @@ def _segments(site: Site, strip: Floats, beyond: list[Floats]) -> list[int] | No
         if is_thin or np.median(distances[index, start:end]) > _MOST_MISFIT * contrasts[index]:
             return None
     return _snapped(cuts, strip) if is_hatched and beyond and site.track.breadth > _HATCH_PERIOD else cuts
+
+
+def _mean_tone(sheet: Sheet, ink: Ink) -> Floats:
+    cover = _HATCH_COVER[ink.hatch]
+    return (1 - cover) * sheet.color(ink.color) + cover * sheet.color(BLACK)
 
 
 def _snapped(cuts: list[int], strip: Floats) -> list[int]:

@@ -14,6 +14,7 @@ from _chartbench.generator.realistic.clues import AuditClues
 
 _MARGIN = 5  # page units in from the page's edge, where there is only paper
 _LUMA = (0.299, 0.587, 0.114)
+_SCANNED = (21, 260)  # the typical levels of black and white in a scan, before white is clipped
 
 
 def on_page(clues: AuditClues, point: Point) -> Point:
@@ -32,7 +33,9 @@ class Sheet:
     def color(self, color: str) -> Floats:
         """As the image can show it."""
         rgb = np.array(list(bytes.fromhex(color[1:])), float)
-        return np.full(3, rgb @ _LUMA) if self.is_grey else rgb
+        if not self.is_grey:
+            return rgb
+        return np.full(3, min(np.interp(rgb @ _LUMA, (0, 255), _SCANNED), 255), float)
 
     @cached_property
     def pixel_size(self) -> float:

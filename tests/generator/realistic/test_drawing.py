@@ -143,3 +143,12 @@ def test_a_page_that_vega_left_unfinished_is_an_error(spec_of):
     axis = replace(panel.x, labels=("constructor", *panel.x.labels[1:]))
     with pytest.raises(RuntimeError, match="did not finish"):
         vega.render(replace(figure, panels=(replace(panel, x=axis),)), spec.styling, 1)
+
+
+@pytest.mark.parametrize("seed", [75, 179, 349])
+def test_six_hatches_are_told_apart_in_a_scan_whose_black_is_grey(drawn, seed):
+    style = ("statistics_site", "excel", "newspaper")[seed % 3]
+    chart, row = drawn("donut", "vega", "scan", style=style, seed=seed)
+    [shares] = read_values(row, np.asarray(chart.image))
+    assert len(shares) == 6
+    assert shares == pytest.approx(row.values[0], abs=2)
