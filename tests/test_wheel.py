@@ -9,6 +9,7 @@ import sys
 import sysconfig
 import venv
 from configparser import ConfigParser
+from importlib.metadata import version
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -130,6 +131,7 @@ print(chartbench_e.load_metric().compute(predictions=["[[1, 3]]"], references=[[
     assert score == "0.5"
 
 
+@pytest.mark.skipif(version("openai").startswith("2."), reason="the provider needs openai 3.4, and we do not")
 def test_inspect_reads_our_charts_through_a_provider_of_its_own(installed):
     run, work = installed
     first, *_ = read_rows(work / "charts/metadata/index.jsonl")
