@@ -1,13 +1,11 @@
-"""The pages of `report` and `view` in Chromium."""
+"""The browser of charts, in the pages of `report` and `view`, in Chromium."""
 
 import io
 import json
 import os
-import shutil
 import subprocess
 import sys
 from base64 import b64decode
-from contextlib import contextmanager
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -15,83 +13,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from _chartbench.dataset.row import Row
 from _chartbench.dataset.taxonomy import ChartType
 from _chartbench.dataset.truth import read_rows
-from _chartbench.report.writing import ReportOptions, report_saved, write_reports
+from _chartbench.report.writing import ReportOptions, report_saved
 from _chartbench.runners.saved.runs import FileOptions
 from _chartbench.runners.tasks.options import TaskOptions
-from tests.analysis.read.ladders import ladder_rows, up_to
-from tests.report.runs import exact, off_by, tagged_rows, unsure_at_the_top, write_run
+from tests.report.html.pages import MARKUP, choose, opened, reported, shown_id
+from tests.report.runs import exact, off_by, tagged_rows, write_run
 from tests.runners.loopback import Loopback, completion
 from tests.runners.tasks.published_sets import write_mathverse
 
 pytestmark = pytest.mark.browser
-
-A4 = {"width": 703, "height": 1000}  # 186 mm between the margins
-MARKUP = '</script><!--<script><b id="injected">{{ 7 * 7 }}</b> &amp; "\u2028?#%41+=\''
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("No Chromium is on the PATH.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@contextmanager
-def opened(chromium, folder, state="", *, name="report.html", **options):
-    """Fails if the page raises an error, or asks for anything but itself."""
-    address, faults = (folder / name).as_uri(), []
-    with chromium.new_page(
-        offline=True, permissions=["clipboard-read", "clipboard-write"], **options
-    ) as page:
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("request", lambda request: request.url.split("#")[0] == address or faults.append(request.url))
-        page.goto(address + state)
-        yield page
-    assert faults == []
-
-
-def reported(folder, rows, readers, **options):
-    write_reports([write_run(folder, rows, readers, **options)], folder)
-    return folder
-
-
-@pytest.fixture(scope="module")
-def rows(built_set):
-    return read_rows(built_set / "metadata/index.jsonl")
-
-
-@pytest.fixture(scope="module")
-def report(tmp_path_factory, built_set, rows):
-    readers = {
-        "exact": exact,
-        "tenfold": off_by(10, lambda row: row.morphology == "stacked"),
-        "low": off_by(0.9),
-    }
-    return reported(tmp_path_factory.mktemp("run"), rows, readers, dataset_root=str(built_set))
-
-
-def choose(page, **filters):
-    for name, value in filters.items():
-        page.select_option(f"[name={name}]", value)
-
-
-def test_it_opens_with_findings_whose_commands_can_be_copied(chromium, report):
-    with opened(chromium, report) as page:
-        page.select_option("#findings-model", "tenfold")
-        findings = page.locator(".finding:visible")
-        assert "Gets the power of ten wrong" in findings.first.inner_text()
-        findings.first.get_by_role("button").click()
-        findings.first.get_by_text("Copied").wait_for()
-        copied = page.evaluate("navigator.clipboard.readText()")
-        assert copied.startswith("chartbench-e build --chart-types stacked_bar_v,stacked_bar_h,stacked_area ")
 
 
 def test_the_filters_combine_and_the_raw_reply_is_that_of_the_chart(chromium, report, rows):
@@ -106,10 +40,6 @@ def test_the_filters_combine_and_the_raw_reply_is_that_of_the_chart(chromium, re
         assert json.loads(page.inner_text("#reply")) == {"values": off_by(10)(areas[2])}
         choose(page, slice="chart_type: pie")
         assert page.inner_text("#position") == "No charts"
-
-
-def shown_id(page):
-    return page.locator(".tags span").first.text_content()
 
 
 def test_a_chart_survives_a_reload_and_back_retraces_the_steps(chromium, report, rows):
@@ -221,47 +151,6 @@ def test_a_low_reading_lies_as_far_under_its_bar_as_the_resolution_says(chromium
         assert page.locator(".picture .mark:visible").count() == 0
 
 
-def test_on_a_phone_the_models_names_stay_in_view_while_a_table_scrolls(chromium, report):
-    with opened(chromium, report, viewport={"width": 390, "height": 800}) as page:
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
-        scrolled = page.eval_on_selector_all(
-            ".scroll", "all => all.map(each => (each.scrollLeft = 999, each.scrollLeft))"
-        )
-        assert sum(map(bool, scrolled)) > 5
-        boxes = page.eval_on_selector_all(
-            ".scroll .model", "all => all.map(each => each.getBoundingClientRect())"
-        )
-        assert all(0 <= box["left"] < box["right"] < 250 for box in boxes)
-
-
-def test_nothing_is_cut_off_on_a_sheet_of_a4(chromium, tmp_path):
-    names = [f"a-long-name-with-its-checkpoint-step-{step:05}" for step in range(12)]
-    wide = {"values": [[-1234567.8] * 30], "categories": ["W" * 25] * 30, "geometry": None}
-    rows = [
-        replace(row, **wide, theme_domain="W" * 8 * number) for number, row in enumerate(tagged_rows(18), 1)
-    ]
-    reply = {"response": "long\n" * 99, "usage": {"input_tokens": 10**7, "output_tokens": 1}}
-    reported(tmp_path, rows, dict.fromkeys(names, exact) | {"a": lambda row: reply}, repeats=2)
-    with opened(chromium, tmp_path, "#browser?model=a", viewport=A4) as page:
-        page.emulate_media(media="print")
-        cut = page.eval_on_selector_all(
-            "html, .scroll, pre",
-            "all => all.filter(each => each.scrollWidth > each.clientWidth + 1 || "
-            "each.matches('pre') && each.scrollHeight > each.clientHeight + 1).map(each => each.innerText)",
-        )
-        assert cut == []
-
-
-def test_the_page_is_dark_where_the_reader_prefers_that_but_not_on_paper(chromium, report):
-    def lightness(part):
-        return int(page.evaluate(f"getComputedStyle(document.body).{part}.match(/\\d+/)[0]"))
-
-    with opened(chromium, report, color_scheme="dark") as page:
-        assert lightness("backgroundColor") < 50 < 200 < lightness("color")
-        page.emulate_media(media="print")
-        assert lightness("color") < 50 < 200 < lightness("backgroundColor")
-
-
 def test_text_from_models_and_from_the_truth_stays_text_in_the_page_and_its_address(chromium, tmp_path):
     names = {"title": MARKUP, "theme_domain": MARKUP, "series_names": [MARKUP], "categories": [MARKUP] * 4}
     rows = [replace(row, **names, sample_id=MARKUP + row.sample_id) for row in tagged_rows(2)]
@@ -312,23 +201,6 @@ def test_a_multiple_choice_run_shows_each_image_and_the_answers(chromium, tmp_pa
         assert "Which one is black?" in page.inner_text("#reading")
         assert page.inner_text("#answer") == "A"
         assert page.inner_text("#leaderboard .model") == "gpt-5.2 mock"
-
-
-def test_a_capacity_report_opens_with_a_plot_and_a_sentence_for_each_ladder(chromium, tmp_path):
-    readers = {MARKUP: up_to(heatmap=16, trace=0), "exact": exact, "down": lambda row: None}
-    with opened(chromium, reported(tmp_path, ladder_rows("heatmap", "trace"), readers)) as page:
-        heatmap, trace = page.locator("section").first.locator(".ladder").all()
-        assert (
-            f"exact reads heatmaps of 256 cells, the most that were tried; next best: {MARKUP}, 32 (16–64)."
-            in heatmap.text_content()
-        )
-        assert "size: " in page.inner_text(".tags")
-        assert (heatmap.locator("polyline").count(), trace.locator(".crossing").count()) == (3, 0)
-        frame, dot = (heatmap.locator(part).bounding_box() for part in ("svg", ".crossing"))
-        assert (dot["x"] + dot["width"] / 2 - frame["x"]) / frame["width"] == pytest.approx(0.5, abs=0.01)
-        assert page.locator("#injected").count() == 0
-        page.set_viewport_size({"width": 390, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 def test_a_crowded_chart_is_faded_around_its_asked_marks_and_shows_margins(chromium, cli, tmp_path):
@@ -390,43 +262,6 @@ def test_view_shows_the_picture_truth_prompt_and_tags_of_the_charts_that_match(
         assert page.locator(".picture .mark:visible").count() == 0
 
 
-def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(chromium, tmp_path):
-    readers = {"sharp": up_to(heatmap=16), "unsure": unsure_at_the_top}
-    with opened(chromium, reported(tmp_path, ladder_rows("heatmap"), readers)) as page:
-        lower, upper = page.locator(".whisker").evaluate_all(
-            "all => all.map(each => each.getBoundingClientRect())"
-        )
-        assert upper["bottom"] < lower["top"]
-        assert lower["bottom"] < page.locator(".ladder .x").first.bounding_box()["y"]
-        slanted = page.locator(".ladder g:has(.whisker[d*=l]) title")
-        assert slanted.all_text_contents() == ["unsure"]
-
-
-def test_the_widest_capacity_table_fits_on_a4(chromium, tmp_path):
-    rows = ladder_rows("series", "heatmap", "stack", "panels", "search", "trace")
-    readers = {"guesses": off_by(9, lambda row: int(row.sample_id[-1]) >= (6 if row.size < 64 else 4))}
-    reported(tmp_path, rows, readers, model={"details": {"image_size": [1024, 1024]}})
-    with opened(chromium, tmp_path, viewport=A4) as page:
-        page.emulate_media(media="print")
-        assert "under 4 to over 256" in page.inner_text("#capacity table")
-        assert page.locator("#capacity .scroll").evaluate("each => each.scrollWidth - each.clientWidth") <= 1
-
-
-def test_no_reading_is_broken_across_lines_on_a4(chromium, tmp_path):
-    wide = {"values": [[97] * 14], "categories": list("abcdefghijklmn"), "geometry": None}
-    reported(tmp_path, [replace(*tagged_rows(1), **wide)], {"a": off_by(-1000 / 3)})
-    with opened(chromium, tmp_path, viewport=A4) as page:
-        page.emulate_media(media="print")
-        lines = page.locator(".values td").evaluate_all(
-            """all => all.map(cell => {
-                const range = new Range();
-                range.selectNodeContents(cell);
-                return range.getClientRects().length;
-            })"""
-        )
-        assert lines == [1] * 28
-
-
 def test_a_prediction_file_without_raw_replies_shows_the_values_that_it_gives(chromium, tmp_path):
     [row] = tagged_rows(1)
     write_run(tmp_path / "run", [row], {"a": exact})
@@ -457,12 +292,3 @@ def test_the_checkboxes_under_an_image_hold_for_the_next_chart(chromium, report)
 def test_an_unknown_id_does_not_hide_how_many_charts_match(chromium, report):
     with opened(chromium, report, "#browser?chart=elsewhere&slice=chart_type:+pie") as page:
         assert page.inner_text("#position") == "Not among the 3 that match"
-
-
-def test_the_curves_of_twenty_models_can_be_told_apart(chromium, tmp_path):
-    reported(tmp_path, tagged_rows(2), {f"step-{number}": exact for number in range(20)})
-    with opened(chromium, tmp_path) as page:
-        looks = page.locator("#tolerance polyline").evaluate_all(
-            "all => all.map(each => getComputedStyle(each)).map(each => each.stroke + each.strokeDasharray)"
-        )
-        assert len(set(looks)) == 20
