@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import os
+import selectors
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -42,7 +43,7 @@ class Driver:
         self._on_abort = on_abort
         self._calls: deque[_Call] = deque()
         self._in_call = self._aborted = False
-        self._loop = _idle_loops.pop() if _idle_loops else asyncio.new_event_loop()
+        self._loop = _idle_loops.pop() if _idle_loops else _new_loop()
         context = copy_context()
         context.run(_calls.set, self._calls)
         self._task = self._loop.create_task(work, context=context)
@@ -101,6 +102,17 @@ class Driver:
                 future.set_result(result)
         if self._aborted:
             self._on_abort()
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    """A loop that survives a fork of the process, such as a DataLoader's between two runs.
+
+    A child shares the default selector, epoll, with its parent. On closing its copy of the loop it would
+    unregister the parent's wake-up socket, and no thread or signal would wake the parent's loop again.
+    """
+    if hasattr(selectors, "EpollSelector"):
+        return asyncio.SelectorEventLoop(selectors.PollSelector())
+    return asyncio.new_event_loop()
 
 
 @contextmanager
