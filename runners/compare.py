@@ -7,9 +7,10 @@ from typing import Any
 from _chartbench.analysis.compare import compare
 from _chartbench.analysis.presentation import Presentation
 from _chartbench.errors import InputError, option
+from _chartbench.progress import notify
 from _chartbench.runners.score import Scores, score_predictions
 from _chartbench.runners.store.folder import ANSWERS, PREDICTIONS
-from _chartbench.runners.store.load import open_model
+from _chartbench.runners.store.load import Run, open_model
 from _chartbench.runners.tasks.catalog import task_entry
 from _chartbench.runners.tasks.options import TaskOptions
 
@@ -93,6 +94,7 @@ def _open_side(source: Source, task_name: str | None, options: TaskOptions, tole
         options = options if tolerance is None else replace(options, tolerance=tolerance)
         return _Side(str(path), score_predictions([path], task_name, options))
     run, model = open_model(path, tolerance=tolerance, name=source.model, name_option=model_option)
+    _warn_of_unused_options(run, task_name, options)
     outcomes, entry = model.outcomes, task_entry(run.task.name)
     if truth_given and "truth_index" in entry.accepts:
         chosen = {item.sample_id for item in entry.load(options, False).items}
@@ -102,3 +104,14 @@ def _open_side(source: Source, task_name: str | None, options: TaskOptions, tole
             )
     scores = Scores(run.task, outcomes, run.task.summary(outcomes))
     return _Side(f"{model.name} in {run.config.run_id}", scores, model.image_size)
+
+
+def _warn_of_unused_options(run: Run, task_name: str | None, options: TaskOptions) -> None:
+    """These options say how to read a prediction file. A run is scored as it was asked."""
+    given_and_own = {
+        "task": (task_name, run.task.name),
+        "prompt_mode": (options.prompt_mode, run.config.options.prompt_mode),
+    }
+    for name, (given, own) in given_and_own.items():
+        if given not in (None, own):
+            notify(f"Warning: {option(name, given)} does not apply to {run.folder}. A run keeps its own.")

@@ -88,6 +88,16 @@ def test_runs_are_compared_by_their_folders_or_their_prediction_files(
     assert compare(blind, exact, "--truth", subset)[1]["n"] == 5
 
 
+@pytest.mark.parametrize(
+    ("flag", "value", "warned"),
+    [("--task", "read", False), ("--task", "match", True), ("--prompt-mode", "table", True)],
+)
+def test_an_option_that_a_run_cannot_take_is_warned_of(compare, run_folder, flag, value, warned):
+    run = run_folder("blind", "--models", "baseline:blind", "--max-samples", 6)
+    finished, _ = compare(run, run, flag, value)
+    assert (finished.code, f"{flag} {value} does not apply" in finished.stderr) == (0, warned)
+
+
 @pytest.mark.slow
 def test_runs_at_different_tolerances_need_a_common_one(compare, run_folder):
     a, b = (
