@@ -10,6 +10,7 @@ from statistics import fmean, stdev
 
 from _chartbench.analysis.presentation import Measure, Presentation
 from _chartbench.analysis.stats.ranks import Rank, rank_ranges
+from _chartbench.analysis.stats.threshold import reported_interval
 from _chartbench.analysis.summary import overall_figures
 from _chartbench.analysis.wording import UNKNOWN, Figures, percent, percent_range
 from _chartbench.report.axes import ScoreAxis, score_axis
@@ -104,11 +105,11 @@ class Leaderboard:
 
     @property
     def capacity_lanes(self) -> dict[str, int]:
-        """A lane for each model that has a capacity on any ladder, so that no interval hides another."""
+        """A lane for each model that has an interval on any ladder, so that none hides another."""
         names = (
             entry.name
             for entry in self.entries
-            if any(ladder["size"] is not None for ladder in entry.report["capacity"].values())
+            if any(map(reported_interval, entry.report["capacity"].values()))
         )
         return {name: lane for lane, name in enumerate(names)}
 

@@ -55,6 +55,11 @@ def unsure_at_the_top(row):
     return off_by(9, lambda row: row.size == 256 and row.sample_id[-1] >= "4")(row)
 
 
+def near_half_at_the_top(row):
+    """Right on 6 of the 10 charts of a ladder's last rung: over the ladder, but not certainly."""
+    return off_by(9, lambda row: row.size == 256 and row.sample_id[-1] >= "6")(row)
+
+
 def scored(rows, reader):
     outcomes = [read(row, reader(row)) for row in rows]
     return outcomes, read_report(outcomes)

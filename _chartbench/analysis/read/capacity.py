@@ -9,7 +9,7 @@ from _chartbench.analysis.outcome import Outcome
 from _chartbench.analysis.read.outcome import ChartOutcome
 from _chartbench.analysis.stats.intervals import mean_interval
 from _chartbench.analysis.stats.paired import mean_score
-from _chartbench.analysis.stats.threshold import Bound, find_threshold
+from _chartbench.analysis.stats.threshold import Bound, find_threshold, reported_interval
 from _chartbench.analysis.wording import Figures, listed
 from _chartbench.dataset.row import Row
 
@@ -131,7 +131,7 @@ def capacity_sentence(ladder: str, models: Mapping[str, Figures]) -> str:
 
 
 def capacity_csv(figures: Figures) -> dict[str, object]:
-    low, high = _interval(figures) or (None, None)
+    low, high = reported_interval(figures) or (None, None)
     return {"": figures["size"], "_low": low, "_high": high, "_bound": figures["bound"]}
 
 
@@ -142,17 +142,13 @@ def _reach(figures: Figures) -> tuple[float, bool]:
     return float(figures["size"] or unknown[figures["bound"]]), is_certain
 
 
-def _interval(figures: Figures) -> Any:
-    return figures["interval"] or figures["bound_interval"]
-
-
 def _doubt(figures: Figures, label: str = "") -> str:
     """What follows a bound whose interval reaches into the ladder."""
     return f" ({label}{_interval_text(figures)})" if figures["bound_interval"] else ""
 
 
 def _interval_text(figures: Figures) -> str:
-    (low, high), open_ends = _interval(figures), figures["open_ends"]
+    (low, high), open_ends = reported_interval(figures), figures["open_ends"]
     start = f"under {low:,.0f}" if Bound.BELOW in open_ends else _rounded(math.floor(low))
     end = f"over {high:,.0f}" if Bound.ABOVE in open_ends else _rounded(math.ceil(high))
     return f"{start} to {end}" if open_ends else f"{start}–{end}"

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -31,6 +32,11 @@ class Threshold:
     open_ends: tuple[Bound, ...] = ()  # where the interval really reaches past the measured sizes
     bound: Bound | None = None
     bound_interval: Interval | None = None  # with a bound that is in doubt: its interval has measured sizes
+
+
+def reported_interval(figures: Mapping[str, Any]) -> Any:
+    """The interval of a threshold in a report: of its size, or of a bound that is in doubt. Else None."""
+    return figures["interval"] or figures["bound_interval"]
 
 
 def find_threshold(scores: Mapping[int, Sequence[float]]) -> Threshold:

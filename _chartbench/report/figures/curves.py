@@ -13,7 +13,7 @@ from matplotlib.markers import CARETLEFTBASE, CARETRIGHTBASE
 from matplotlib.ticker import LogLocator
 from rich.cells import cell_len
 
-from _chartbench.analysis.stats.threshold import Bound
+from _chartbench.analysis.stats.threshold import Bound, reported_interval
 from _chartbench.analysis.wording import Figures, percent
 from _chartbench.report.axes import tolerance_axis
 from _chartbench.report.figures import layout
@@ -155,9 +155,10 @@ def _draw_ladder(axes: Axes, board: Leaderboard, ladder: str) -> None:
     for index, entry in enumerate(board.entries):
         own = entry.report["capacity"][ladder]
         _draw_curve(axes, board, index, own["rungs"], along="size")
-        if own["size"] is not None:
-            style = model_style(index)
+        style = model_style(index)
+        if reported_interval(own):
             _draw_interval(axes, own, -_LANE * (1 + lanes[entry.name]), style)
+        if own["size"] is not None:
             style |= {"markersize": 1.6 * style["markersize"], "markerfacecolor": "white"}
             axes.plot(own["size"], 50, markeredgewidth=1, zorder=4, **style)
     axes.axhline(50, **REFERENCE)
@@ -170,11 +171,13 @@ def _draw_ladder(axes: Axes, board: Leaderboard, ladder: str) -> None:
 
 
 def _draw_interval(axes: Axes, capacity: Figures, y: float, style: dict[str, Any]) -> None:
-    axes.plot(capacity["interval"], (y, y), color=style["color"], linewidth=0.9)
-    for end, bound, arrow in zip(capacity["interval"], Bound, (CARETLEFTBASE, CARETRIGHTBASE), strict=True):
+    interval = reported_interval(capacity)
+    axes.plot(interval, (y, y), color=style["color"], linewidth=0.9)
+    for end, bound, arrow in zip(interval, Bound, (CARETLEFTBASE, CARETRIGHTBASE), strict=True):
         marker: Any = arrow if bound in capacity["open_ends"] else "|"
         axes.plot(end, y, color=style["color"], marker=marker, markersize=4, markeredgewidth=0.9)
-    axes.plot(capacity["size"], y, markerfacecolor="white", markeredgewidth=0.9, **style)
+    if capacity["size"] is not None:
+        axes.plot(capacity["size"], y, markerfacecolor="white", markeredgewidth=0.9, **style)
 
 
 def _draw_curve(axes: Axes, board: Leaderboard, index: int, points: Sequence[Figures], along: str) -> None:

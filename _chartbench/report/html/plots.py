@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 
 from _chartbench.analysis.outcome import Facet
-from _chartbench.analysis.stats.threshold import Bound
+from _chartbench.analysis.stats.threshold import Bound, reported_interval
 from _chartbench.analysis.wording import Figures, spoken
 from _chartbench.report.leaderboard import Entry, Leaderboard
 from _chartbench.report.tables.slices import shown_slices
@@ -76,14 +76,13 @@ def ladder_plot(board: Leaderboard, ladder: str) -> LadderPlot:
         own, headline = figures[entry.name], entry.report["headline"]
         points = [f"{x_of(rung['size'])},{100 - 100 * rung[headline]:.2f}" for rung in own["rungs"]]
         line, dots = " ".join(points), "".join(f"M{point}h0" for point in points)
-        if own["size"] is None:
+        if not (interval := reported_interval(own)):
             return LadderCurve(entry, line, dots)
-        (low, high), y = map(x_of, own["interval"]), 100 + _LANE * (1 + lanes[entry.name])
+        (low, high), y = map(x_of, interval), 100 + _LANE * (1 + lanes[entry.name])
         left = "m2 -3l-2 3l2 3" if Bound.BELOW in own["open_ends"] else "m0 -3v6"
         right = "m-2 -3l2 3l-2 3" if Bound.ABOVE in own["open_ends"] else "m0 -3v6"
-        return LadderCurve(
-            entry, line, dots, x_of(own["size"]), y, f"M{low} {y}{left}M{low} {y}H{high}{right}"
-        )
+        crossing = None if own["size"] is None else x_of(own["size"])
+        return LadderCurve(entry, line, dots, crossing, y, f"M{low} {y}{left}M{low} {y}H{high}{right}")
 
     steps = range(_LADDER_TICKS if sizes else 0)
     ticks = [sizes[round(step * (len(sizes) - 1) / (_LADDER_TICKS - 1))] for step in steps]

@@ -16,7 +16,7 @@ from _chartbench.report.figures.writing import draw_figures, figure_style, write
 from _chartbench.report.leaderboard import rank_models
 from tests.analysis.charts import chart
 from tests.analysis.read.ladders import ladder_rows, up_to
-from tests.report.runs import exact, off_by, unsure_at_the_top, write_run
+from tests.report.runs import exact, near_half_at_the_top, off_by, unsure_at_the_top, write_run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # a missing glyph, or a layout that failed
 
@@ -200,3 +200,11 @@ def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(t
     assert axes.get_ylim()[0] < unsure.get_ydata()[0] < sharp.get_ydata()[0]
     arrows = [line.get_xydata().tolist() for line in under if line.get_marker() == CARETRIGHTBASE]
     assert arrows == [[[256, unsure.get_ydata()[0]]]]
+
+
+def test_only_a_bound_that_is_in_doubt_has_an_interval(tmp_path):
+    readers = {"certain": exact, "in doubt": near_half_at_the_top}
+    [axes] = drawn(board_of(tmp_path, readers, ladder_rows("heatmap"), keep_order=True), 4)["capacity"].axes
+    interval, *ends = (line for line in axes.lines if max(line.get_ydata()) < 0)
+    assert interval.get_xdata()[1] == 256
+    assert [end.get_marker() for end in ends] == ["|", CARETRIGHTBASE]

@@ -6,7 +6,7 @@ import pytest
 
 from tests.analysis.read.ladders import ladder_rows, up_to
 from tests.report.html.pages import MARKUP, opened, reported
-from tests.report.runs import exact, off_by, tagged_rows, unsure_at_the_top
+from tests.report.runs import exact, near_half_at_the_top, off_by, tagged_rows, unsure_at_the_top
 
 pytestmark = pytest.mark.browser
 
@@ -92,6 +92,13 @@ def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(c
         assert lower["bottom"] < page.locator(".ladder .x").first.bounding_box()["y"]
         slanted = page.locator(".ladder g:has(.whisker[d*=l]) title")
         assert slanted.all_text_contents() == ["unsure"]
+
+
+def test_only_a_bound_that_is_in_doubt_has_an_interval(chromium, tmp_path):
+    readers = {"certain": exact, "in doubt": near_half_at_the_top}
+    with opened(chromium, reported(tmp_path, ladder_rows("heatmap"), readers)) as page:
+        assert page.locator(".ladder g:has(.whisker) title").all_text_contents() == ["in doubt"]
+        assert page.locator(".crossing, .estimate").count() == 0
 
 
 def test_the_widest_capacity_table_fits_on_a4(chromium, tmp_path):
