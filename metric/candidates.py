@@ -7,6 +7,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from .brackets import Form, Listing, find_listings
@@ -91,7 +92,7 @@ def _is_withdrawn(answer: Candidate, everything: Sequence[Candidate], text: str)
 
 
 def _candidates(text: str, shape: Shape, names: Names | None) -> Iterator[Candidate]:
-    refuses = is_refusal(text)
+    refuses = cache(lambda: is_refusal(text))
     answer: Candidate | None = None
     candidate: Candidate | None
     position = 0
@@ -105,7 +106,7 @@ def _candidates(text: str, shape: Shape, names: Names | None) -> Iterator[Candid
             candidate = _from_list(found, introduction, shape, answered=answer is not None)
             if candidate and (
                 _repeats_categories(candidate, names)
-                or (refuses and _is_in_passing(candidate, introduction, text))
+                or (refuses() and _is_in_passing(candidate, introduction, text))
             ):
                 candidate = None
             # A bracket that never closes may have run on into the key of the next list.
@@ -140,11 +141,13 @@ def _from_block(block: Block, introduction: str, *, answered: bool) -> Candidate
 
 def _from_list(listing: Listing, introduction: str, shape: Shape, *, answered: bool) -> Candidate | None:
     keyed = has_values_key(introduction)
+    if listing.form is Form.BROKEN and not keyed:
+        return None  # a bracket in prose
     cells = read_cells(listing.rows)
     words = {cell.lower() for row in listing.rows for cell in row if isinstance(cell, str)}
     is_blank = keyed and words <= _GAP_WORDS and listing.form is not Form.BROKEN
-    if not (has_number(cells) or is_blank) or (listing.form is Form.BROKEN and not keyed):
-        return None  # the prompt's format example, or a bracket in prose
+    if not (has_number(cells) or is_blank):
+        return None  # the prompt's format example
     role = role_of(introduction, keyed=keyed, nested=listing.form is Form.NESTED, answered=answered)
     is_one_of_several_rows = listing.form is not Form.NESTED and shape[0] > 1
     if role in (Role.ANSWER, Role.CONCLUSION) and is_one_of_several_rows and not keyed:

@@ -1,7 +1,10 @@
 """Finds the numbers that a reply labels with the chart's names: in objects, tables, named lists and lines."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +20,7 @@ _LONGEST_LABEL = 200
 
 _BRACKET = re.compile(r"[][{}]")
 _VALUES_KEY = re.compile(r"""["']values["']\s*+:""")
+_JSON_LITERAL = re.compile("null|true|false")
 _LINE = re.compile(r"^[^\S\n]*+\S.*", re.MULTILINE)
 _BULLET = re.compile(r"\s*+(?:[-*•#>]++\s++|\d{1,2}[.)]\s++)?")
 _SEPARATOR = re.compile(r"\s*+(?::(?!\d\d(?::|\s+[-=→]))|[=→≈]|->)\s*+|\s++[-—]\s++")
@@ -52,21 +56,36 @@ def _block(start: int, end: int, entries: Iterable[Entry], axes: Axes) -> Block:
 
 
 def _objects(text: str, axes: Axes) -> Iterator[Block]:
-    """JSON, Python and JavaScript objects are all YAML, whose base loader leaves every scalar as text."""
-    import yaml  # slow to import, and replies in the asked format never need it
-
+    read = cache(partial(_object, axes=axes))  # a model caught in a loop writes one object many times
     for start, end in _outermost_brackets(text):
-        source = " ".join(text[start:end].split())
-        if len(source) > _LONGEST_OBJECT or not any(mark in source for mark in "{\"'"):
-            continue
-        try:
-            value = yaml.load(source, yaml.BaseLoader)
-            block = _block(start, end, entries_of(value, (), axes), axes)
-        except (yaml.YAMLError, RecursionError):
-            continue
-        matrix = value.get("values") if isinstance(value, dict) else None
-        in_format = isinstance(matrix, list) and not any(isinstance(row, dict) for row in matrix)
-        yield block._replace(keyed=bool(_VALUES_KEY.search(source)), in_format=in_format)
+        if block := read(" ".join(text[start:end].split())):
+            yield block._replace(start=start, end=end)
+
+
+def _object(source: str, axes: Axes) -> Block | None:
+    if len(source) > _LONGEST_OBJECT or not any(mark in source for mark in "{\"'"):
+        return None
+    try:
+        value = _loaded(source)
+        block = _block(0, len(source), entries_of(value, (), axes), axes)
+    except RecursionError:
+        return None
+    matrix = value.get("values") if isinstance(value, dict) else None
+    in_format = isinstance(matrix, list) and not any(isinstance(row, dict) for row in matrix)
+    return block._replace(keyed=bool(_VALUES_KEY.search(source)), in_format=in_format)
+
+
+def _loaded(source: str) -> object:
+    """A JSON, Python or JavaScript object with every scalar as text, or None. All three are YAML."""
+    if not _JSON_LITERAL.search(source):  # the JSON decoder is far faster, but cannot leave these as text
+        with suppress(ValueError):
+            return json.loads(source, parse_int=str, parse_float=str, parse_constant=str)
+    import yaml  # slow to import, and most replies never need it
+
+    try:
+        return yaml.load(source, yaml.BaseLoader)
+    except yaml.YAMLError:
+        return None
 
 
 def _outermost_brackets(text: str) -> list[tuple[int, int]]:

@@ -6,6 +6,7 @@ from .cells import plain_characters
 
 BOX = "\f\n"  # stands for a token that opens an answer box; as white space, it may lie anywhere in a list
 
+_MARKUP_SIGNS = ("<", "\\", "\r", "_", "{,}", "**")  # every pattern below needs one of these
 _LATEX_MATRIX = re.compile(
     r"\\begin\{(?:[bp]?matrix|array)\}(?:\{[lcr| ]{1,40}\})?([^\\]*+(?:\\(?!begin|end)[^\\]*+)*+)\\end\{\w+\}"
 )
@@ -33,6 +34,8 @@ def plain_text(text: str) -> str:
     """The text without markup. A LaTeX matrix becomes a list of rows, and a LaTeX table a piped one."""
     text = _BYTE_TOKENS.sub(_decoded, text)
     text = plain_characters(_UNICODE_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text))
+    if not any(sign in text for sign in _MARKUP_SIGNS):
+        return text
     for pattern, replacement in _REPLACEMENTS:
         text = pattern.sub(replacement, text)
     return _LATEX_MATRIX.sub(_as_lists, _LATEX_TABLE.sub(_as_lines, text))

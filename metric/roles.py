@@ -20,9 +20,9 @@ class Role(Enum):
 
 def _words(alternatives: str) -> re.Pattern[str]:
     """Any of these as a whole word. Chinese has no word boundaries, so only Latin letters bound a word."""
-    return re.compile(
-        rf"(?<![a-z])(?:{'|'.join(alternatives.split())})(?![a-z])".replace("_", " "), re.IGNORECASE
-    )
+    words = "|".join(alternatives.split()).replace("_", " ")
+    at_a_letter = r"(?=[^\W\d])"  # spares a long list of numbers from being tried against each word
+    return re.compile(rf"{at_a_letter}(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE)
 
 
 _VALUES = _words(
@@ -94,6 +94,7 @@ _PREPOSITION = re.compile(r"\b(?:see|in|at|to|for|from|between|within)\Z")
 _APPOSITION = re.compile(r"\b(?:years|categories)\Z")
 
 
+@lru_cache(maxsize=1024)  # a model introduces its answers in few ways
 def has_values_key(introduction: str) -> bool:
     """Whether the list stands under the key that the prompt asks for."""
     return bool(_VALUES_KEY.search(_undecorated(introduction)))
@@ -103,6 +104,7 @@ def speaks_of_values(introduction: str) -> bool:
     return bool(_VALUES.search(_last_clause(_undecorated(introduction))))
 
 
+@lru_cache(maxsize=1024)
 def announces_correction(introduction: str) -> bool:
     return bool(_CORRECTION.search(introduction))
 
@@ -118,7 +120,7 @@ def second_thought_in(text: str, start: int) -> int:
     return found.start() if found else len(text)
 
 
-@lru_cache(maxsize=1024)  # a model introduces its answers in few ways
+@lru_cache(maxsize=1024)
 def role_of(introduction: str, *, keyed: bool = False, nested: bool = False, answered: bool = False) -> Role:
     """The role of the list that follows.
 
