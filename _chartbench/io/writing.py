@@ -33,8 +33,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_text(path: Path, text: str) -> None:
+    write_pieces(path, [text])
+
+
+def write_pieces(path: Path, pieces: Iterable[str]) -> None:
+    """Write a long text without joining it in memory."""
     with replacing(path) as file:
-        file.write(text.encode())
+        file.writelines(map(str.encode, pieces))
 
 
 def write_json(path: Path, value: object) -> None:

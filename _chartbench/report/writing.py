@@ -9,7 +9,7 @@ from pathlib import Path
 from _chartbench.analysis.wording import tolerance_text
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.errors import InputError, option
-from _chartbench.io.writing import write_text
+from _chartbench.io.writing import write_pieces, write_text
 from _chartbench.progress import notify
 from _chartbench.report.html.page import render_page
 from _chartbench.report.leaderboard import (
@@ -118,12 +118,12 @@ def _open_runs(paths: Sequence[Path], options: ReportOptions) -> Iterator[Run]:
 
 
 def _write_board(board: Leaderboard, page: Path) -> Leaderboard:
-    tables, latex, text = leaderboard_tables(board), leaderboard_latex(board), render_page(board)
+    tables, latex, pieces = leaderboard_tables(board), leaderboard_latex(board), render_page(board)
     archive_earlier_report(page.parent, page.name)
     write_text(page.with_name(f"{LEADERBOARD}.csv"), leaderboard_csv(board))
     write_text(page.with_name(f"{LEADERBOARD}.md"), "\n".join(map(as_markdown, tables)))
     write_text(page.with_name(f"{LEADERBOARD}.tex"), latex)
-    write_text(page, text)
+    write_pieces(page, pieces)
     if needs_unicode_engine(latex):
         notify(
             f"{LEADERBOARD}.tex has characters that pdfLaTeX cannot set by default. Use XeLaTeX or LuaLaTeX "

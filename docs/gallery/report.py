@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from _chartbench.io.writing import write_pieces
 from _chartbench.report.html.page import render_page
 from _chartbench.report.leaderboard import rank_models
 from _chartbench.runners.store.load import open_run
@@ -41,7 +42,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
         page = Path(folder, "report.html")
-        page.write_text(render_page(rank_models([open_run(arguments.run)])), "utf-8")
+        write_pieces(page, render_page(rank_models([open_run(arguments.run)])))
         halves = screenshots([page.as_uri(), f"{page.as_uri()}#browser?{arguments.show}"])
     picture = Image.new("RGB", (2 * _WIDTH + 3 * _GUTTER, _HEIGHT + 2 * _GUTTER), "#d0d4da")
     for index, half in enumerate(halves):

@@ -1,7 +1,7 @@
 """`report.html`: one file that needs no network, under 25 MB for any run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -57,8 +57,8 @@ class TopFinding:
     also: Sequence[str] = ()  # the other models of which the same claim is made
 
 
-def render_page(board: Leaderboard, *, max_bytes: int = MAX_BYTES) -> str:
-    """The page as text. Its browser of charts gets the room that the rest of the page leaves."""
+def render_page(board: Leaderboard, *, max_bytes: int = MAX_BYTES) -> Iterator[str]:
+    """The page's text, in pieces. Its browser of charts gets the room that the rest of the page leaves."""
     template, context = environment().get_template("report.html.jinja"), _context(board)
     rest = len(template.render(context, selection=Selection()).encode())
     shown = select_charts(board.entries, _without_baseline(board), max_bytes - rest)
@@ -68,7 +68,7 @@ def render_page(board: Leaderboard, *, max_bytes: int = MAX_BYTES) -> str:
             "image: it is gone, or has changed since the run. "
             f"If the set has moved, give `report` its {option('dataset_root')}."
         )
-    return template.render(context, selection=shown)
+    return template.generate(context, selection=shown)
 
 
 def top_findings(findings: Mapping[str, Sequence[Finding]], advice: Advice) -> list[TopFinding]:

@@ -18,7 +18,7 @@ from tests.report.runs import charts_in, exact, off_by, scored, tagged_rows, wri
 
 
 def page_of(run, **limits):
-    return render_page(rank_models([run]), **limits)
+    return "".join(render_page(rank_models([run]), **limits))
 
 
 def with_images(root, rows, size=(40, 30)):

@@ -29,5 +29,5 @@ def test_long_names_are_replaced_by_their_numbers(run):
     ("keep_order", "models", "shown"), [(True, (), True), (False, (), False), (True, ["late"], False)]
 )
 def test_the_page_has_a_trend_only_for_several_models_in_a_kept_order(run, keep_order, models, shown):
-    page = render_page(rank_models([run], models=models, keep_order=keep_order))
+    page = "".join(render_page(rank_models([run], models=models, keep_order=keep_order)))
     assert ('<section id="trend"' in page) is shown
