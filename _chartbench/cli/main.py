@@ -15,6 +15,7 @@ from _chartbench.errors import InputError, naming_flags
 from _chartbench.progress import notify
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 10_000  # Python's 700 walks the rows and replies far too often
+_ALLOCATIONS_WHILE_SCORING = 200_000  # unlike drawing and requests, scoring leaves next to no garbage
 
 # Each subcommand is the function `command` of its module in this package.
 COMMANDS = {
@@ -39,7 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0 when done, 1 for incomplete work or a failed audit, 2 on bad input, 3 on a regression."""
     if arguments is None:  # the process is ours
         atexit.register(gc.freeze)  # spares the exit a garbage collection over all that was loaded
-        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        is_scoring = sys.argv[1:2] in (["score"], ["compare"])
+        gc.set_threshold(_ALLOCATIONS_WHILE_SCORING if is_scoring else _ALLOCATIONS_BETWEEN_COLLECTIONS)
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:

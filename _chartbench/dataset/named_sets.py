@@ -20,7 +20,7 @@ def named_sets() -> dict[str, Suite]:
 
 def is_named_set(data: str) -> bool:
     """A path that exists wins over a name."""
-    return data in named_sets() and not os.path.lexists(data)
+    return not os.path.lexists(data) and data in named_sets()
 
 
 def refuse_other_seed(name: str, seed: object) -> None:

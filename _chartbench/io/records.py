@@ -50,12 +50,12 @@ def record_texts(path: Path) -> Iterator[tuple[int, str]]:
         for line, text in _split_records(path, file):
             if len(text) > MAX_RECORD_CHARACTERS:
                 raise _too_long(path, line)
-            yield line, text
+            yield line, _not_too_deep(path, line, text)
 
 
 def read_json(path: Path, document_type: type[T]) -> T:
     with _open_json(path) as file:
-        return decode_record(path, 1, _read_rest(path, file), document_type)
+        return decode_record(path, 1, _not_too_deep(path, 1, _read_rest(path, file)), document_type)
 
 
 def by_sample_id(path: Path, records: Iterable[tuple[int, IdentifiedT]]) -> dict[str, IdentifiedT]:
@@ -143,8 +143,7 @@ def _split_document(path: Path, text: str, first_line: int) -> Iterator[tuple[in
 
 
 def decode_record(path: Path, line: int, text: str, record_type: type[T], fix: Fix | None = None) -> T:
-    if _nests_too_deep(text):
-        raise _too_deep(path, line)
+    """Decode a text from `record_texts`, which has checked its size and depth."""
     try:
         return msgspec.json.decode(text, type=record_type)
     except UnicodeEncodeError as error:
@@ -180,11 +179,12 @@ def _replace_lone_surrogates(content: object) -> Any:
     return _TOLERANT.decode(_SURROGATE.sub("\ufffd", json.dumps(content, ensure_ascii=False)))
 
 
-def _nests_too_deep(text: str) -> bool:
-    if text.count("[") + text.count("{") <= MAX_NESTING:
-        return False
-    brackets = _BRACKET.finditer(_STRING.sub("", text))
-    return any(depth > MAX_NESTING for depth in accumulate(1 if b[0] in "[{" else -1 for b in brackets))
+def _not_too_deep(path: Path, line: int, text: str) -> str:
+    if text.count("[") + text.count("{") > MAX_NESTING:
+        steps = (1 if bracket[0] in "[{" else -1 for bracket in _BRACKET.finditer(_STRING.sub("", text)))
+        if any(depth > MAX_NESTING for depth in accumulate(steps)):
+            raise _too_deep(path, line)
+    return text
 
 
 def _invalid_json(path: Path, first_line: int, error: json.JSONDecodeError) -> InputError:

@@ -103,17 +103,17 @@ def _is_wrong_mark(row: Row, read: Matrix) -> bool:
 
 
 def _case(row: Row, read: Matrix, errors: Sequence[float], rule: Rule) -> Case:
-    scored = iter(errors)
+    scored, limit = iter(errors), rule.limit
     by_series = [[math.nan if true is None else next(scored) for true in series] for series in row.values]
-    counts = [sum([_is_misread(error, rule) for error in series]) for series in by_series]
+    counts = [sum([_is_misread(error, limit) for error in series]) for series in by_series]
     wrong = {series: count for series, count in enumerate(counts) if count}
     notation = _evidence(row, Mistake.MISSED_MULTIPLIER), _evidence(row, Mistake.MISSED_OFFSET)
     return Case(_with_nan(row.values), _with_nan(read), by_series, rule, wrong, row.geometry, *notation)
 
 
-def _is_misread(error: float, rule: Rule) -> bool:
+def _is_misread(error: float, limit: float) -> bool:
     """An unread cell, whose error is NaN, is scored as wrong, but is no evidence for any mistake."""
-    return not (is_right(error, rule.limit) or math.isnan(error))
+    return not (is_right(error, limit) or math.isnan(error))
 
 
 def _with_nan(matrix: Matrix) -> list[Cells]:
@@ -151,13 +151,13 @@ def _fit_series(simulated: Misreading, read: Cells, errors: Cells, rule: Rule) -
         if math.isnan(error):
             continue
         if math.isnan(expected):  # the cell at the end of a shift, which may hold anything
-            explained += _is_misread(error, rule)
+            explained += _is_misread(error, rule.limit)
             continue
-        residual = abs(cell - expected) / unit
+        residual = abs(cell - expected) / (unit or abs(expected) or 1.0)
         if residual > fit:
             if (outliers := outliers - 1) < 0:
                 return _NO_FIT
-        elif residual < error and _is_misread(error, rule):
+        elif residual < error and _is_misread(error, rule.limit):
             explained += 1
         compared += 1
         from_mistake += residual if residual < cap else cap  # three times as fast as `min`

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import ClassVar
 
 from _chartbench.dataset.row import Row
@@ -12,7 +13,8 @@ from _chartbench.metric.scoring import DEFAULT_TOLERANCE, cell_errors, is_right,
 
 Cells = Sequence[float]  # NaN stands for a gap, an unread cell, or a cell that a mistake does not determine
 Simulation = Callable[[Sequence[Cells]], Iterable[Iterable[float]]]  # truth -> misreadings of one series
-Misreading = Iterable[tuple[float, float]]  # each cell's value, and the difference that is an error of 1
+# Each cell's value, and the difference that is an error of 1. None stands for the size of that value.
+Misreading = Iterable[tuple[float, float | None]]
 
 
 class Rule(ABC):
@@ -63,7 +65,7 @@ class Tolerance(Rule):
         return abs(first - second) / (max(abs(first), abs(second)) or 1.0)
 
     def misreadings(self, simulate: Simulation, truth: Sequence[Cells], row: int) -> Iterator[Misreading]:
-        return (((value, abs(value) or 1.0) for value in values) for values in simulate(truth))
+        return (zip(values, repeat(None)) for values in simulate(truth))
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,7 +98,7 @@ def finish_word(stated: object, *others: object) -> str:
     if not _STOPPED.fullmatch(word.strip().lower()):
         return word
     known = (_FILTERED, _BROKEN_OFF, _CUT_OFF)
-    words = filter(str.isidentifier, map(_word, others))
+    words = filter(str.isidentifier, (_word(other) for other in others if other is not None))
     return next((each for each in words if any(kind.search(each.lower()) for kind in known)), word)
 
 
