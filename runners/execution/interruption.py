@@ -56,12 +56,22 @@ def _discard_output() -> None:
 
 @contextmanager
 def _handling(handler: Callable[..., object]) -> Iterator[None]:
-    numbers = [signal.SIGINT, signal.SIGTERM]
+    numbers: list[int] = [signal.SIGINT, signal.SIGTERM]
     if _HANGUP and signal.getsignal(_HANGUP) is not signal.SIG_IGN:  # under nohup, the run goes on
         numbers.append(_HANGUP)
     if threading.current_thread() is not threading.main_thread():
         numbers = []
-    earlier = {number: signal.signal(number, handler) for number in numbers}
+    owner = os.getpid()
+
+    def in_owner(number: int, frame: object) -> None:
+        """A forked process inherits this handler, but must still end when it is terminated."""
+        if os.getpid() == owner:
+            handler(number, frame)
+        else:
+            signal.signal(number, earlier[number])
+            signal.raise_signal(number)
+
+    earlier = {number: signal.signal(number, in_owner) for number in numbers}
     try:
         yield
     finally:

@@ -1,7 +1,9 @@
 import asyncio
+import multiprocessing
 import signal
 import sqlite3
 import threading
+import time
 from contextlib import closing, suppress
 from functools import partial
 
@@ -238,3 +240,23 @@ def test_a_cancellation_inside_the_function_fails_only_its_request(bench):
     counts = bench.call(ask, max_workers=1).scores["ask"]["status_counts"]
 
     assert (counts["ok"], counts["request_failed"]) == (5, 1)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_a_process_that_a_function_forks_can_be_terminated(bench):
+    """As `with multiprocessing.Pool()` does to its workers, before it waits for them."""
+    context, exit_codes = multiprocessing.get_context("fork"), []
+    started = context.Event()
+
+    def with_a_helper(image, prompt):
+        helper = context.Process(target=lambda: started.set() or time.sleep(10))
+        helper.start()
+        started.wait()
+        helper.terminate()
+        helper.join()
+        exit_codes.append(helper.exitcode)
+        return read_truly(image, prompt)
+
+    run = bench.call(with_a_helper, max_samples=1)
+
+    assert (exit_codes, run.scores["with_a_helper"]["oa"]) == ([-signal.SIGTERM], 1)
