@@ -12,7 +12,7 @@ from _chartbench.analysis.summary import slice_indices
 from _chartbench.analysis.wording import counted
 from _chartbench.dataset.outputs import check_outputs
 from _chartbench.errors import InputError, option
-from _chartbench.io.writing import write_text
+from _chartbench.io.writing import write_pieces
 from _chartbench.progress import notify
 from _chartbench.report.html.browser import Reading, Selection, count_replies, fit_charts
 from _chartbench.report.html.page import environment
@@ -53,7 +53,7 @@ def write_view(task_name: str, options: TaskOptions, out: Path, *, ids: Collecti
     room = MAX_BYTES - len(template.render(context, selection=Selection()).encode())
     candidates = ([_truth(task, items[name])] for name in islice(_by_priority(outcomes, slices), MAX_CHARTS))
     selection = fit_charts(candidates, items, room)
-    write_text(out, template.render(context, selection=selection))
+    write_pieces(out, template.generate(context, selection=selection))
     if selection.without_images:
         notify(
             f"The page shows {counted(selection.without_images, noun)} without an image: it is missing or "
