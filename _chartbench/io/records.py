@@ -143,7 +143,7 @@ def _split_document(path: Path, text: str, first_line: int) -> Iterator[tuple[in
 
 
 def decode_record(path: Path, line: int, text: str, record_type: type[T], fix: Fix | None = None) -> T:
-    """Decode a text from `record_texts`, which has checked its size and depth."""
+    """Decode a text whose size and depth are checked already, as those from `record_texts` are."""
     try:
         return msgspec.json.decode(text, type=record_type)
     except UnicodeEncodeError as error:

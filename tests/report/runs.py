@@ -50,14 +50,9 @@ def off_by(factor, where=lambda row: True):
     return lambda row: [[value * factor if where(row) else value for value in each] for each in row.values]
 
 
-def unsure_at_the_top(row):
-    """Right on 4 of the 10 charts of a ladder's last rung, so its capacity may lie beyond it."""
-    return off_by(9, lambda row: row.size == 256 and row.sample_id[-1] >= "4")(row)
-
-
-def near_half_at_the_top(row):
-    """Right on 6 of the 10 charts of a ladder's last rung: over the ladder, but not certainly."""
-    return off_by(9, lambda row: row.size == 256 and row.sample_id[-1] >= "6")(row)
+def right_at_the_top(count):
+    """Right on every rung but a ladder's last, and there on `count` of the 10 charts."""
+    return off_by(9, lambda row: row.size == 256 and int(row.sample_id[-1]) >= count)
 
 
 def scored(rows, reader):

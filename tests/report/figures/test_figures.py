@@ -16,7 +16,7 @@ from _chartbench.report.figures.writing import draw_figures, figure_style, write
 from _chartbench.report.leaderboard import rank_models
 from tests.analysis.charts import chart
 from tests.analysis.read.ladders import ladder_rows, up_to
-from tests.report.runs import exact, near_half_at_the_top, off_by, unsure_at_the_top, write_run
+from tests.report.runs import exact, off_by, right_at_the_top, write_run
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # a missing glyph, or a layout that failed
 
@@ -192,7 +192,7 @@ def test_figures_left_from_an_earlier_report_are_named_and_kept(tmp_path, capsys
 
 
 def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(tmp_path):
-    readers = {"sharp": up_to(heatmap=16), "unsure": unsure_at_the_top}
+    readers = {"sharp": up_to(heatmap=16), "unsure": right_at_the_top(4)}
     [axes] = drawn(board_of(tmp_path, readers, ladder_rows("heatmap"), keep_order=True), 4)["capacity"].axes
     under = [line for line in axes.lines if max(line.get_ydata()) < 0]
     sharp, unsure = (line for line in under if len(line.get_xdata()) == 2)
@@ -203,7 +203,7 @@ def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(t
 
 
 def test_only_a_bound_that_is_in_doubt_has_an_interval(tmp_path):
-    readers = {"certain": exact, "in doubt": near_half_at_the_top}
+    readers = {"certain": exact, "in doubt": right_at_the_top(6)}
     [axes] = drawn(board_of(tmp_path, readers, ladder_rows("heatmap"), keep_order=True), 4)["capacity"].axes
     interval, *ends = (line for line in axes.lines if max(line.get_ydata()) < 0)
     assert interval.get_xdata()[1] == 256

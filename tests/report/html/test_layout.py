@@ -6,7 +6,7 @@ import pytest
 
 from tests.analysis.read.ladders import ladder_rows, up_to
 from tests.report.html.pages import MARKUP, opened, reported
-from tests.report.runs import exact, near_half_at_the_top, off_by, tagged_rows, unsure_at_the_top
+from tests.report.runs import exact, off_by, right_at_the_top, tagged_rows
 
 pytestmark = pytest.mark.browser
 
@@ -83,7 +83,7 @@ def test_a_capacity_report_opens_with_a_plot_and_a_sentence_for_each_ladder(chro
 
 
 def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(chromium, tmp_path):
-    readers = {"sharp": up_to(heatmap=16), "unsure": unsure_at_the_top}
+    readers = {"sharp": up_to(heatmap=16), "unsure": right_at_the_top(4)}
     with opened(chromium, reported(tmp_path, ladder_rows("heatmap"), readers)) as page:
         lower, upper = page.locator(".whisker").evaluate_all(
             "all => all.map(each => each.getBoundingClientRect())"
@@ -95,7 +95,7 @@ def test_capacity_intervals_do_not_hide_each_other_and_an_open_end_is_an_arrow(c
 
 
 def test_only_a_bound_that_is_in_doubt_has_an_interval(chromium, tmp_path):
-    readers = {"certain": exact, "in doubt": near_half_at_the_top}
+    readers = {"certain": exact, "in doubt": right_at_the_top(6)}
     with opened(chromium, reported(tmp_path, ladder_rows("heatmap"), readers)) as page:
         assert page.locator(".ladder g:has(.whisker) title").all_text_contents() == ["in doubt"]
         assert page.locator(".crossing, .estimate").count() == 0
